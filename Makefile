@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+PACKAGES := api cli ingest parsers queries
+DEMO := $(BIN)/poolwatch sql --db demo.duckdb
+
+.PHONY: demo test lint kafka soak bench docs
+
+demo: $(INSTALLED)
+	@rm -f demo.duckdb demo.duckdb.wal
+	@$(BIN)/poolwatch load --config examples/demo.toml --db demo.duckdb
+	@printf '\nGroups that starved for a minute or more:\n\n'
+	@$(DEMO) "$$(cat examples/starved_groups.sql)"
+	@printf '\nPOST scripts that failed:\n\n'
+	@$(DEMO) "$$(cat examples/failed_post_scripts.sql)"
+	@printf '\nNow try: $(DEMO) "from rejections"\n'
+
+test: $(INSTALLED)
+	$(BIN)/pytest -n 2
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@mkdir -p .venv/typed/poolwatch
+	@for name in $(PACKAGES); do ln -sfn ../../../$$name .venv/typed/poolwatch/$$name; done
+	$(BIN)/mypy
+	PYTHONPATH=.venv/typed $(BIN)/lint-imports
+
+kafka: $(INSTALLED)
+	$(BIN)/python -m tests.kafka_node
+
+soak: $(INSTALLED)
+	SOAK=1 $(BIN)/pytest -s tests/test_faults.py
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks.load_speed
+	$(BIN)/python -m benchmarks.latency
+
+docs: $(INSTALLED)
+	$(BIN)/python -m tests.event_schema
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	@touch $@

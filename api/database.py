@@ -1,0 +1,93 @@
+"""Opens the database with its tables and views up to date."""
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from poolwatch.ingest import schema
+from poolwatch.parsers.errors import ExplainedError
+from poolwatch.queries import catalogue
+from poolwatch.queries.read_only import QueryError, lock_down
+
+# A reader or a service that is stopping lets go within this time.
+LOCK_WAIT_SECONDS = 3.0
+_CONFIG = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
+
+
+class Locked(QueryError):
+    """Another process holds the database."""
+
+
+def beside(db: Path, suffix: str) -> Path:
+    return Path(os.path.realpath(db) + suffix)
+
+
+@contextmanager
+def open_for_writing(
+    db: Path, memory_limit: str | None = None
+) -> Iterator[duckdb.DuckDBPyConnection]:
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while True:
+        try:
+            connection = _connect(db, read_only=False, memory_limit=memory_limit)
+            break
+        except Locked:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.1)
+    with connection:
+        schema.migrate(connection)
+        if not catalogue.is_current(connection):
+            with schema.transaction(connection):
+                catalogue.install(connection)
+        # A backup that a crash interrupted.
+        shutil.rmtree(beside(db, ".backup"), ignore_errors=True)
+        lock_down(connection, str(beside(db, ".backup")))
+        yield connection
+
+
+@contextmanager
+def open_for_reading(db: Path, scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    if not db.exists():
+        raise QueryError(f"there is no database at {db}; `poolwatch load` makes one")
+    with _connect(db, read_only=True) as connection:
+        try:
+            is_current = schema.is_current(connection) and catalogue.is_current(connection)
+        except ExplainedError as error:
+            raise QueryError(f"{db}: {error}") from None
+        if is_current:
+            lock_down(connection, str(scratch))
+            yield connection
+            return
+    # An older release wrote it, and opening it for writing upgrades it.
+    with open_for_writing(db):
+        pass
+    with open_for_reading(db, scratch) as connection:
+        yield connection
+
+
+def _connect(
+    db: Path, *, read_only: bool, memory_limit: str | None = None
+) -> duckdb.DuckDBPyConnection:
+    config = _CONFIG | ({"memory_limit": memory_limit} if memory_limit else {})
+    try:
+        # An absolute path, so that no name is taken for a URL or for ":memory:".
+        return duckdb.connect(os.path.abspath(db), read_only, config)  # type: ignore[arg-type]
+    except duckdb.Error as error:
+        if "Could not set lock" not in str(error):
+            raise QueryError(f"cannot open the database {db}: {one_line(error)}") from None
+        holder = re.search(r"PID \d+", str(error))
+        raise Locked(
+            f"{db} is in use by another process ({holder[0] if holder else 'PID unknown'})"
+        ) from None
+
+
+def one_line(error: Exception) -> str:
+    """DuckDB's message without the excerpt of the query that it ends with."""
+    return " ".join(re.split(r"\n+LINE \d+:", str(error))[0].split())

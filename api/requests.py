@@ -1,0 +1,100 @@
+"""What the reading commands ask for, and the answers. A service and a lone command share them."""
+
+import io
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+import duckdb
+import pyarrow as pa
+from pydantic import BaseModel, Field, TypeAdapter
+
+from poolwatch.api.database import one_line
+from poolwatch.queries import read_only
+from poolwatch.queries.backup import backup
+from poolwatch.queries.read_only import QueryError
+
+BATCH_ROWS = 8192
+
+Parameter = str | int | float | bool | datetime | date | None
+
+
+class SqlRequest(BaseModel):
+    kind: Literal["sql"] = "sql"
+    query: str
+    parameters: dict[str, Parameter] = {}
+    thresholds: dict[str, float] = {}
+
+
+class MetricsRequest(BaseModel):
+    kind: Literal["metrics"] = "metrics"
+    at: float | None = None
+    pool: str | None = None
+    thresholds: dict[str, float] = {}
+
+
+class BackupRequest(BaseModel):
+    kind: Literal["backup"] = "backup"
+
+
+Request = Annotated[SqlRequest | MetricsRequest | BackupRequest, Field(discriminator="kind")]
+REQUEST: TypeAdapter[Request] = TypeAdapter(Request)
+
+
+@dataclass(frozen=True)
+class Answerer:
+    connection: duckdb.DuckDBPyConnection
+    scratch: Path
+    schedds: Sequence[tuple[str, str]] = ()
+    max_rows: int | None = None
+    # Is given each session while it works, and may interrupt it.
+    supervise: Callable[[duckdb.DuckDBPyConnection], AbstractContextManager[object]] = nullcontext
+
+    def answer(self, request: Request) -> Generator[bytes, None, None]:
+        try:
+            if isinstance(request, BackupRequest):
+                yield from backup(self.connection, self.scratch)
+                return
+            with (
+                read_only.reading(self.connection, request.thresholds) as session,
+                self.supervise(session),
+            ):
+                if isinstance(request, SqlRequest):
+                    yield from self._sql(session, request)
+                else:
+                    yield self._metrics(session, request)
+        except (duckdb.Error, pa.ArrowException, OSError) as error:
+            raise QueryError(one_line(error)) from error
+
+    def _sql(self, session: duckdb.DuckDBPyConnection, request: SqlRequest) -> Iterator[bytes]:
+        """An Arrow IPC stream, sent as it is computed, so a large result takes little memory."""
+        read_only.check(session, request.query)
+        batches = session.sql(request.query, params=request.parameters).to_arrow_reader(BATCH_ROWS)
+        buffer, row_count = io.BytesIO(), 0
+        with pa.ipc.new_stream(buffer, batches.schema) as stream:
+            for batch in batches:
+                row_count += batch.num_rows
+                if self.max_rows and row_count > self.max_rows:
+                    raise QueryError(
+                        f"the result has over {self.max_rows:,} rows, the service's limit"
+                        " (query_rows); narrow the query, or run it on a backup"
+                    )
+                stream.write_batch(batch)
+                yield buffer.getvalue()
+                buffer.seek(0)
+                buffer.truncate()
+        yield buffer.getvalue()
+
+    def _metrics(self, session: duckdb.DuckDBPyConnection, request: MetricsRequest) -> bytes:
+        # Imported here, as `sql` starts quicker without them.
+        from prometheus_client import generate_latest
+
+        from poolwatch.queries.pool_metrics import PoolCollector
+
+        collector = PoolCollector(
+            session, at=request.at, only_pool=request.pool, schedds=self.schedds
+        )
+        return generate_latest(collector)

@@ -1,0 +1,1 @@
+"""Measurements of speed. Run them with `make bench`."""

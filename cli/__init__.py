@@ -1,0 +1,1 @@
+"""Settings, commands, and the wiring of the parts into a service."""

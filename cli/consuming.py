@@ -1,0 +1,37 @@
+"""The consume command."""
+
+from contextlib import closing, suppress
+from functools import partial
+
+from poolwatch.cli import pipeline_metrics
+from poolwatch.cli.service import Service
+from poolwatch.cli.serving import DEFAULT_ADDRESS, ONE_WRITER, serving
+from poolwatch.cli.settings import Settings
+from poolwatch.cli.shipping import broker_of
+from poolwatch.cli.writing import database, warn_of_shared_schedds
+from poolwatch.ingest.broker import Stopped
+from poolwatch.ingest.consumer import Consumer, reread
+from poolwatch.ingest.store import Store
+
+
+def consume(settings: Settings, *, once: bool) -> None:
+    service, broker = Service(), broker_of(settings)
+    with database(settings, ONE_WRITER) as connection, suppress(Stopped):
+        store = Store(connection)
+        store.write(reread(store.unreadable_messages()))
+        consumer = Consumer(broker, store.checkpoints(), service.stop, may_wait=not once)
+        service.checks.append(lambda: consumer.patience.trouble)
+        service.metrics += (
+            partial(pipeline_metrics.of_consuming, consumer),
+            partial(pipeline_metrics.of_broker, consumer.patience),
+        )
+        with closing(consumer), serving(settings, service, connection, store) as tally:
+            consumer.try_to_connect()
+            with service.listening(settings.listen or (None if once else DEFAULT_ADDRESS)):
+                service.pump(
+                    consumer.to_end if once else consumer.poll, tally, None if once else lambda: 0
+                )
+            consumer.commit()
+        if once:
+            warn_of_shared_schedds(connection)
+            print(f"Read {broker.servers} into {settings.db}: {tally}.")

@@ -1,0 +1,79 @@
+"""The load command."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+
+from poolwatch.cli.settings import Settings
+from poolwatch.cli.tally import Tally
+from poolwatch.cli.terminal import counted
+from poolwatch.cli.wiring import (
+    checked_sources,
+    follower_for,
+    name_schedds,
+    own_files,
+    require_logs,
+)
+from poolwatch.cli.writing import database, warn_of_shared_schedds
+from poolwatch.ingest.batch import Batch, Sink
+from poolwatch.ingest.follower import Follower
+from poolwatch.ingest.replace import forget
+from poolwatch.ingest.store import Store
+
+_ADVICE = (
+    "stop the service, load, and start it again (it resumes where it stopped), or copy the files"
+    " into a folder that it follows, or send them to `consume` with `poolwatch ship --once`"
+)
+
+log = logging.getLogger(__name__)
+
+
+def load(settings: Settings, *, replace: bool) -> None:
+    sources = checked_sources(settings, live=False)
+    with database(settings, _ADVICE) as connection:
+        store = Store(connection)
+        sources = name_schedds(sources, store.checkpoints(), store)
+        if replace:
+            forget(store, sources, own_files(settings.db))
+        tally = Tally(store)
+        with closing(
+            follower_for(settings, sources, store.checkpoints(), own_file=settings.db)
+        ) as follower:
+            _write_all(
+                _with_progress(follower) if sys.stderr.isatty() else follower.to_end(), tally
+            )
+        require_logs(follower)
+        warn_of_shared_schedds(connection)
+    print(f"Read {counted(len(follower.positions()), 'log')} into {settings.db}: {tally}.")
+    if tally.unparsed:
+        log.warning("%s went to the view `unparsed`", counted(tally.unparsed, "damaged record"))
+
+
+def _write_all(batches: Iterator[Batch], sink: Sink) -> None:
+    """Write each batch while the next is parsed: DuckDB works outside the interpreter's lock."""
+    with ThreadPoolExecutor(1) as writer:
+        written: Future[None] | None = None
+        for batch in batches:
+            if written:
+                written.result()
+            written = writer.submit(sink.write, batch)
+        if written:
+            written.result()
+
+
+def _with_progress(follower: Follower) -> Iterator[Batch]:
+    from rich.console import Console
+    from rich.progress import DownloadColumn, Progress
+
+    columns = (*Progress.get_default_columns(), DownloadColumn())
+    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress:
+        task = progress.add_task("Loading", total=None)
+        total = 0
+        for batch in follower.to_end():
+            behind = follower.bytes_behind().total()
+            total = max(total, behind + follower.counts["bytes"])
+            progress.update(task, total=total, completed=total - behind)
+            yield batch
+        progress.update(task, total=total or 1, completed=total or 1)

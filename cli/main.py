@@ -1,0 +1,263 @@
+"""The command line. Each command imports its own work, which keeps `--help` quick."""
+
+import gc
+import logging
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from poolwatch.cli.terminal import start_logging
+from poolwatch.parsers.errors import ExplainedError
+
+if TYPE_CHECKING:
+    from poolwatch.cli.settings import Settings
+
+app = typer.Typer(
+    help="Turns HTCondor's logs into SQL tables and Prometheus metrics.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _option(metavar: str, meaning: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=meaning, show_default=False)
+
+
+Paths = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="PATH...", help="Files, folders or quoted globs.", show_default=False),
+]
+Config = Annotated[
+    Path | None, _option("FILE", "Settings in TOML. POOLWATCH_* and flags override it.")
+]
+Db = Annotated[Path | None, _option("FILE", "The database. [default: poolwatch.duckdb]")]
+Zone = Annotated[
+    str | None, _option("ZONE", "The zone of the logs' times. [default: this machine's]")
+]
+Pool = Annotated[str | None, _option("NAME", "The pool that wrote the logs. [default: default]")]
+Schedd = Annotated[
+    str | None, _option("NAME", "The schedd that wrote them. [default: the host name]")
+]
+Year = Annotated[int | None, _option("YYYY", "The year of each log's first stamp, if it has none.")]
+TimeFormat = Annotated[
+    str | None, _option("FORMAT", "The daemons' DEBUG_TIME_FORMAT, if it is unusual.")
+]
+DagRoots = Annotated[
+    list[str] | None,
+    _option("DIR", "Also read the DAGs under DIR that the EventLog names.", "--dag-root"),
+]
+Listen = Annotated[
+    str | None, _option("HOST:PORT", "Serves /metrics and /health. [default: 127.0.0.1:9818]")
+]
+Kafka = Annotated[str | None, _option("HOST:PORT", "The broker, or several with commas between.")]
+Prefix = Annotated[
+    str | None, _option("PREFIX", "What topic names start with. [default: poolwatch]")
+]
+Once = Annotated[bool, typer.Option("--once", help="Stop at the current end.")]
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+    PARQUET = "parquet"
+
+
+def _settings(arguments: dict[str, Any]) -> "Settings":
+    """A parameter that has the name of a setting overrides it."""
+    from poolwatch.cli.settings import Settings, load_settings
+
+    flags = {name: value for name, value in arguments.items() if name in Settings.model_fields}
+    return load_settings(arguments["config"], flags)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"poolwatch {version('poolwatch')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", help="Print the version.", callback=_print_version, is_eager=True
+        ),
+    ] = False,
+) -> None:
+    start_logging()
+
+
+@app.command()
+def load(
+    paths: Paths = None,
+    config: Config = None,
+    db: Db = None,
+    timezone: Zone = None,
+    pool: Pool = None,
+    schedd: Schedd = None,
+    year: Year = None,
+    time_format: TimeFormat = None,
+    dag_roots: DagRoots = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="First forget what these files gave.")
+    ] = False,
+) -> None:
+    """Read logs to their end into the database. Safe to repeat."""
+    settings = _settings(locals())
+    from poolwatch.cli import loading
+
+    loading.load(settings, replace=replace)
+
+
+@app.command()
+def run(
+    paths: Paths = None,
+    config: Config = None,
+    db: Db = None,
+    timezone: Zone = None,
+    pool: Pool = None,
+    schedd: Schedd = None,
+    year: Year = None,
+    time_format: TimeFormat = None,
+    dag_roots: DagRoots = None,
+    listen: Listen = None,
+) -> None:
+    """Follow logs into the database, and serve metrics and SQL."""
+    settings = _settings(locals())
+    from poolwatch.cli import serving
+
+    serving.run(settings)
+
+
+@app.command()
+def ship(
+    paths: Paths = None,
+    config: Config = None,
+    kafka: Kafka = None,
+    state: Annotated[
+        Path | None, _option("DIR", "Where the positions in the logs are kept.")
+    ] = None,
+    topic_prefix: Prefix = None,
+    timezone: Zone = None,
+    pool: Pool = None,
+    schedd: Schedd = None,
+    year: Year = None,
+    time_format: TimeFormat = None,
+    dag_roots: DagRoots = None,
+    listen: Annotated[str | None, _option("HOST:PORT", "Serves /metrics and /health.")] = None,
+    once: Once = False,
+) -> None:
+    """Follow logs into Kafka."""
+    settings = _settings(locals())
+    from poolwatch.cli import shipping
+
+    shipping.ship(settings, once=once)
+
+
+@app.command()
+def consume(
+    config: Config = None,
+    db: Db = None,
+    kafka: Kafka = None,
+    topic_prefix: Prefix = None,
+    listen: Listen = None,
+    once: Once = False,
+) -> None:
+    """Land Kafka's events in the database, and serve metrics and SQL."""
+    settings = _settings(locals())
+    from poolwatch.cli import consuming
+
+    consuming.consume(settings, once=once)
+
+
+@app.command()
+def parse(
+    paths: Paths = None,
+    config: Config = None,
+    timezone: Zone = None,
+    pool: Pool = None,
+    schedd: Schedd = None,
+    year: Year = None,
+    time_format: TimeFormat = None,
+) -> None:
+    """Print every event as a line of JSON. Uses no database."""
+    settings = _settings(locals())
+    from poolwatch.cli import parsing
+
+    parsing.parse(settings)
+
+
+@app.command()
+def sql(
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="One SELECT, in DuckDB's SQL.")],
+    config: Config = None,
+    db: Db = None,
+    form: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="The form of the result.")
+    ] = Format.TABLE,
+    out: Annotated[Path | None, _option("FILE", "Write here, not to standard output.")] = None,
+    timezone: Annotated[
+        str | None, _option("ZONE", "Print times in this zone. [default: UTC]")
+    ] = None,
+) -> None:
+    """Query the database, whether or not a service holds it."""
+    settings = _settings(locals())
+    from poolwatch.cli import reading
+
+    reading.sql(settings, query, form, out, settings.timezone if timezone else None)
+
+
+@app.command()
+def metrics(
+    config: Config = None,
+    db: Db = None,
+    at: Annotated[str | None, _option("TIME", "An ISO time in the past. [default: now]")] = None,
+    timezone: Annotated[
+        str | None, _option("ZONE", "The zone of a TIME without an offset.")
+    ] = None,
+    pool: Annotated[str | None, _option("NAME", "Print only this pool.")] = None,
+) -> None:
+    """Print what /metrics shows of the pool."""
+    settings = _settings(locals())
+    from poolwatch.cli import reading
+
+    reading.metrics(settings, at, pool)
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The copy to write.")],
+    config: Config = None,
+    db: Db = None,
+) -> None:
+    """Write a consistent copy of the database, which any DuckDB client can open."""
+    settings = _settings(locals())
+    from poolwatch.cli import reading
+
+    reading.backup(settings, file)
+
+
+def main() -> None:
+    # Batches hold many events and no cycles, and looking for cycles among them is slow.
+    gc.set_threshold(200_000)
+    try:
+        app(prog_name="poolwatch")
+    except BrokenPipeError:
+        # The reader has seen enough. Python would complain again as it flushes on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (ExplainedError, OSError) as error:
+        is_about_file = isinstance(error, OSError) and error.filename
+        message = f"{error.filename}: {error.strerror}" if is_about_file else error  # type: ignore[union-attr]
+        logging.getLogger("poolwatch").error("%s", message)
+        sys.exit(1)

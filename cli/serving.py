@@ -1,0 +1,91 @@
+"""The database's side of a service, and the run command."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+
+import duckdb
+from prometheus_client.core import Metric
+
+from poolwatch.api.database import beside, one_line
+from poolwatch.api.requests import Answerer
+from poolwatch.api.server import QueryServer
+from poolwatch.cli import pipeline_metrics
+from poolwatch.cli.service import Service
+from poolwatch.cli.settings import Address, Settings
+from poolwatch.cli.tally import Tally
+from poolwatch.cli.wiring import checked_sources, follower_for, name_schedds
+from poolwatch.cli.writing import database, warn_of_shared_schedds
+from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.store import Store
+from poolwatch.queries.pool_metrics import PoolCollector
+from poolwatch.queries.read_only import reading
+from poolwatch.queries.statements import rows
+
+DEFAULT_ADDRESS = Address("127.0.0.1", 9818)
+ONE_WRITER = "a database has one writer, so stop that one or give another --db"
+
+
+class _FavouredStore:
+    def __init__(self, store: Store, server: QueryServer) -> None:
+        self._store, self._server = store, server
+
+    def write(self, batch: Batch) -> None:
+        self._server.with_priority(partial(self._store.write, batch))
+
+
+@contextmanager
+def serving(
+    settings: Settings,
+    service: Service,
+    connection: duckdb.DuckDBPyConnection,
+    store: Store,
+    schedds: Sequence[tuple[str, str]] = (),
+) -> Iterator[Tally]:
+    """Answer SQL and add the pool's metrics. Yields the sink to write through."""
+    # Other threads take their sessions from this one, never from the writer's.
+    readers = connection.cursor()
+    answerer = Answerer(readers, beside(settings.db, ".backup"), schedds, settings.query_rows)
+
+    def from_database() -> list[Metric]:
+        try:
+            with reading(readers, settings.thresholds) as session:
+                losses = pipeline_metrics.of_database(rows(session, "losses")[0])
+                return [*PoolCollector(session, schedds=schedds).collect(), *losses]
+        except duckdb.FatalException as error:
+            service.fail(f"the database failed: {one_line(error)}")
+            raise
+
+    with closing(QueryServer(settings.db, answerer, settings.query_seconds)) as server:
+        service.in_background("SQL server", server.serve)
+        tally = Tally(_FavouredStore(store, server))
+        service.metrics += (
+            partial(server.with_priority, from_database),
+            partial(pipeline_metrics.of_writing, tally),
+        )
+        warn_of_shared_schedds(connection)
+        yield tally
+
+
+def run(settings: Settings) -> None:
+    service = Service()
+    sources = checked_sources(settings, live=True)
+    with database(settings, ONE_WRITER) as connection:
+        store = Store(connection)
+        sources = name_schedds(sources, store.checkpoints(), store)
+        schedds = sorted({(source.site.pool, source.site.schedd) for source in sources})
+        follower = follower_for(
+            settings,
+            sources,
+            store.checkpoints(),
+            own_file=settings.db,
+            live=True,
+            with_rotated=True,
+        )
+        service.metrics.append(partial(pipeline_metrics.of_following, follower))
+        with (
+            closing(follower),
+            serving(settings, service, connection, store, schedds) as sink,
+            service.listening(settings.listen or DEFAULT_ADDRESS),
+        ):
+            service.pump(follower.poll, sink, follower.pause)

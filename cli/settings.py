@@ -1,0 +1,184 @@
+"""Settings, from a TOML file, then POOLWATCH_* variables, then flags. Later ones win."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+
+from poolwatch.parsers.errors import ExplainedError
+from poolwatch.parsers.stamps import YEARS, stamp_reader
+
+ENV_PREFIX = "POOLWATCH_"
+_PATH_SETTINGS = ("db", "state", "paths", "dag_roots")
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+
+def _zone(name: Any) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (LookupError, ValueError, OSError, TypeError):
+        known = {zone.lower(): zone for zone in available_timezones()}
+        if str(name).lower() not in known:
+            raise ValueError(
+                f"unknown time zone {name!r}; give a name like Europe/Berlin"
+            ) from None
+        return ZoneInfo(known[name.lower()])
+
+
+def _address(text: Any) -> Address:
+    host, _, port = str(text).strip().rpartition(":")
+    if not port.isdecimal() or int(port) > 65535:
+        raise ValueError(f"{text!r} is not HOST:PORT")
+    return Address(host.strip("[]") or "127.0.0.1", int(port))
+
+
+def _servers(text: str) -> str:
+    for server in text.split(","):
+        _address(server)
+    return text.replace(" ", "")
+
+
+def _time_format(text: str) -> str:
+    stamp_reader(text)
+    return text
+
+
+def _listed(value: Any) -> Any:
+    return [item for item in value.split(os.pathsep) if item] if isinstance(value, str) else value
+
+
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Paths = Annotated[list[str], BeforeValidator(_listed)]
+Share = Annotated[float, Field(gt=0, le=1)]
+
+
+class SourceSettings(BaseModel):
+    """Logs and how they were written. What a `[[sources]]` table leaves out, it inherits."""
+
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
+
+    paths: Paths = []
+    pool: Name | None = None
+    schedd: Name | None = None
+    timezone: Annotated[ZoneInfo, BeforeValidator(_zone)] | None = None
+    year: Annotated[int, Field(ge=YEARS[0], le=YEARS[-1])] | None = None
+    time_format: Annotated[str, AfterValidator(_time_format)] | None = None
+
+
+class Settings(SourceSettings):
+    sources: list[SourceSettings] = []
+    dag_roots: Paths = []
+    db: Path = Path("poolwatch.duckdb")
+    state: Path | None = None
+    listen: Annotated[Address, BeforeValidator(_address)] | None = None
+
+    memory_limit: Annotated[str, Field(pattern=r"(?i)^\d+(\.\d+)? ?[KMGT]i?B$")] = "2GB"
+    query_seconds: Annotated[float, Field(gt=0, le=86_400)] = 60
+    query_rows: Annotated[int, Field(gt=0)] = 5_000_000
+
+    # The defaults of these three are in the views.
+    starvation_share: Share | None = None
+    pool_full_share: Share | None = None
+    episode_gap_minutes: Annotated[float, Field(gt=0, le=10_000)] | None = None
+
+    kafka: Annotated[str, AfterValidator(_servers)] | None = None
+    topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,200}$")] = "poolwatch"
+    kafka_partitions: Annotated[int, Field(gt=0)] = 4
+    kafka_retention_days: Annotated[float, Field(gt=0, le=36_500)] = 14
+    kafka_group: Name | None = None
+    kafka_tls: bool = False
+    kafka_ca_file: Path | None = None
+    kafka_cert_file: Path | None = None
+    kafka_key_file: Path | None = None
+    kafka_sasl_mechanism: Literal["SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
+    kafka_username: str | None = None
+    kafka_password: SecretStr | None = None
+    kafka_password_file: Path | None = None
+
+    @model_validator(mode="after")
+    def _has_password(self) -> Self:
+        if bool(self.kafka_username) != bool(self.kafka_password or self.kafka_password_file):
+            raise ValueError(
+                "kafka_username goes together with kafka_password or kafka_password_file"
+            )
+        return self
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        names = {"starvation_share", "pool_full_share", "episode_gap_minutes"}
+        return self.model_dump(include=names, exclude_none=True)
+
+
+def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
+    config = config or (Path(named) if (named := os.environ.get(f"{ENV_PREFIX}CONFIG")) else None)
+    given = {name: value for name, value in flags.items() if value not in (None, [])}
+    overrides = _from_environment() | given
+    values = (_from_file(config) if config else {}) | overrides
+    if "paths" in overrides:
+        values.pop("sources", None)
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors(include_input=False)[0]
+        name = ".".join(map(str, problem["loc"]))
+        if problem["type"] == "extra_forbidden":
+            raise ExplainedError(f"{config}: {_unknown(name, str(problem['loc'][-1]))}") from None
+        message = problem["msg"].removeprefix("Value error, ")
+        raise ExplainedError(f"{name}: {message}" if name else message) from None
+
+
+def _unknown(shown: str, name: str) -> str:
+    close = get_close_matches(name.lower(), Settings.model_fields, n=1)
+    return f"unknown setting {shown}" + (
+        f"; did you mean {close[0]}?" if close and close[0] != name else ""
+    )
+
+
+def _from_environment() -> dict[str, str]:
+    values = {}
+    for variable, value in os.environ.items():
+        name = variable.removeprefix(ENV_PREFIX).lower()
+        if variable.startswith(ENV_PREFIX) and value:
+            if name in Settings.model_fields:
+                values[name] = value
+            elif get_close_matches(name, Settings.model_fields, cutoff=0.85):
+                raise ExplainedError(_unknown(variable, name))
+    return values
+
+
+def _from_file(config: Path) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(config.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise ExplainedError(f"{config}: {getattr(error, 'strerror', error)}") from None
+    tables = values.get("sources")
+    for table in (values, *(tables if isinstance(tables, list) else ())):
+        for name in table if isinstance(table, dict) else ():
+            if name in _PATH_SETTINGS or name.endswith("_file"):
+                table[name] = _relative_to(config.parent, table[name])
+    return values
+
+
+def _relative_to(folder: Path, value: Any) -> Any:
+    """A service's working folder is anybody's guess, so a file's paths start from the file."""
+    if isinstance(value, list):
+        return [_relative_to(folder, item) for item in value]
+    return os.path.join(folder, os.path.expanduser(value)) if isinstance(value, str) else value

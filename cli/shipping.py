@@ -1,0 +1,76 @@
+"""The ship command. It needs neither DuckDB nor Arrow, and so stays small."""
+
+from contextlib import closing, suppress
+from functools import partial
+
+from poolwatch.cli import pipeline_metrics
+from poolwatch.cli.service import Service
+from poolwatch.cli.settings import Settings
+from poolwatch.cli.tally import Tally
+from poolwatch.cli.terminal import counted
+from poolwatch.cli.wiring import checked_sources, follower_for, name_schedds, require_logs
+from poolwatch.ingest.broker import Broker, Stopped
+from poolwatch.ingest.shipper import Shipper
+from poolwatch.ingest.shipper_state import ShipperState
+from poolwatch.parsers.errors import ExplainedError
+
+
+def broker_of(settings: Settings) -> Broker:
+    if not settings.kafka:
+        raise ExplainedError("no broker is named: give --kafka HOST:PORT")
+    files = settings.kafka_ca_file, settings.kafka_cert_file, settings.kafka_key_file
+    for path in filter(None, files):
+        path.open().close()
+    password = settings.kafka_password.get_secret_value() if settings.kafka_password else None
+    if settings.kafka_password_file:
+        password = settings.kafka_password_file.read_text(encoding="utf-8-sig").rstrip("\n")
+    return Broker(
+        servers=settings.kafka,
+        topic_prefix=settings.topic_prefix,
+        partitions=settings.kafka_partitions,
+        retention_days=settings.kafka_retention_days,
+        group=settings.kafka_group or settings.topic_prefix,
+        tls=settings.kafka_tls or any(files),
+        ca_file=settings.kafka_ca_file,
+        cert_file=settings.kafka_cert_file,
+        key_file=settings.kafka_key_file,
+        sasl_mechanism=settings.kafka_sasl_mechanism,
+        username=settings.kafka_username,
+        password=password,
+    )
+
+
+def ship(settings: Settings, *, once: bool) -> None:
+    service, broker = Service(), broker_of(settings)
+    if not settings.state:
+        raise ExplainedError("no folder for the shipper's positions is named: give --state DIR")
+    sources = checked_sources(settings, live=not once)
+    with (
+        closing(ShipperState(settings.state)) as state,
+        closing(Shipper(broker, state, service.stop, may_wait=not once)) as shipper,
+        suppress(Stopped),
+    ):
+        sources = name_schedds(sources, state.checkpoints(), shipper)
+        follower = follower_for(
+            settings,
+            sources,
+            state.checkpoints(),
+            own_file=state.path,
+            live=not once,
+            with_rotated=True,
+        )
+        tally = Tally(shipper)
+        service.checks.append(lambda: shipper.patience.trouble)
+        service.metrics += (
+            partial(pipeline_metrics.of_writing, tally),
+            partial(pipeline_metrics.of_following, follower),
+            partial(pipeline_metrics.of_broker, shipper.patience),
+        )
+        with closing(follower), service.listening(settings.listen):
+            shipper.connect()
+            if not once:
+                service.pump(follower.poll, tally, follower.pause)
+                return
+            service.pump(follower.to_end, tally, None)
+        require_logs(follower)
+        print(f"Sent {counted(len(follower.positions()), 'log')} to {broker.servers}: {tally}.")

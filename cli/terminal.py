@@ -1,0 +1,30 @@
+"""Messages for people, on standard error. Text from logs never reaches a terminal raw."""
+
+import logging
+import re
+import sys
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def escaped(text: str) -> str:
+    return _CONTROLS.sub(lambda control: control[0].encode("unicode_escape").decode(), text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        level = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
+        # Looked up each time: a progress bar puts its own stream there.
+        print(f"poolwatch: {level}{escaped(record.getMessage())}", file=sys.stderr, flush=True)
+
+
+def start_logging() -> None:
+    ours = logging.getLogger("poolwatch")
+    ours.handlers, ours.propagate = [_Handler()], False
+    ours.setLevel(logging.INFO)
+    # The client logs every attempt to connect, and at some levels its configuration.
+    logging.getLogger("kafka").setLevel(logging.CRITICAL + 1)

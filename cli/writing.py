@@ -1,0 +1,42 @@
+"""What every command that writes the database does."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import duckdb
+
+from poolwatch.api.client import connect_to_service
+from poolwatch.api.database import one_line, open_for_writing
+from poolwatch.cli.settings import Settings
+from poolwatch.parsers.errors import ExplainedError
+from poolwatch.queries.statements import rows
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def database(settings: Settings, advice: str) -> Iterator[duckdb.DuckDBPyConnection]:
+    """`advice` says what to do if a service holds it."""
+    if service := connect_to_service(settings.db):
+        service.close()
+        raise ExplainedError(f"{settings.db} is in use by a running poolwatch service; {advice}")
+    try:
+        with open_for_writing(settings.db, settings.memory_limit) as connection:
+            yield connection
+    except duckdb.OperationalError as error:
+        raise ExplainedError(f"cannot write to {settings.db}: {one_line(error)}") from None
+    except duckdb.FatalException as error:
+        raise ExplainedError(
+            f"{settings.db} failed and must be opened again: {one_line(error)}"
+        ) from None
+
+
+def warn_of_shared_schedds(connection: duckdb.DuckDBPyConnection) -> None:
+    for row in rows(connection, "shared_schedds"):
+        log.warning(
+            "the schedd %s has jobs from several submit hosts (%s), whose job ids may collide;"
+            " give each its own --schedd, with `load --replace`",
+            row["schedd"],
+            ", ".join(row["hosts"][:5]),
+        )

@@ -1,0 +1,1 @@
+"""Moves events: finds and follows files, speaks Kafka, and owns the tables."""

@@ -1,0 +1,143 @@
+"""How to reach Kafka, and the topics there."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Event as Flag
+from typing import Any, NamedTuple, TypeVar
+
+from kafka import KafkaAdminClient
+from kafka.errors import (
+    KafkaError,
+    PolicyViolationError,
+    TopicAlreadyExistsError,
+    TopicAuthorizationFailedError,
+)
+
+from poolwatch.ingest import messages
+from poolwatch.parsers.errors import ExplainedError
+
+TIMEOUT_MS = 5000
+RETRY_SECONDS = 1.0
+# The checkpoint that names the broker last reached.
+REACHED = "kafka"
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+class Stopped(Exception):
+    """The service was told to stop while it waited for the broker."""
+
+
+class Topic(NamedTuple):
+    id: str
+    partitions: list[int]
+
+
+@dataclass(frozen=True)
+class Broker:
+    servers: str
+    topic_prefix: str
+    partitions: int
+    retention_days: float
+    group: str
+    tls: bool
+    ca_file: Path | None
+    cert_file: Path | None
+    key_file: Path | None
+    sasl_mechanism: str
+    username: str | None
+    password: str | None = field(repr=False)
+
+    def client_options(self) -> dict[str, Any]:
+        options: dict[str, Any] = {
+            "bootstrap_servers": self.servers.split(","),
+            "client_id": "poolwatch",
+            "bootstrap_timeout_ms": TIMEOUT_MS,
+            "request_timeout_ms": TIMEOUT_MS,
+            "reconnect_backoff_max_ms": 1000,
+            "security_protocol": ("SASL_" if self.username else "")
+            + ("SSL" if self.tls else "PLAINTEXT"),
+        }
+        files = {
+            "ssl_cafile": self.ca_file,
+            "ssl_certfile": self.cert_file,
+            "ssl_keyfile": self.key_file,
+        }
+        options |= {name: str(path) for name, path in files.items() if path}
+        if self.username:
+            options["sasl_mechanism"] = self.sasl_mechanism
+            options["sasl_plain_username"] = self.username
+            options["sasl_plain_password"] = self.password
+        return options
+
+    def admin(self) -> KafkaAdminClient:
+        return KafkaAdminClient(**self.client_options())
+
+    def describe(self, admin: KafkaAdminClient) -> dict[str, Topic]:
+        """Those of our topics that exist."""
+        found = {}
+        for topic in admin.describe_topics(messages.topics(self.topic_prefix)):
+            if topic["error_code"] == TopicAuthorizationFailedError.errno:
+                raise TopicAuthorizationFailedError(topic["name"])
+            if not topic["error_code"]:
+                partitions = [partition["partition_index"] for partition in topic["partitions"]]
+                found[topic["name"]] = Topic(str(topic["topic_id"]), partitions)
+        return found
+
+    def create_topics(self, admin: KafkaAdminClient) -> None:
+        retention = {"retention.ms": str(round(self.retention_days * 86_400_000))}
+        existing = self.describe(admin)
+        for name in messages.topics(self.topic_prefix):
+            if name in existing:
+                continue
+            try:
+                options = {"num_partitions": self.partitions, "configs": retention}
+                admin.create_topics({name: options}, wait_for_metadata=True)
+            except TopicAlreadyExistsError:
+                continue
+            except (TopicAuthorizationFailedError, PolicyViolationError):
+                raise ExplainedError(
+                    f"the topic {name} is missing, and we may not create it"
+                ) from None
+
+
+class Patience:
+    """Waits out a broker that is away, unless it has never answered or the caller cannot wait."""
+
+    def __init__(self, broker: Broker, stop: Flag, *, may_wait: bool, was_reached: bool) -> None:
+        self._broker, self._stop = broker, stop
+        self._may_wait, self._was_reached = may_wait, was_reached
+        # Why the broker cannot be used at present.
+        self.trouble: str | None = None
+
+    @property
+    def would_wait(self) -> bool:
+        return self._may_wait and self._was_reached
+
+    def insist(self, attempt: Callable[[], T], after_failure: Callable[[], None]) -> T:
+        while True:
+            try:
+                result = attempt()
+            except (KafkaError, OSError) as error:
+                after_failure()
+                self._wait(error)
+            else:
+                if self.trouble:
+                    log.info("Kafka at %s is back", self._broker.servers)
+                self.trouble, self._was_reached = None, True
+                return result
+
+    def _wait(self, error: Exception) -> None:
+        trouble = (
+            f"cannot use the Kafka broker at {self._broker.servers}: {' '.join(str(error).split())}"
+        )
+        if not self.would_wait:
+            raise ExplainedError(trouble) from None
+        if not self.trouble:
+            log.warning("%s; waiting for it", trouble)
+        self.trouble = trouble
+        if self._stop.wait(RETRY_SECONDS):
+            raise Stopped

@@ -1,0 +1,101 @@
+"""The one writer of the DuckDB tables."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from itertools import pairwise
+from typing import NamedTuple
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from poolwatch.ingest.arrow import to_table
+from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.schema import transaction
+from poolwatch.ingest.statements import statement
+from poolwatch.parsers.events import Event, Family, family_of
+
+# A batch is searched for repeats in at most this many spans of time.
+MAX_SPANS = 8
+
+
+class StoredFile(NamedTuple):
+    """Names a file's rows. Without a pool or schedd, it means those under any."""
+
+    file_id: str
+    pool: str | None = None
+    schedd: str | None = None
+
+
+class Store:
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
+
+    def checkpoints(self) -> dict[str, str]:
+        return dict(self._connection.execute(statement("checkpoints")).fetchall())
+
+    def unreadable_messages(self) -> list[tuple[str, str]]:
+        """The id and the whole text of each Kafka message that could not be read."""
+        return self._connection.execute(statement("unreadable_messages")).fetchall()
+
+    def write(self, batch: Batch) -> None:
+        """Land the events that are new, and the checkpoints, in one transaction."""
+        tables = _tables(batch.events)
+        with transaction(self._connection):
+            for family, table in tables.items():
+                self._land(family, table)
+            self._save(batch.checkpoints)
+
+    def forget(self, files: Iterable[StoredFile], checkpoints: Iterable[str]) -> None:
+        schema = pa.schema(dict.fromkeys(StoredFile._fields, pa.string()))
+        table = pa.Table.from_pylist([file._asdict() for file in files], schema)
+        with transaction(self._connection), self._registered("forgotten", table):
+            self._connection.execute(statement("forget_files"))
+            self._save(dict.fromkeys(checkpoints))
+
+    def _land(self, family: Family, table: pa.Table) -> None:
+        with self._registered("batch", table):
+            if family == "pipeline":
+                self._connection.execute(statement("land_pipeline_events"))
+                return
+            insert = statement("land_events").format(table=f"raw_{family}")
+            for since, until in _spans(table):
+                self._connection.execute(insert, {"since": since, "until": until})
+
+    def _save(self, checkpoints: Mapping[str, str | None]) -> None:
+        if checkpoints:
+            values = pa.array(checkpoints.values(), pa.string())
+            with self._registered(
+                "new_checkpoints", pa.table({"key": list(checkpoints), "value": values})
+            ):
+                self._connection.execute(statement("save_checkpoints"))
+
+    @contextmanager
+    def _registered(self, name: str, table: pa.Table) -> Iterator[None]:
+        self._connection.register(name, table)
+        yield
+        self._connection.unregister(name)
+
+
+def _tables(events: list[Event]) -> dict[Family, pa.Table]:
+    by_model: dict[type[Event], dict[tuple[str, str | None], Event]] = defaultdict(dict)
+    for event in events:
+        by_model[type(event)].setdefault((event.id, event.__dict__.get("origin")), event)
+    narrow: dict[Family, list[pa.Table]] = defaultdict(list)
+    for model, distinct in by_model.items():
+        narrow[family_of(model)].append(to_table(model, list(distinct.values())))
+    return {
+        family: pa.concat_tables(tables, promote_options="default")
+        for family, tables in narrow.items()
+    }
+
+
+def _spans(table: pa.Table) -> list[tuple[datetime, datetime]]:
+    """Cover the table's times, leaving out the longest stretches of a day or more without any."""
+    times: list[datetime] = pc.unique(table["time"]).sort().to_pylist()  # type: ignore[assignment]
+    pauses = [pause for pause in pairwise(times) if pause[1] - pause[0] > timedelta(days=1)]
+    longest = sorted(pauses, key=lambda pause: pause[0] - pause[1])[: MAX_SPANS - 1]
+    edges = [times[0], *(edge for pause in sorted(longest) for edge in pause), times[-1]]
+    return list(zip(edges[::2], edges[1::2], strict=True))

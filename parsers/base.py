@@ -1,0 +1,177 @@
+"""What every parser does: cut bytes into records, give events their ids, and report damage."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from functools import lru_cache
+from typing import Any, ClassVar, NamedTuple
+
+from pydantic import ValidationError
+
+from poolwatch.parsers.clock import Clock, Clue
+from poolwatch.parsers.context import Context
+from poolwatch.parsers.events import EVENT, Event, event_id
+from poolwatch.parsers.events.pipeline import Unparsed
+from poolwatch.parsers.state import ParserState
+
+MAX_RECORD_BYTES = 256 * 1024
+MAX_DAMAGE_TEXT = 2000
+MAX_DAMAGED_IN_A_ROW = 100
+# Equal keys are counted across this much disorder in the stamps.
+ORDINAL_SECONDS = 5
+LOOKAHEAD_BYTES = 8192
+
+Fields = dict[str, Any]
+DAMAGE = (ValueError, OverflowError, RecursionError)
+
+
+class Parsed(NamedTuple):
+    events: list[Event]
+    # The rest is an unfinished record, to be fed again with what follows it.
+    consumed: int
+    chatter: int
+
+
+class Parser(ABC):
+    """Reads one file. To resume, make a new one from `state` and feed it what is left."""
+
+    RECORD_END: ClassVar[re.Pattern[bytes]]
+
+    def __init__(self, context: Context, state: ParserState) -> None:
+        self.context, self.state = context, state
+        self.clock = Clock(context, state.clock, self._clues_from)
+        self._common: Fields = {
+            "pool": context.site.pool,
+            "origin": context.origin,
+            "source": context.source,
+            "file_id": context.file_id,
+        }
+        self._events: list[Event] = []
+        self._chatter = 0
+        self._data, self._offset = b"", 0
+        self._validate = EVENT.validator.validate_python
+
+    def feed(self, data: bytes, offset: int, *, final: bool = False) -> Parsed:
+        """Parse the bytes found at `offset`. `final` says that none will follow."""
+        self._events, self._chatter = [], 0
+        self._data, self._offset = data, offset
+        start, state = 0, self.state
+        for end in self._record_ends(data, final):
+            if end - start > MAX_RECORD_BYTES or state.skipping:
+                start = self._skip(start, end)
+            try:
+                self._parse(data[start:end], offset + start)
+            except DAMAGE as error:
+                self._damaged(data[start:end], offset + start, explain(error))
+            start, state.skipping = end, False
+        if len(data) - start > MAX_RECORD_BYTES:
+            start = self._skip(start, len(data))
+        self._data = b""
+        return Parsed(self._events, start, self._chatter)
+
+    @abstractmethod
+    def _parse(self, record: bytes, offset: int) -> None:
+        """Emit the record's events, or raise ValueError."""
+
+    @abstractmethod
+    def _clue(self, record: bytes) -> Clue | None: ...
+
+    def _record_ends(self, data: bytes, final: bool) -> list[int]:
+        ends = [found.end() for found in self.RECORD_END.finditer(data)]
+        if final and data and len(data) not in ends[-1:]:
+            ends.append(len(data))
+        return ends
+
+    def _skip(self, start: int, end: int) -> int:
+        """Drop all but the end of an overlong record, where a good one may begin."""
+        sample = self._data[start : start + MAX_DAMAGE_TEXT]
+        reason = "NUL bytes" if b"\0" in sample else f"record over {MAX_RECORD_BYTES >> 10} KiB"
+        self._damaged(sample, self._offset + start, reason)
+        self.state.skipping = True
+        return max(start, end - MAX_RECORD_BYTES)
+
+    def _emit(self, fields: Fields, key: str, instant: int, offset: int) -> None:
+        """Make an event whose id comes from `key`, its second, and how often both have come up."""
+        ordinals = self.state.ordinals
+        counts = ordinals.get(instant)
+        if counts is None:
+            for stale in [at for at in ordinals if abs(at - instant) > ORDINAL_SECONDS]:
+                del ordinals[stale]
+            counts = ordinals[instant] = {}
+        ordinal = counts.get(key, 0)
+        fields.update(self._common)
+        fields["id"] = event_id(f"{self._scope}\n{key}\n{instant}\n{ordinal}")
+        fields["time"] = utc(instant)
+        fields["source_offset"] = offset
+        self._events.append(self._validate(fields))
+        counts[key] = ordinal + 1
+        self.state.damaged_in_a_row = 0
+
+    @property
+    def _scope(self) -> str:
+        """Where keys are unique."""
+        return f"{self.context.site.pool}\n{self.context.site.schedd}"
+
+    def _damaged(self, record: bytes, offset: int, reason: str) -> None:
+        state, context = self.state, self.context
+        if state.skipping:
+            return
+        state.damaged_in_a_row += 1
+        if state.damaged_in_a_row > MAX_DAMAGED_IN_A_ROW:
+            return
+        if state.damaged_in_a_row == MAX_DAMAGED_IN_A_ROW:
+            reason += "; further damage before the next good record is not listed"
+        text = record[:MAX_DAMAGE_TEXT].decode(errors="replace").strip()
+        text = re.sub("\0+", "\N{SYMBOL FOR NULL}", text)
+        last = state.clock.last
+        self._events.append(
+            Unparsed(
+                id=event_id(f"{self._scope}\nunparsed\n{text}\n{last}\n{offset}"),
+                time=None if last is None else utc(last),
+                pool=context.site.pool,
+                schedd=context.site.schedd,
+                source=context.source,
+                source_offset=offset,
+                file_id=context.file_id,
+                reason=reason,
+                text=text,
+            )
+        )
+
+    def _clues_from(self, offset: int) -> Iterator[Clue]:
+        for record in self._records_from(offset):
+            with suppress(*DAMAGE):
+                if clue := self._clue(record):
+                    # A date that exists in no year would derail the count of New Years.
+                    date(2000, clue.stamp.month, clue.stamp.day)
+                    yield clue
+
+    def _records_from(self, offset: int) -> Iterator[bytes]:
+        pending = b""
+        for chunk in self._chunks_from(offset):
+            data, start = pending + chunk, 0
+            for found in self.RECORD_END.finditer(data):
+                yield data[start : found.end()]
+                start = found.end()
+            pending = data[start:][-MAX_RECORD_BYTES:]
+        yield pending
+
+    def _chunks_from(self, offset: int) -> Iterator[bytes]:
+        for start in range(offset - self._offset, len(self._data), LOOKAHEAD_BYTES):
+            yield self._data[start : start + LOOKAHEAD_BYTES]
+        yield from self.context.read_from(self._offset + len(self._data))
+
+
+@lru_cache(maxsize=64)
+def utc(instant: int) -> datetime:
+    return datetime.fromtimestamp(instant, UTC)
+
+
+def explain(error: Exception) -> str:
+    """An error as one short line."""
+    if isinstance(error, ValidationError):
+        first = error.errors(include_input=False)[0]
+        return f"{first['loc'][-1]}: {first['msg']}"[:200] if first["loc"] else first["msg"][:200]
+    return "nested too deeply" if isinstance(error, RecursionError) else str(error)[:200]

@@ -1,0 +1,40 @@
+"""What a parser must be told about a log, because the log does not say."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+from poolwatch.parsers.events.base import Origin
+
+_DAG_SUFFIX = re.compile(r"\.(nodes\.log|dagman\.out)([.-][^/]*)?$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where and how a set of logs was written."""
+
+    pool: str
+    schedd: str
+    zone: ZoneInfo
+    year: int | None = None
+    time_format: str | None = None
+
+
+@dataclass(frozen=True)
+class Context:
+    """One file of a site."""
+
+    site: Site
+    origin: Origin
+    source: str
+    file_id: str
+    file_owner: str | None
+    # Both serve to date stamps that lack a year, or fall in the repeated hour.
+    written_at: Callable[[], float]
+    read_from: Callable[[int], Iterable[bytes]]
+
+
+def dag_of(log_path: str) -> str:
+    """The DAG file that a nodes log or dagman.out is named after."""
+    return _DAG_SUFFIX.sub("", log_path)

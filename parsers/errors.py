@@ -1,0 +1,5 @@
+"""The failures that a user can mend. They are here because every package may import this one."""
+
+
+class ExplainedError(Exception):
+    """Its message is one line that names the cause, and needs no traceback."""

@@ -1,0 +1,70 @@
+"""Every event, as one union that `kind` discriminates."""
+
+from hashlib import blake2b
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+
+from poolwatch.parsers.events import dagman, job, negotiator, pipeline
+
+Event = Annotated[
+    job.EventLogHeader
+    | job.JobAd
+    | job.JobImageSize
+    | job.JobNotice
+    | job.JobScript
+    | job.JobStarted
+    | job.JobSubmitted
+    | job.JobUsage
+    | negotiator.GroupLimited
+    | negotiator.GroupQuota
+    | negotiator.GroupTurn
+    | negotiator.LogRotation
+    | negotiator.Match
+    | negotiator.NegotiatorMarker
+    | negotiator.NegotiatorSetting
+    | negotiator.NegotiatorWarning
+    | negotiator.PoolSize
+    | negotiator.Preemption
+    | negotiator.Rejection
+    | negotiator.Request
+    | negotiator.RoundAllocated
+    | negotiator.RoundStarted
+    | negotiator.SubmitterStopped
+    | negotiator.SubmitterTurn
+    | negotiator.SubtreeUsage
+    | dagman.DagExited
+    | dagman.DagFile
+    | dagman.DagMarker
+    | dagman.NodeFailed
+    | dagman.NodeJobEnded
+    | dagman.NodeRetried
+    | dagman.NodeSubmitted
+    | dagman.ScriptEnded
+    | dagman.ScriptNotice
+    | pipeline.DagAccess
+    | pipeline.Gap
+    | pipeline.Retraction
+    | pipeline.Unparsed,
+    Field(discriminator="kind"),
+]
+EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+
+Family = Literal["jobs", "negotiator", "dagman", "pipeline"]
+FAMILIES: dict[Family, type] = {
+    "jobs": job.JobEvent,
+    "negotiator": negotiator.NegotiatorEvent,
+    "dagman": dagman.DagEvent,
+    "pipeline": pipeline.PipelineEvent,
+}
+
+
+def family_of(model: type) -> Family:
+    """The table and the topic that a model's events go to."""
+    return next(family for family, base in FAMILIES.items() if issubclass(model, base))
+
+
+def event_id(key: str) -> str:
+    """Hash what an event says. Stored ids depend on this, so it must never change."""
+    digits = blake2b(key.encode(), digest_size=16).hexdigest()
+    return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"

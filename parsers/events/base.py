@@ -1,0 +1,41 @@
+"""What every event has."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Final, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+SCHEMA_VERSION: Final = 1
+
+Id = Annotated[str, Field(pattern="^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")]
+# The bounds keep one absurd number from overflowing a column or a sum.
+Integer = Annotated[int, Field(ge=-(2**53), le=2**53)]
+Amount = Annotated[float, Field(ge=-1e18, le=1e18, allow_inf_nan=False)]
+Cores = Annotated[float, Field(ge=0, le=1e6, allow_inf_nan=False)]
+Time = Annotated[
+    AwareDatetime, Field(ge=datetime(1989, 1, 1, tzinfo=UTC), lt=datetime(2101, 1, 1, tzinfo=UTC))
+]
+
+Origin = Literal["event_log", "nodes_log", "user_log", "negotiator_log", "match_log", "dagman_out"]
+# The logs that daemons write for a whole pool or schedd, and rotate.
+POOL_WIDE = ("event_log", "negotiator_log", "match_log")
+Guess = Literal["year", "hour"]
+
+
+class BaseEvent(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    schema_version: Literal[1] = SCHEMA_VERSION
+    id: Id
+    pool: str
+    source: str = Field(description="The file's path when it was read.")
+    source_offset: Integer = Field(description="The byte at which the record starts.")
+    file_id: str = Field(description="Names the file by its content, so it survives renaming.")
+
+
+class LogEvent(BaseEvent):
+    """Something that HTCondor wrote."""
+
+    time: Time
+    origin: Origin
+    guessed: Guess | None = Field(None, description="The part of `time` that had no evidence.")

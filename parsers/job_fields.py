@@ -1,0 +1,153 @@
+"""Which attribute of a job event's ClassAd goes to which typed field."""
+
+import re
+from functools import cache, lru_cache
+from typing import Any, get_args
+
+from pydantic import BaseModel
+
+from poolwatch.parsers.classads import Ad
+from poolwatch.parsers.events import job
+
+# fmt: off
+NAMES = dict(enumerate((
+    "Submit", "Execute", "ExecutableError", "Checkpointed", "JobEvicted", "JobTerminated",
+    "JobImageSize", "ShadowException", "Generic", "JobAborted", "JobSuspended", "JobUnsuspended",
+    "JobHeld", "JobRelease", "NodeExecute", "NodeTerminated", "PostScriptTerminated",
+    "GlobusSubmit", "GlobusSubmitFailed", "GlobusResourceUp", "GlobusResourceDown", "RemoteError",
+    "JobDisconnected", "JobReconnected", "JobReconnectFailed", "GridResourceUp",
+    "GridResourceDown", "GridSubmit", "JobAdInformation", "JobStatusUnknown", "JobStatusKnown",
+    "JobStageIn", "JobStageOut", "AttributeUpdate", "PreSkip", "ClusterSubmit", "ClusterRemove",
+    "FactoryPaused", "FactoryResumed", "Future", "FileTransfer", "ReserveSpace", "ReleaseSpace",
+    "FileComplete", "FileUsed", "FileRemoved", "DataflowJobSkipped", "CommonFiles",
+)))
+# fmt: on
+
+_MODELS: dict[int, type[BaseModel]] = {
+    **dict.fromkeys((0, 35), job.JobSubmitted),
+    **dict.fromkeys((1, 14), job.JobStarted),
+    **dict.fromkeys((3, 4, 5, 15), job.JobUsage),
+    **dict.fromkeys((16, 34), job.JobScript),
+    6: job.JobImageSize,
+    28: job.JobAd,
+}
+_FIELDS = {
+    "SubmitHost": "submit_host",
+    "LogNotes": "log_notes",
+    "UserNotes": "user_notes",
+    "DAGNodeName": "dag_node",
+    "ExecuteHost": "execute_host",
+    "SlotName": "slot",
+    "Cpus": "cores",
+    "GPUs": "gpus",
+    "Memory": "memory_mb",
+    "Disk": "disk_kb",
+    "RequestCpus": "request_cores",
+    "RequestGPUs": "request_gpus",
+    "RequestMemory": "request_memory_mb",
+    "RequestDisk": "request_disk_kb",
+    "CpusUsage": "used_cores",
+    "MemoryUsage": "used_memory_mb",
+    "DiskUsage": "used_disk_kb",
+    "TimeExecuteUsage": "execute_seconds",
+    "TimeSlotBusyUsage": "slot_seconds",
+    "TerminatedNormally": "normal_exit",
+    "ReturnValue": "exit_code",
+    "TerminatedBySignal": "signal",
+    "TerminatedAndRequeued": "requeued",
+    "Checkpointed": "checkpointed",
+    "SentBytes": "sent_bytes",
+    "ReceivedBytes": "received_bytes",
+    "TotalSentBytes": "total_sent_bytes",
+    "TotalReceivedBytes": "total_received_bytes",
+    "Size": "image_kb",
+    "ResidentSetSize": "resident_kb",
+    "Reason": "reason",
+    "HoldReason": "reason",
+    "DisconnectReason": "reason",
+    "Message": "reason",
+    "ErrorMsg": "reason",
+    "ReasonCode": "reason_code",
+    "HoldReasonCode": "reason_code",
+    "ReasonSubCode": "reason_subcode",
+    "HoldReasonSubCode": "reason_subcode",
+    "TriggerEventTypeNumber": "trigger_code",
+    "Owner": "owner",
+    "AcctGroup": "acct_group",
+    "AccountingGroup": "accounting_group",
+    "GlobalJobId": "global_job_id",
+    "JobUniverse": "universe",
+    "DAGManNodesLog": "nodes_log",
+}
+_CPU_TIMES = {
+    "RunRemoteUsage": ("run_user_seconds", "run_system_seconds"),
+    "TotalRemoteUsage": ("total_user_seconds", "total_system_seconds"),
+    "RunLocalUsage": ("run_local_user_seconds", "run_local_system_seconds"),
+    "TotalLocalUsage": ("total_local_user_seconds", "total_local_system_seconds"),
+}
+_CPU_TIME = re.compile(r"Usr (\d+) (\d+):(\d+):(\d+), Sys (\d+) (\d+):(\d+):(\d+)")
+# These only repeat the event's code, id and time.
+_ENVELOPE = ("MyType", "EventTypeNumber", "TriggerEventTypeName", "EventTime")
+_DROPPED = {name.lower(): "" for name in (*_ENVELOPE, "Cluster", "Proc", "Subproc")}
+
+
+def job_fields(code: int, ad: Ad) -> dict[str, Any]:
+    """Take the ad apart into fields. What has none is kept under `attributes`."""
+    kind, typed = _layout(code if code in NAMES else 39)
+    fields: dict[str, Any] = {"kind": kind, "code": code, "name": NAMES.get(code, "Future")}
+    if kind == "job_usage":
+        for attribute, (user, system) in _CPU_TIMES.items():
+            if attribute in ad:
+                fields[user], fields[system] = _cpu_seconds(str(ad.pop(attribute)))
+    elif kind == "job_started" and isinstance(ad.get("ExecuteProps"), dict):
+        ad = ad.pop("ExecuteProps") | ad
+    elif kind in ("job_submitted", "job_script"):
+        fields["dag_node"] = _dag_node(ad)
+    attributes = {}
+    for attribute, value in ad.items():
+        field = typed.get(attribute.lower())
+        if field is None:
+            attributes[attribute] = value
+        elif field:
+            fields[field] = value
+    if fields.get("normal_exit"):
+        fields.pop("signal", None)
+    elif "normal_exit" in fields:
+        fields.pop("exit_code", None)
+    if attributes:
+        fields["attributes"] = attributes
+    return fields
+
+
+def attribute_of(field: str) -> str | None:
+    return next((name for name, known in _FIELDS.items() if known == field), None)
+
+
+@cache
+def _layout(code: int) -> tuple[str, dict[str, str]]:
+    """The code's kind, and its fields by attribute. ClassAd names ignore case."""
+    model_fields = _MODELS.get(code, job.JobNotice).model_fields
+    typed = {name.lower(): field for name, field in _FIELDS.items() if field in model_fields}
+    if code == 40:
+        typed["type"] = "transfer_type"
+    return get_args(model_fields["kind"].annotation)[0], typed | _DROPPED
+
+
+@lru_cache(maxsize=1024)
+def _cpu_seconds(text: str) -> tuple[int, int]:
+    if not (found := _CPU_TIME.fullmatch(text)):
+        raise ValueError(f"{text[:60]!r} is not a CPU time")
+    days, hours, minutes, seconds, *system = map(int, found.groups())
+    return _seconds(days, hours, minutes, seconds), _seconds(*system)
+
+
+def _seconds(days: int, hours: int, minutes: int, seconds: int) -> int:
+    return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
+
+
+def _dag_node(ad: Ad) -> Any:
+    structured = ad.get("StructuredNotes")
+    if isinstance(structured, dict) and "DAGNodeName" in structured:
+        return structured["DAGNodeName"]
+    note = str(ad.get("LogNotes") or ad.get("SkipEventLogNotes"))
+    return note.removeprefix("DAG Node: ") if note.startswith("DAG Node: ") else None

@@ -1,0 +1,99 @@
+"""Where a job event begins and ends, in text, XML and JSON, also when writers collided."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from poolwatch.parsers.classads import Ad, json_ad, xml_ad
+from poolwatch.parsers.job_text import text_ad
+from poolwatch.parsers.stamps import Stamp, stamp_reader
+
+RECORD_END = re.compile(rb"\n(?:\.\.\.|\}|</c>)[ \t\r]*(?:\n|\Z)")
+
+_STAMP = r"(?:\d{4}-\d\d-\d\d|\d\d/\d\d(?:/\d\d(?:\d\d)?)?)[ T]\d\d:\d\d:\d\d(?:\.\d+)?Z?"
+_AFTER_CODE = rf" \((-?\d+)\.(-?\d+)\.(-?\d+)\) ({_STAMP})"
+HEADER = r"(\d{3})" + _AFTER_CODE
+_HEADER = re.compile(HEADER + " ?")
+# Starting at the space, which the regex engine finds fast, and looking back for the code.
+_INNER_HEADER = re.compile(rf" \((?<=\d{{3}} \(){_AFTER_CODE[3:]}".encode())
+# A header inside an attribute's value, or a reason given to condor_rm or condor_hold, is only text.
+_QUOTED = re.compile(rb'[^\n]{0,2000}(?:"|\(by user [^\n]*\))[ \t\r]*\n')
+_CODES_FOLLOW = re.compile(rb"[^\n]{0,2000}\n\s*Code -?\d+ Subcode ")
+# Only a top-level ad has its first attribute at this depth.
+_JSON_START = re.compile(rb'^\{|\{(?=\s*\n  ")', re.MULTILINE)
+_XML_START = re.compile(rb"^<c>|<c>(?=\s*\n    <a )", re.MULTILINE)
+_NOTHING = re.compile(
+    rb"(?:\s|\xef\xbb\xbf|\.\.\.|<\?xml[^<>]*>|<!DOCTYPE[^<>]*>|</?(?:eventlog|classads)>)*+"
+)
+
+
+class JobRecord(NamedTuple):
+    code: int
+    job: tuple[int, int, int]
+    stamp: Stamp
+    ad: Ad
+
+
+def is_false_end(record: bytes) -> bool:
+    """A reason with raw newlines can hold a line that would end a JSON or XML event."""
+    return not record.rstrip().endswith(b"...") and b'"EventTypeNumber"' not in record
+
+
+def is_blank(text: bytes) -> bool:
+    return _NOTHING.fullmatch(text) is not None
+
+
+def event_start(record: bytes) -> int | None:
+    """Where the event that ends the record begins. Whatever precedes it was torn."""
+    last = record.rstrip()[-4:]
+    if last == b"\n...":
+        starts = [found.start() - 3 for found in _INNER_HEADER.finditer(record)]
+        start = next((at for at in reversed(starts) if not _is_quoted(record, at)), None)
+    elif last.endswith((b"\n}", b"</c>")):
+        opening = _XML_START if last == b"</c>" else _JSON_START
+        start = max((found.start() for found in opening.finditer(record)), default=None)
+    else:
+        return None
+    return None if start is None or record.find(b"\0", start) >= 0 else start
+
+
+def _is_quoted(record: bytes, start: int) -> bool:
+    if start == 0 or record[start - 1] in b"\n\0\xbf":
+        return False
+    has_codes = record.startswith((b"012", b"021"), start)
+    return bool(
+        _QUOTED.match(record, start) or (not has_codes and _CODES_FOLLOW.match(record, start))
+    )
+
+
+def read_event(event: bytes) -> JobRecord:
+    """Read exactly one event."""
+    text = event.decode(errors="replace")
+    if header := _HEADER.match(text):
+        code, cluster, proc, subproc, stamp = header.groups()
+        head, *body, _end = text[header.end() :].rstrip().split("\n")
+        ad = text_ad(int(code), head.rstrip(), body)
+        return JobRecord(int(code), (int(cluster), int(proc), int(subproc)), read_stamp(stamp), ad)
+    ad = json_ad(text) if text[0] == "{" else xml_ad(text)
+    numbers = [ad.get("EventTypeNumber"), *(ad.get(n, -1) for n in ("Cluster", "Proc", "Subproc"))]
+    match numbers, ad.get("EventTime"):
+        case [int(number), int(cluster_id), int(proc_id), int(subproc_id)], str(time):
+            return JobRecord(number, (cluster_id, proc_id, subproc_id), read_stamp(time), ad)
+    raise ValueError("an ad without a valid EventTypeNumber, EventTime and job id")
+
+
+def bare_stamp(event: bytes) -> Stamp | None:
+    """The stamp of a text event whose body says nothing about time, without reading that body."""
+    if b"Time" in event or b"Job terminated " in event:
+        return None
+    header = _HEADER.match(event[:100].decode(errors="replace"))
+    return read_stamp(header[5]) if header else None
+
+
+@lru_cache(maxsize=64)
+def read_stamp(text: str) -> Stamp:
+    if len(text) == 19 and text[4] == "-" and text[17] < "6":
+        # The usual form, by position: this runs once for most events.
+        date = int(text[:4]), int(text[5:7]), int(text[8:10])
+        return Stamp(*date, int(text[11:13]), int(text[14:16]), int(text[17:]))
+    return stamp_reader().read(text)

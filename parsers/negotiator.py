@@ -1,0 +1,89 @@
+"""The parser of NegotiatorLog and MatchLog."""
+
+import re
+
+from poolwatch.parsers.base import Fields
+from poolwatch.parsers.context import Context
+from poolwatch.parsers.daemon_log import DaemonLogParser
+from poolwatch.parsers.negotiator_lines import read_message
+from poolwatch.parsers.state import ParserState
+
+_IN_MATCH_LOG = {"match", "rejection", "log_saved", "log_opened", "negotiator_warning"}
+# The rotation lines end a file and begin the next within this many seconds.
+_ROTATION_SECONDS = 5
+
+
+class NegotiatorParser(DaemonLogParser):
+    def __init__(self, context: Context, state: ParserState) -> None:
+        super().__init__(context, state)
+        self._own = state.negotiator
+        if self._own.saw_negotiation:
+            self._common["origin"] = "negotiator_log"
+
+    @property
+    def _scope(self) -> str:
+        return self.context.site.pool
+
+    def _message(self, stamp: str, message: str, offset: int) -> None:
+        own = self._own
+        if own.new_file:
+            self._begin_file(self._time(stamp, offset)[0], offset)
+        message = " ".join(message.split())
+        if own.fragment is not None and not message.startswith(("MaxLog", "Saving", "Now in new")):
+            self._abandon_fragment(offset)
+        if fields := read_message(message):
+            instant, fields["guessed"] = self._time(stamp, offset)
+            self._emit_line(fields, message, instant, offset)
+        else:
+            self._chatter += 1
+
+    def _begin_file(self, started: int, offset: int) -> None:
+        own = self._own
+        own.position_base = own.last_position + 1 if started == own.log_started else 0
+        own.log_started, own.new_file = started, False
+        if own.fragment is not None and abs(started - own.fragment_time) > _ROTATION_SECONDS:
+            self._abandon_fragment(offset)
+
+    def _emit_line(self, fields: Fields, message: str, instant: int, offset: int) -> None:
+        own = self._own
+        if not own.saw_negotiation and fields["kind"] not in _IN_MATCH_LOG:
+            own.saw_negotiation = True
+            self._common["origin"] = "negotiator_log"
+        own.last_position = own.position_base + offset
+        fields["log_started"], fields["position"] = own.log_started, own.last_position
+        self._emit(fields, message, instant, offset)
+        self.state.open_work = int(fields["kind"] not in ("log_saved", "negotiator_stopped"))
+
+    def _cut_short(self, stamp: str, piece: str, following: str, offset: int) -> None:
+        if following.startswith("MaxLog = "):
+            if _lacks_only_its_newline(piece):
+                self._message(stamp, piece, offset)
+            else:
+                self._own.fragment = piece
+                self._own.fragment_time = self._time(stamp, offset)[0]
+        elif re.match(r"(?:Matched|Rejected) \d", piece):
+            raise ValueError("the line is cut short by the next")
+        else:
+            super()._cut_short(stamp, piece, following, offset)
+
+    def _unstamped(self, line: str, offset: int) -> None:
+        own = self._own
+        if own.fragment is None:
+            super()._unstamped(line, offset)
+            return
+        message, own.fragment = " ".join((own.fragment + line).split()), None
+        if fields := read_message(message):
+            self._emit_line(fields, message, own.fragment_time, offset)
+
+    def _abandon_fragment(self, offset: int) -> None:
+        fragment, self._own.fragment = self._own.fragment or "", None
+        self._damaged(
+            fragment.encode(), offset, "rotation split this line, and its rest is missing"
+        )
+
+
+def _lacks_only_its_newline(piece: str) -> bool:
+    try:
+        return read_message(" ".join(piece.split())) is not None
+    except ValueError:
+        return False

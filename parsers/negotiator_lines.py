@@ -1,0 +1,207 @@
+"""The negotiator's messages that are worth an event, and the fields that each gives."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+Fields = dict[str, Any]
+
+_PIECES = {
+    "g": r"[-+.\w]+",
+    "job": r"(?P<cluster_id>\d+)\.(?P<proc_id>\d+)",
+    "group": r"(?P<acct_group>\S+)",
+    "who": r"(?P<submitter>\S+)",
+    "schedd": r"(?P<schedd_address><\S*>)",
+}
+_REASONS = (
+    "no match found",
+    "PREEMPTION_REQUIREMENTS == False",
+    "submitter limit exceeded",
+    "insufficient priority",
+    "group quota exceeded",
+    "fair share exceeded",
+)
+_SKIP_FIGURES = {"quota": "quota_cores", "usage": "used_cores", "allocation": "allocated_cores"}
+
+
+def _turn(fields: Fields) -> None:
+    for name, value in re.findall(r"\((\w+)=([^()]+)\)", fields.pop("figures", "")):
+        fields[_SKIP_FIGURES.get(name, name)] = value
+    # Until the allocation was printed, `quota=` really held it.
+    if "quota_cores" in fields and "allocated_cores" not in fields:
+        fields["allocated_cores"] = fields.pop("quota_cores")
+
+
+def _match(fields: Fields) -> None:
+    fields["offline"] = "offline" in fields
+    if fields["victim"] == "none":
+        del fields["victim"]
+    elif submitter := re.search(r"\(AccountingGroup=(\S+)\)", fields["victim"]):
+        fields["victim"] = submitter[1]
+
+
+def _rejection(fields: Fields) -> None:
+    if any(known.startswith(fields["reason"]) and known != fields["reason"] for known in _REASONS):
+        raise ValueError("the reason of the rejection is cut short")
+
+
+def _preemption(fields: Fields) -> None:
+    by_rank = float(fields.pop("rank")) > float(fields.pop("victim_rank"))
+    fields["reason"] = "rank" if by_rank else "priority"
+
+
+def _stopped(reason: str) -> Callable[[Fields], None]:
+    return lambda fields: fields.update(reason=reason)
+
+
+_Line = tuple[str, str] | tuple[str, str, Callable[[Fields], None]]
+# Each pattern is filed under its first word, and matches a message with single spaces.
+_LINES: tuple[_Line, ...] = (
+    ("cycle_started", "---------- Started Negotiation Cycle -+"),
+    ("cycle_finished", "---------- Finished Negotiation Cycle -+"),
+    ("cycle_aborted", "Aborting negotiation cycle"),
+    ("negotiator_started", r"** \S+ \(CONDOR_NEGOTIATOR\) STARTING UP"),
+    ("negotiator_stopped", r"**** \S+ \(condor_NEGOTIATOR\) .*EXITING WITH STATUS .*"),
+    ("negotiator_setting", r"** \$(?P<name>CondorVersion): (?P<text>\S+).*"),
+    ("log_saved", "Saving log file to .*"),
+    ("log_opened", "Now in new log file .*"),
+    (
+        "pool_size",
+        "group quotas: assigning group quotas from (?P<pool_cores>{g})"
+        " available (?:weighted )?slots",
+    ),
+    ("round_started", r"group quotas: allocation round (?P<round>\d+)"),
+    (
+        "round_allocated",
+        r"group quotas: groups= \d+ requesting= \d+ served= \d+ unserved= (?P<unserved_groups>\d+)"
+        " (?:slots= {g} )?requested= (?P<demand_cores>{g}) allocated= (?P<allocated_cores>{g}).*",
+    ),
+    (
+        "group_quota",
+        "group quotas: group= {group} cquota= (?P<configured_quota>{g})"
+        " static= (?P<static_quota>[01]) accept= (?P<accepts_surplus>[01])"
+        " quota= (?P<quota_cores>{g}) req= (?P<demand_cores>{g}) usage= (?P<used_cores>{g})",
+    ),
+    ("subtree_usage", "subtree_usage at {group} is (?P<used_cores>{g})"),
+    (
+        "group_turn",
+        "Group {group} - (?:BEGIN NEGOTIATION(?: with a quota limit of (?P<limit_cores>{g}))?"
+        "|negotiating)",
+    ),
+    ("group_turn", r"Group {group} - skipping, (?P<reason>[^(]*[^( ])(?P<figures> \(.*)?", _turn),
+    ("group_halted", "Group {group} is using its quota (?P<limit_cores>{g}) - halting negotiation"),
+    (
+        "group_capped",
+        r"Group (?P<capped_by>\S+) with accept_surplus=false .* constraining allocation in"
+        " (?:sub)?group {group} to (?P<limit_cores>{g})",
+    ),
+    ("submitter_turn", "Negotiating with {who} at {schedd}"),
+    (
+        "request",
+        r"Request {job}:(?: autocluster (?P<autocluster>-?\d+))?"
+        r"(?: \(request count (?P<attempt>\d+) of (?P<jobs>\d+)\))?",
+    ),
+    (
+        "match",
+        r"Matched {job} {who} {schedd} preempting (?P<victim>.+?) <\S*> (?P<slot>\S+)"
+        r"(?P<offline> \(offline\))?",
+        _match,
+    ),
+    ("rejection", "Rejected {job} {who} {schedd}: (?P<reason>.+)", _rejection),
+    (
+        "preemption",
+        r"Preempting (?P<victim>\S+) \(user prio={g}, startd rank=(?P<victim_rank>{g})\)"
+        r" on (?P<slot>\S+) for {who} \(user prio={g}, startd rank=(?P<rank>{g})\)",
+        _preemption,
+    ),
+    *(
+        ("submitter_stopped", pattern, _stopped(reason))
+        for reason, pattern in (
+            ("share_used", "Reached submitter resource limit: .*"),
+            ("share_used", "Hit submitter limit: .*"),
+            ("ceiling", "Negotiation with {who} skipped because submitterCeiling .*"),
+            ("ceiling", "This submitter has hit the ceiling .*"),
+            ("out_of_time", "Negotiation with {who} skipped because (?:of time|MAX_TIME_PER).*"),
+            ("out_of_time", "Reached (?:spin )?deadline for {who} .*"),
+            ("out_of_time", "Reached max time per spin: .*"),
+            ("schedd_error", "Error: Ignoring (?:submitter|schedd) for this cycle"),
+        )
+    ),
+    *(
+        ("negotiator_warning", pattern)
+        for pattern in (
+            "group quotas?: WARNING: .*",
+            "WARNING: .*",
+            "Couldn't fetch ads.*",
+            "Failed to (?:connect to|send|get reply|prefetch) .*",
+            "Could not send .*",
+            "Got illegal command .*",
+            "JOB_INFO command not followed .*",
+            "Timeout when prefetching .*",
+            "Error when prefetching .*",
+        )
+    ),
+)
+# Quota rows and settings start with a name, not with a known word.
+_QUOTA_ROW = re.compile(
+    r"{group} (?P<quota_cores>{g}) (?P<configured_quota>{g}) (?P<static_quota>[YN])"
+    r" (?P<accepts_surplus>[YN])(?: (?P<autoregroup>[YN]))? (?P<used_cores>{g})"
+    r" (?P<demand_cores>{g}) (?P<submitters>\d+) {g}".format(**_PIECES)
+)
+_QUOTA_FLAGS = re.compile(r" [YN] +[YN] ")
+_SETTING = re.compile(r"(?P<name>(?:PREEMPTION|NEGOTIATOR|MAX_TIME)_\w+) = (?P<text>.*)")
+# A message that starts like this and matches nothing is damaged, not chatter.
+_PROMISING = re.compile(
+    r"(?:Matched|Rejected|Request) \d|Group \S+ - (?:BEGIN|skip)|---------- [SF]"
+    r"|subtree_usage at|Negotiating with \S+ at|group quotas: assigning group"
+)
+
+
+def _file_by_first_word() -> dict[str, list[tuple[str, re.Pattern[str], Any]]]:
+    filed: dict[str, list[tuple[str, re.Pattern[str], Any]]] = {}
+    for kind, pattern, *adjust in _LINES:
+        word, _, rest = pattern.partition(" ")
+        compiled = re.compile(f"{re.escape(word)} {rest.format(**_PIECES)}")
+        filed.setdefault(word, []).append((kind, compiled, adjust))
+    return filed
+
+
+_BY_FIRST_WORD = _file_by_first_word()
+
+
+def read_message(message: str) -> Fields | None:
+    """The fields of a message with single spaces, or None if it is chatter."""
+    for kind, pattern, adjustments in _BY_FIRST_WORD.get(message.partition(" ")[0], ()):
+        if found := pattern.fullmatch(message):
+            fields = _fields(kind, found)
+            if kind == "negotiator_warning":
+                fields["text"] = message
+            for adjust in adjustments:
+                adjust(fields)
+            return _tidy(fields)
+    if _QUOTA_FLAGS.search(message):
+        if row := _QUOTA_ROW.fullmatch(message):
+            return _tidy(_fields("group_quota", row))
+        raise ValueError("a damaged row of the quota table")
+    if setting := _SETTING.match(message):
+        return _fields("negotiator_setting", setting)
+    if _PROMISING.match(message):
+        raise ValueError("a negotiator line that is damaged, or in an unknown form")
+    return None
+
+
+def _fields(kind: str, found: re.Match[str]) -> Fields:
+    fields = {name: text for name, text in found.groupdict().items() if text is not None}
+    fields["kind"] = kind
+    return fields
+
+
+def _tidy(fields: Fields) -> Fields:
+    for name, text in fields.items():
+        if name.endswith(("_cores", "_quota")) and name != "static_quota":
+            # A healthy pool prints -nan as a limit.
+            fields[name] = number if math.isfinite(number := float(text)) else None
+    if fields.get("acct_group") == "*none*":
+        fields["acct_group"] = "<none>"
+    return fields

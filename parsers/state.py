@@ -1,0 +1,71 @@
+"""The little that a parser must remember to resume. It is saved with the file's position."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class ClockState:
+    last: int | None = None
+    year: int | None = None
+    year_guessed: bool = False
+
+
+@dataclass
+class NegotiatorState:
+    log_started: int | None = None
+    # Files begun in the same second share `log_started`, so positions run on across them.
+    position_base: int = 0
+    last_position: int = 0
+    new_file: bool = True
+    saw_negotiation: bool = False
+    # The first piece of a line that rotation split, and its time.
+    fragment: str | None = None
+    fragment_time: int = 0
+
+
+@dataclass
+class Echo:
+    """DAGMan's latest account of an event in the nodes log."""
+
+    event: str
+    node: str
+    job: str | None
+    time: int
+    exact: bool
+
+
+@dataclass
+class DagmanState:
+    dagman_id: int | None = None
+    dag_name: str = ""
+    # Names the submission that began the work. Recovery keeps it, so replays repeat ids.
+    run: str = ""
+    earlier_run: str = ""
+    replaying: bool = False
+    verbose: bool = False
+    echo: Echo | None = None
+    # For the lines that do not name their node, or their cause.
+    node: str | None = None
+    start_error: str | None = None
+    # Verdicts without an event time, which a replay can only be matched to by number.
+    verdicts: dict[str, int] = field(default_factory=dict)
+    earlier_verdicts: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass
+class ParserState:
+    clock: ClockState = field(default_factory=ClockState)
+    # How often each key has come up in the last few seconds.
+    ordinals: dict[int, dict[str, int]] = field(default_factory=dict)
+    skipping: bool = False
+    damaged_in_a_row: int = 0
+    # Jobs or DAGMan runs that have begun and not ended: more is sure to be written.
+    open_work: int = 0
+    negotiator: NegotiatorState = field(default_factory=NegotiatorState)
+    dagman: DagmanState = field(default_factory=DagmanState)
+
+    def enter_next_file(self) -> None:
+        """Carry on in the file that rotation began."""
+        self.skipping = False
+        self.damaged_in_a_row = 0
+        self.negotiator.new_file = True

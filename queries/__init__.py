@@ -1,0 +1,1 @@
+"""Meaning: the views, and the metrics that are read from them."""

@@ -1,0 +1,50 @@
+"""Puts the views into the database, so that any DuckDB client finds them in a backup."""
+
+from hashlib import blake2b
+
+import duckdb
+
+from poolwatch.queries.statements import statement
+
+# Each may use those before it.
+VIEW_FILES = (
+    "_macros",
+    "retracted",
+    "misdated",
+    "job_events",
+    "negotiator_events",
+    "dagman_events",
+    "events",
+    "rotations",
+    "cycle_spans",
+    "cycle_lines",
+    "cycles",
+    "request_outcomes",
+    "matches",
+    "rejections",
+    "group_evidence",
+    "group_cycles",
+    "starvation",
+    "script_runs",
+    "failed_nodes",
+    "unparsed",
+    "gaps",
+    "unreadable_dags",
+    "files",
+)
+
+
+def is_current(connection: duckdb.DuckDBPyConnection) -> bool:
+    found = connection.execute(statement("views_are_current"), {"fingerprint": _fingerprint()})
+    return found.fetchall() == [(1,)]
+
+
+def install(connection: duckdb.DuckDBPyConnection) -> None:
+    for name in VIEW_FILES:
+        connection.execute(statement(name, "views"))
+    connection.execute(statement("stamp_views").format(fingerprint=_fingerprint()))
+
+
+def _fingerprint() -> str:
+    definitions = "".join(statement(name, "views") for name in VIEW_FILES)
+    return blake2b(definitions.encode(), digest_size=8).hexdigest()

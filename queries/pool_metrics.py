@@ -1,0 +1,118 @@
+"""The metrics about the pool. They are read from the database, so a restart changes none."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import duckdb
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+
+from poolwatch.queries.statements import rows
+
+CAUSES = (
+    "pool_full",
+    "no_quota",
+    "no_match",
+    "concurrency_limit",
+    "capped",
+    "no_machines",
+    "schedd_error",
+    "out_of_time",
+    "unknown",
+)
+NODES_PER_DAG = 10
+NODES_IN_ALL = 500
+LABEL_LENGTH = 200
+FIRST_RANGE_SECONDS = 2 * 3600
+
+_GROUP_GAUGES = {
+    "starvation_seconds": "Length of the episode that includes the latest complete cycle, else 0.",
+    "quota_cores": "The group's quota in the latest complete cycle.",
+    "used_cores": "Cores that the group held at the start of that cycle.",
+    "demand_cores": "Cores of the group's running and idle jobs in that cycle.",
+}
+_NODE_LABELS = ("pool", "schedd", "script", "owner", "dag", "node")
+
+
+class PoolCollector:
+    """`schedds` are (pool, schedd) pairs whose counters must exist before their first event."""
+
+    def __init__(
+        self,
+        session: duckdb.DuckDBPyConnection,
+        *,
+        at: float | None = None,
+        only_pool: str | None = None,
+        schedds: Sequence[tuple[str, str]] = (),
+    ) -> None:
+        self._session, self._at, self._only_pool, self._schedds = session, at, only_pool, schedds
+
+    def collect(self) -> Iterator[Metric]:
+        yield from self._negotiation()
+        yield from self._scripts()
+
+    def _rows(self, name: str, **parameters: Any) -> list[dict[str, Any]]:
+        found = rows(self._session, name, **parameters)
+        return [row for row in found if self._only_pool in (None, row["pool"])]
+
+    def _negotiation(self) -> Iterator[Metric]:
+        gauges = {
+            column: GaugeMetricFamily(f"htcondor_group_{column}", meaning, labels=("pool", "group"))
+            for column, meaning in _GROUP_GAUGES.items()
+        }
+        causes = GaugeMetricFamily(
+            "htcondor_group_starvation_cause",
+            "1 for the cause of the group's present starvation, else 0.",
+            labels=("pool", "group", "cause"),
+        )
+        last_cycle = GaugeMetricFamily(
+            "htcondor_negotiator_last_cycle_timestamp_seconds",
+            "When the negotiator last finished a cycle.",
+            labels=("pool",),
+        )
+        for negotiator in self._rows("negotiators", at=self._at):
+            pool = negotiator["pool"]
+            last_cycle.add_metric((pool,), negotiator["last_cycle"])
+            for group in self._latest_groups(**negotiator):
+                labels = pool, group["acct_group"]
+                for column, gauge in gauges.items():
+                    if group[column] is not None:
+                        gauge.add_metric(labels, group[column])
+                for cause in CAUSES:
+                    causes.add_metric((*labels, cause), cause == group["cause"])
+        yield from (*gauges.values(), causes, last_cycle)
+
+    def _latest_groups(
+        self, pool: str, first_cycle: float, last_cycle: float
+    ) -> list[dict[str, Any]]:
+        """Look back no further than the episodes under way require."""
+        span = FIRST_RANGE_SECONDS
+        while True:
+            since = last_cycle - span
+            groups = rows(self._session, "latest_cycle", pool=pool, since=since, until=last_cycle)
+            is_enough = groups and not any(group["may_be_older"] for group in groups)
+            if is_enough or since < first_cycle - FIRST_RANGE_SECONDS / 2:
+                return [group for group in groups if group["acct_group"] is not None]
+            span *= 8
+
+    def _scripts(self) -> Iterator[Metric]:
+        failures = CounterMetricFamily(
+            "htcondor_dag_script_failures",
+            "Failed runs of PRE and POST scripts, retries included.",
+            labels=("pool", "schedd", "script"),
+        )
+        pools, schedds = [pool for pool, _ in self._schedds], [name for _, name in self._schedds]
+        for row in self._rows("script_failures", at=self._at, pools=pools, schedds=schedds):
+            failures.add_metric((row["pool"], row["schedd"], row["script"]), row["failures"])
+        yield failures
+
+        nodes = GaugeMetricFamily(
+            "htcondor_dag_script_last_failure_timestamp_seconds",
+            "When a node's script failed for good, if within a day and not mended.",
+            labels=_NODE_LABELS,
+        )
+        caps = {"per_dag": NODES_PER_DAG, "in_all": NODES_IN_ALL, "label_length": LABEL_LENGTH}
+        at = time.time() if self._at is None else self._at
+        for row in self._rows("recent_failed_nodes", at=at, **caps):
+            nodes.add_metric([row[label] for label in _NODE_LABELS], row["failed_at"])
+        yield nodes

@@ -1,0 +1,3 @@
+-- Neither a path nor a database name can be a parameter here; both come quoted.
+attach {path} as {copy} (read_write);
+copy from database {original} to {copy};

@@ -1,0 +1,1 @@
+detach database if exists {copy};

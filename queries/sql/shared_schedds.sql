@@ -1,0 +1,23 @@
+-- Schedd names under which jobs came from more than one submit host.
+with addresses as (
+    select distinct
+        pool,
+        schedd,
+        nullif(regexp_extract(submit_host, '[?&]alias=([^&>]+)', 1), '') as alias,
+        nullif(regexp_extract(submit_host, '^<(\[[^\]]+\]|[^:?>]+):', 1), '') as address
+    from raw_jobs
+    where code = 0 and cluster_id > 0
+),
+
+-- Older releases give no alias, so an address takes the one that it is seen with elsewhere.
+hosts as (
+    select pool, schedd, coalesce(alias, max(alias) over (partition by pool, schedd, address), address) as host
+    from addresses
+)
+
+select schedd, list_sort(list(distinct host)) as hosts
+from hosts
+where host is not null
+group by pool, schedd
+having count(distinct host) > 1
+order by all;

@@ -1,0 +1,9 @@
+-- One row per event of the job logs.
+create or replace macro job_events_between(since, until) as table
+from raw_jobs
+anti join misdated using (id, origin)
+where time between since and until
+-- The id fixes time and code; naming them lets a filter on either reach the table.
+qualify row_number() over (partition by time, code, id order by origin_rank(origin)) = 1;
+
+create or replace view job_events as from job_events_between(the_beginning(), the_end());

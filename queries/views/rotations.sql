@@ -1,0 +1,14 @@
+-- One row per rotated file of NegotiatorLog or MatchLog, at its first line.
+create or replace macro rotations_between(since, until) as table
+with lines as (
+    from negotiator_events_between(since, until) where kind in ('log_saved', 'log_opened')
+)
+
+select
+    pool, origin, time, place, source, kind,
+    -- Whether the end of the file before it has been read.
+    coalesce(lag(kind) over logged = 'log_saved' and epoch(time - lag(time) over logged) <= 5, false)
+        as follows_on
+from lines
+window logged as (partition by pool, origin order by place)
+qualify kind = 'log_opened';
