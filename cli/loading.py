@@ -12,13 +12,14 @@ from poolwatch.cli.terminal import counted
 from poolwatch.cli.wiring import (
     checked_sources,
     follower_for,
+    is_file,
     name_schedds,
-    own_files,
     require_logs,
 )
 from poolwatch.cli.writing import database, warn_of_shared_schedds
 from poolwatch.ingest.batch import Batch, Sink
-from poolwatch.ingest.follower import Follower
+from poolwatch.ingest.follower import Follower, Options
+from poolwatch.ingest.parallel import Workers
 from poolwatch.ingest.replace import forget
 from poolwatch.ingest.store import Store
 
@@ -32,15 +33,16 @@ log = logging.getLogger(__name__)
 
 def load(settings: Settings, *, replace: bool) -> None:
     sources = checked_sources(settings, live=False)
-    with database(settings, _ADVICE) as connection:
-        store = Store(connection)
+    with closing(Workers()) as workers, database(settings, _ADVICE) as connection:
+        store, options = (
+            Store(connection),
+            Options(is_ours=is_file(settings.db), read_most=workers.read_most),
+        )
         sources = name_schedds(sources, store.checkpoints(), store)
         if replace:
-            forget(store, sources, own_files(settings.db))
+            forget(store, sources, options.is_ours)
         tally = Tally(store)
-        with closing(
-            follower_for(settings, sources, store.checkpoints(), own_file=settings.db)
-        ) as follower:
+        with closing(follower_for(settings, sources, store.checkpoints(), options)) as follower:
             _write_all(
                 _with_progress(follower) if sys.stderr.isatty() else follower.to_end(), tally
             )
@@ -73,7 +75,7 @@ def _with_progress(follower: Follower) -> Iterator[Batch]:
         total = 0
         for batch in follower.to_end():
             behind = follower.bytes_behind().total()
-            total = max(total, behind + follower.counts["bytes"])
+            total = max(total, behind + sum(position.offset for position in follower.positions()))
             progress.update(task, total=total, completed=total - behind)
             yield batch
         progress.update(task, total=total or 1, completed=total or 1)

@@ -10,6 +10,7 @@ from poolwatch.cli.tally import Tally
 from poolwatch.cli.wiring import checked_sources, follower_for, name_schedds, require_logs
 from poolwatch.ingest import messages
 from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.follower import Options
 from poolwatch.parsers.events.pipeline import PipelineEvent, Unparsed
 
 log = logging.getLogger(__name__)
@@ -31,7 +32,7 @@ class _Printer:
 def parse(settings: Settings) -> None:
     sources = name_schedds(checked_sources(settings, live=False), {}, None)
     printer = Tally(_Printer())
-    with closing(follower_for(settings, sources, {})) as follower:
+    with closing(follower_for(settings, sources, {}, Options())) as follower:
         for batch in follower.to_end():
             printer.write(batch)
     require_logs(follower)

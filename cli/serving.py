@@ -14,9 +14,10 @@ from poolwatch.cli import pipeline_metrics
 from poolwatch.cli.service import Service
 from poolwatch.cli.settings import Address, Settings
 from poolwatch.cli.tally import Tally
-from poolwatch.cli.wiring import checked_sources, follower_for, name_schedds
+from poolwatch.cli.wiring import checked_sources, follower_for, is_file, name_schedds
 from poolwatch.cli.writing import database, warn_of_shared_schedds
 from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.follower import Options
 from poolwatch.ingest.store import Store
 from poolwatch.queries.pool_metrics import PoolCollector
 from poolwatch.queries.read_only import reading
@@ -78,9 +79,7 @@ def run(settings: Settings) -> None:
             settings,
             sources,
             store.checkpoints(),
-            own_file=settings.db,
-            live=True,
-            with_rotated=True,
+            Options(live=True, with_rotated=True, is_ours=is_file(settings.db)),
         )
         service.metrics.append(partial(pipeline_metrics.of_following, follower))
         with (

@@ -8,8 +8,9 @@ from poolwatch.cli.service import Service
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.tally import Tally
 from poolwatch.cli.terminal import counted
-from poolwatch.cli.wiring import checked_sources, follower_for, name_schedds, require_logs
+from poolwatch.cli.wiring import checked_sources, follower_for, is_file, name_schedds, require_logs
 from poolwatch.ingest.broker import Broker, Stopped
+from poolwatch.ingest.follower import Options
 from poolwatch.ingest.shipper import Shipper
 from poolwatch.ingest.shipper_state import ShipperState
 from poolwatch.parsers.errors import ExplainedError
@@ -55,9 +56,7 @@ def ship(settings: Settings, *, once: bool) -> None:
             settings,
             sources,
             state.checkpoints(),
-            own_file=state.path,
-            live=not once,
-            with_rotated=True,
+            Options(live=not once, with_rotated=True, is_ours=is_file(state.path)),
         )
         tally = Tally(shipper)
         service.checks.append(lambda: shipper.patience.trouble)

@@ -34,6 +34,8 @@ class Tally:
                 self.events[family] += count
             self.unparsed += count * (model is Unparsed)
             self.gaps += count * (model is Gap)
+        for family, table in batch.tables:
+            self.events[family] += table.num_rows
         if len(self._guessed) < MAX_WARNINGS:
             self._warn_of_guesses(batch)
 

@@ -4,6 +4,7 @@ import os
 import socket
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -55,22 +56,15 @@ def name_schedds(
 
 
 def follower_for(
-    settings: Settings,
-    sources: list[Source],
-    checkpoints: Mapping[str, str],
-    *,
-    own_file: Path | None = None,
-    live: bool = False,
-    with_rotated: bool = False,
+    settings: Settings, sources: list[Source], checkpoints: Mapping[str, str], options: Options
 ) -> Follower:
     roots = [Path(root) for root in settings.dag_roots]
-    return Follower(sources, checkpoints, Options(live, with_rotated, roots, own_files(own_file)))
+    return Follower(sources, checkpoints, replace(options, dag_roots=roots))
 
 
-def own_files(path: Path | None) -> Callable[[os.stat_result], bool]:
+def is_file(path: Path) -> Callable[[os.stat_result], bool]:
     """Tells our database from the logs, under whatever name it turns up among them."""
-    own = path.stat() if path else None
-    return lambda found: own is not None and os.path.samestat(found, own)
+    return partial(os.path.samestat, path.stat())
 
 
 def zone_of(settings: Settings) -> ZoneInfo:

@@ -1,12 +1,15 @@
 """Events as Arrow tables, a narrow one for each model."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, get_args, get_origin
 
 import pyarrow as pa
 from pydantic import AwareDatetime, BaseModel
 from pydantic_core import to_json
+
+from poolwatch.parsers.events import Event, Family, family_of
 
 _TYPES: dict[Any, pa.DataType] = {
     bool: pa.bool_(),
@@ -18,7 +21,14 @@ _TYPES: dict[Any, pa.DataType] = {
 _NOT_PLAIN = ("schema_version", "attributes")
 
 
-def to_table(model: type[BaseModel], events: Sequence[BaseModel]) -> pa.Table:
+def to_tables(events: Iterable[Event]) -> list[tuple[Family, pa.Table]]:
+    by_model: dict[type[Event], list[Event]] = defaultdict(list)
+    for event in events:
+        by_model[type(event)].append(event)
+    return [(family_of(model), _table(model, alike)) for model, alike in by_model.items()]
+
+
+def _table(model: type[BaseModel], events: Sequence[BaseModel]) -> pa.Table:
     rows = [event.__dict__ for event in events]
     table = pa.Table.from_struct_array(pa.array(rows, _row_type(model)))  # type: ignore[arg-type]
     if "attributes" not in model.model_fields:

@@ -1,9 +1,16 @@
 """What moves from a source to a sink in one step."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from poolwatch.parsers.events import Event
+from poolwatch.parsers.events import Event, Family
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+FULL_EVENTS = 20_000
+# One of DuckDB's row groups, which it writes straight to the file.
+FULL_ROWS = 122_880
 
 
 @dataclass
@@ -11,6 +18,17 @@ class Batch:
     events: list[Event] = field(default_factory=list)
     # What to remember once the events are safe, by key. None forgets the key.
     checkpoints: dict[str, str | None] = field(default_factory=dict)
+    # More events, which the workers of `load` have already made into Arrow tables.
+    tables: list[tuple[Family, "pa.Table"]] = field(default_factory=list)
+
+    def extend(self, other: "Batch") -> None:
+        self.events += other.events
+        self.tables += other.tables
+
+    @property
+    def is_full(self) -> bool:
+        rows = sum(table.num_rows for _, table in self.tables)
+        return len(self.events) >= FULL_EVENTS or rows >= FULL_ROWS
 
 
 class Sink(Protocol):

@@ -5,7 +5,7 @@ import logging
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import dataclass
@@ -21,11 +21,9 @@ from poolwatch.ingest.positions import Ledger, Position, signature
 from poolwatch.ingest.reader import Progress, Reader, gap_after
 from poolwatch.ingest.rotation import Member, Neighbours, live_name
 from poolwatch.ingest.scanner import Change, Scanner
-from poolwatch.parsers.events import Event
 from poolwatch.parsers.state import ParserState
 
 POLL_SECONDS = 0.25
-BATCH_EVENTS = 20_000
 # What one file may take of a poll, so that a flood in it does not hold up the others.
 CHUNKS_PER_POLL = 4
 # How long a file that left its path gets to turn up under another.
@@ -33,7 +31,7 @@ GRACE_SECONDS = 3.0
 
 log = logging.getLogger(__name__)
 
-Steps = Iterator[list[Event]]
+Steps = Iterator[Batch]
 
 
 @dataclass(frozen=True)
@@ -45,6 +43,8 @@ class Options:
     dag_roots: Sequence[Path] = ()
     # Closing a database file would release this process's lock on it, so it is never opened.
     is_ours: Callable[[os.stat_result], bool] = lambda _: False
+    # A quicker way through the bulk of a large file.
+    read_most: Callable[[Reader, Source], Iterable[Batch]] = lambda *_: ()
 
 
 class Follower:
@@ -66,15 +66,14 @@ class Follower:
 
     def poll(self) -> Iterator[Batch]:
         """Read what is new. The batches must be written in order, and none left out."""
-        events: list[Event] = []
+        batch = Batch()
         for step in self._steps():
-            events += step
-            if len(events) >= BATCH_EVENTS:
-                yield self._batch(events)
-                events = []
-        last = self._batch(events)
-        if last.events or last.checkpoints:
-            yield last
+            batch.extend(step)
+            if batch.is_full:
+                yield self._with_positions(batch)
+                batch = Batch()
+        if self._with_positions(batch) != Batch():
+            yield batch
 
     def to_end(self) -> Iterator[Batch]:
         yield from self.poll()
@@ -102,13 +101,14 @@ class Follower:
             behind["dag_roots" if source.guard else source.pattern] += max(0, found.st_size - read)
         return behind
 
-    def _batch(self, events: list[Event]) -> Batch:
-        return Batch(events, self.ledger.take_changes() | self.dags.take_changes())
+    def _with_positions(self, batch: Batch) -> Batch:
+        batch.checkpoints = self.ledger.take_changes() | self.dags.take_changes()
+        return batch
 
     def _steps(self) -> Steps:
         self.is_behind = False
         if self.scanner.is_due or self.dags.has_news or not self._options.live:
-            yield self.dags.check()
+            yield Batch(self.dags.check())
             changes = self._scan()
         else:
             changes = self.scanner.glance()
@@ -160,9 +160,7 @@ class Follower:
         source = self._in_scope.get(position.pattern)
         return source if source and source.site.pool == position.pool else None
 
-    def _read_in_place(
-        self, position: Position, change: Change
-    ) -> Generator[list[Event], None, bool]:
+    def _read_in_place(self, position: Position, change: Change) -> Generator[Batch, None, bool]:
         """False if the path no longer holds the position's file."""
         path, source, found = change
         self._use(source, position)
@@ -262,18 +260,11 @@ class Follower:
 
     def _read(self, reader: Reader, source: Source, *, ended: bool, at_path: bool = True) -> Steps:
         path, position = reader.file.path, reader.position
-        is_rationed = self._options.live and at_path and not reader.file.is_archive
         try:
-            for chunks in itertools.count(1):
-                parsed = reader.next_batch(ended=ended)
+            for step in self._chunks(reader, source, ended=ended, is_rationed=at_path):
                 self.ledger.touch(position)
-                self.counts.update(chatter=parsed.chatter, bytes=parsed.consumed)
-                self.dags.note(parsed.events, source)
-                yield parsed.events
-                if reader.progress is not Progress.MORE or (
-                    is_rationed and chunks == CHUNKS_PER_POLL
-                ):
-                    break
+                self.dags.note(step.events, source)
+                yield step
         except OSError as error:
             reader.progress = Progress.FAILED
             self.scanner.fail(path, error)
@@ -285,6 +276,16 @@ class Follower:
         if reader.leftover and not self._options.live:
             log.warning("%s ends in an unfinished record, which is left for next time", path)
         self._open.rest(reader)
+
+    def _chunks(self, reader: Reader, source: Source, *, ended: bool, is_rationed: bool) -> Steps:
+        yield from self._options.read_most(reader, source)
+        is_rationed &= self._options.live and not reader.file.is_archive
+        for _ in range(CHUNKS_PER_POLL) if is_rationed else itertools.count():
+            parsed = reader.next_batch(ended=ended)
+            self.counts["chatter"] += parsed.chatter
+            yield Batch(parsed.events)
+            if reader.progress is not Progress.MORE:
+                return
 
     def _retire(self, position: Position) -> Steps:
         source, reader = self._source_of(position), self._open.get(position)
@@ -302,7 +303,7 @@ class Follower:
         ):
             reason = "the file was removed, emptied or rotated away before its end was read"
             log.warning("%s: %s", position.path, reason)
-            yield [gap_after(position, reason)]
+            yield Batch([gap_after(position, reason)])
 
     def _use(self, source: Source, position: Position) -> None:
         before = position.pattern, position.zone, position.schedd, position.year

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from poolwatch.ingest.finder import Source
 from poolwatch.ingest.log_file import LogFile
-from poolwatch.ingest.positions import new_position, tail_hash
+from poolwatch.ingest.positions import new_position
 from poolwatch.ingest.reader import CHUNK_BYTES, Progress, Reader
 from poolwatch.ingest.rotation import Member, Neighbours, oldest_first
 from poolwatch.ingest.scanner import Scanner
@@ -43,8 +43,9 @@ def state_at_end(member: Member, source: Source) -> ParserState:
     """What a parser knows after a file whose events are not wanted."""
     position = new_position(*member, source)
     if not member.file.is_archive:
-        position.offset = position.stable_from = max(0, member.file.opened.st_size - CHUNK_BYTES)
-        position.tail_hash = tail_hash(b"")
+        position = position.afresh_at(
+            max(0, member.file.opened.st_size - CHUNK_BYTES), position.state
+        )
     reader = Reader(member.file, position, source.site, live=False)
     with suppress(OSError):
         while reader.progress is Progress.MORE:

@@ -6,7 +6,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from typing import Annotated
 from urllib.parse import quote, unquote
@@ -75,6 +75,17 @@ class Position:
         if self.sealed:
             return False
         return self.behind or self.origin == "event_log" or self.state.open_work > 0
+
+    def afresh_at(self, offset: int, state: ParserState) -> "Position":
+        """A position further on, with nothing known of the bytes before it."""
+        return replace(
+            self,
+            offset=offset,
+            stable_from=offset,
+            tail_hash=tail_hash(b""),
+            tentative={},
+            state=state,
+        )
 
     def is_covered_by(self, copy: "Position") -> bool:
         """Whether a copy of the file was read at least as far."""

@@ -44,19 +44,20 @@ class Reader:
         self._parser = make_parser(self._context, position.state)
         self._holes_noticed, self._holes_before = 0.0, 0
 
-    def next_batch(self, *, ended: bool = False) -> Parsed:
+    def next_batch(self, *, ended: bool = False, up_to: int | None = None) -> Parsed:
         """Parse one chunk and move the position past it. `ended` says the file will not grow."""
         position, before = self.position, self.file.stat()
         ended |= self.file.is_archive
         # One read takes the bytes last seen and the new ones, so a rewrite cannot slip between.
         start, known = position.tail_start, position.offset - position.tail_start
-        block = self.file.read(start, known + CHUNK_BYTES)
+        wanted = CHUNK_BYTES if up_to is None else up_to - position.offset
+        block = self.file.read(start, known + wanted)
         if tail_hash(block[:known]) != position.tail_hash:
             self.progress = Progress.REWRITTEN
             return Parsed([], 0, 0)
 
         data = block[known:]
-        self.progress = Progress.MORE if len(data) == CHUNK_BYTES else Progress.AT_END
+        self.progress = Progress.MORE if len(data) == wanted else Progress.AT_END
         fresh = self._live and time.time() - before.st_mtime < PATIENCE_SECONDS
         if fresh and (hole := data.find(b"\0")) >= 0 and self._may_fill(hole, before.st_size):
             data, self.progress = data[:hole], Progress.WAITING
@@ -76,6 +77,13 @@ class Reader:
         if position.tentative or (self.leftover and not self._live):
             parsed.events.extend(self._revise(parsed.events, rest if at_end else b""))
         return parsed
+
+    def skip_to(self, reached: Position) -> None:
+        """Go on from where another reader of the file has got."""
+        position = self.position
+        position.offset, position.tail_hash = reached.offset, reached.tail_hash
+        position.state = reached.state
+        self._parser = make_parser(self._context, position.state)
 
     def _may_fill(self, hole: int, size: int) -> bool:
         if self.position.offset + hole >= self._holes_before:

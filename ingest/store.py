@@ -11,11 +11,11 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from poolwatch.ingest.arrow import to_table
+from poolwatch.ingest.arrow import to_tables
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.schema import transaction
 from poolwatch.ingest.statements import statement
-from poolwatch.parsers.events import Event, Family, family_of
+from poolwatch.parsers.events import Family
 
 # A batch is searched for repeats in at most this many spans of time.
 MAX_SPANS = 8
@@ -42,7 +42,7 @@ class Store:
 
     def write(self, batch: Batch) -> None:
         """Land the events that are new, and the checkpoints, in one transaction."""
-        tables = _tables(batch.events)
+        tables = _merge([*to_tables(batch.events), *batch.tables])
         with transaction(self._connection):
             for family, table in tables.items():
                 self._land(family, table)
@@ -79,17 +79,24 @@ class Store:
         self._connection.unregister(name)
 
 
-def _tables(events: list[Event]) -> dict[Family, pa.Table]:
-    by_model: dict[type[Event], dict[tuple[str, str | None], Event]] = defaultdict(dict)
-    for event in events:
-        by_model[type(event)].setdefault((event.id, event.__dict__.get("origin")), event)
-    narrow: dict[Family, list[pa.Table]] = defaultdict(list)
-    for model, distinct in by_model.items():
-        narrow[family_of(model)].append(to_table(model, list(distinct.values())))
+def _merge(narrow: list[tuple[Family, pa.Table]]) -> dict[Family, pa.Table]:
+    by_family: dict[Family, list[pa.Table]] = defaultdict(list)
+    # Rows of one kind side by side compress better.
+    for family, table in sorted(narrow, key=lambda pair: pair[1].column_names):
+        by_family[family].append(table)
     return {
-        family: pa.concat_tables(tables, promote_options="default")
-        for family, tables in narrow.items()
+        family: _distinct(pa.concat_tables(tables, promote_options="default"))
+        for family, tables in by_family.items()
     }
+
+
+def _distinct(table: pa.Table) -> pa.Table:
+    """Keep the first row of each id and origin."""
+    keys = table["id"]
+    if "origin" in table.column_names:
+        keys = pc.binary_join_element_wise(keys, table["origin"], " ")  # type: ignore[call-overload]
+    distinct = pc.unique(keys)
+    return table if len(distinct) == len(table) else table.take(pc.index_in(distinct, keys))
 
 
 def _spans(table: pa.Table) -> list[tuple[datetime, datetime]]:

@@ -21,6 +21,7 @@ MAX_DAMAGE_TEXT = 2000
 MAX_DAMAGED_IN_A_ROW = 100
 # Equal keys are counted across this much disorder in the stamps.
 ORDINAL_SECONDS = 5
+MAX_KEYS_A_SECOND = 50_000
 LOOKAHEAD_BYTES = 8192
 
 Fields = dict[str, Any]
@@ -48,6 +49,8 @@ class Parser(ABC):
             "source": context.source,
             "file_id": context.file_id,
         }
+        # Where keys are unique.
+        self._scope = f"{context.site.pool}\n{context.site.schedd}"
         self._events: list[Event] = []
         self._chatter = 0
         self._data, self._offset = b"", 0
@@ -100,6 +103,8 @@ class Parser(ABC):
             for stale in [at for at in ordinals if abs(at - instant) > ORDINAL_SECONDS]:
                 del ordinals[stale]
             counts = ordinals[instant] = {}
+        elif len(counts) >= MAX_KEYS_A_SECOND:
+            counts.clear()
         ordinal = counts.get(key, 0)
         fields.update(self._common)
         fields["id"] = event_id(f"{self._scope}\n{key}\n{instant}\n{ordinal}")
@@ -108,11 +113,6 @@ class Parser(ABC):
         self._events.append(self._validate(fields))
         counts[key] = ordinal + 1
         self.state.damaged_in_a_row = 0
-
-    @property
-    def _scope(self) -> str:
-        """Where keys are unique."""
-        return f"{self.context.site.pool}\n{self.context.site.schedd}"
 
     def _damaged(self, record: bytes, offset: int, reason: str) -> None:
         state, context = self.state, self.context

@@ -1,6 +1,7 @@
 """Which attribute of a job event's ClassAd goes to which typed field."""
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any, get_args
 
@@ -85,6 +86,7 @@ _CPU_TIMES = {
     "RunLocalUsage": ("run_local_user_seconds", "run_local_system_seconds"),
     "TotalLocalUsage": ("total_local_user_seconds", "total_local_system_seconds"),
 }
+_TICKET = {"Who": "toe_who", "How": "toe_how", "When": "toe_time"}
 _CPU_TIME = re.compile(r"Usr (\d+) (\d+):(\d+):(\d+), Sys (\d+) (\d+):(\d+):(\d+)")
 # These only repeat the event's code, id and time.
 _ENVELOPE = ("MyType", "EventTypeNumber", "TriggerEventTypeName", "EventTime")
@@ -93,30 +95,37 @@ _DROPPED = {name.lower(): "" for name in (*_ENVELOPE, "Cluster", "Proc", "Subpro
 
 def job_fields(code: int, ad: Ad) -> dict[str, Any]:
     """Take the ad apart into fields. What has none is kept under `attributes`."""
-    kind, typed = _layout(code if code in NAMES else 39)
+    kind = _layout(code if code in NAMES else 39)[0]
     fields: dict[str, Any] = {"kind": kind, "code": code, "name": NAMES.get(code, "Future")}
     if kind == "job_usage":
         for attribute, (user, system) in _CPU_TIMES.items():
             if attribute in ad:
-                fields[user], fields[system] = _cpu_seconds(str(ad.pop(attribute)))
+                fields[user], fields[system] = cpu_seconds(str(ad.pop(attribute)))
     elif kind == "job_started" and isinstance(ad.get("ExecuteProps"), dict):
         ad = ad.pop("ExecuteProps") | ad
-    elif kind in ("job_submitted", "job_script"):
-        fields["dag_node"] = _dag_node(ad)
-    attributes = {}
-    for attribute, value in ad.items():
+    elif kind in ("job_submitted", "job_script") and (node := _dag_node(ad)):
+        fields["dag_node"] = node
+    if kind in ("job_usage", "job_notice") and isinstance(ad.get("ToE"), dict):
+        ticket = ad.pop("ToE")
+        fields |= {field: ticket.get(attribute) for attribute, field in _TICKET.items()}
+    add_fields(fields, code, ad.items())
+    if fields.get("normal_exit"):
+        fields.pop("signal", None)
+    elif "normal_exit" in fields:
+        fields.pop("exit_code", None)
+    return fields
+
+
+def add_fields(fields: dict[str, Any], code: int, values: Iterable[tuple[str, Any]]) -> None:
+    typed, attributes = _layout(code if code in NAMES else 39)[1], {}
+    for attribute, value in values:
         field = typed.get(attribute.lower())
         if field is None:
             attributes[attribute] = value
         elif field:
             fields[field] = value
-    if fields.get("normal_exit"):
-        fields.pop("signal", None)
-    elif "normal_exit" in fields:
-        fields.pop("exit_code", None)
     if attributes:
         fields["attributes"] = attributes
-    return fields
 
 
 def attribute_of(field: str) -> str | None:
@@ -134,15 +143,12 @@ def _layout(code: int) -> tuple[str, dict[str, str]]:
 
 
 @lru_cache(maxsize=1024)
-def _cpu_seconds(text: str) -> tuple[int, int]:
+def cpu_seconds(text: str) -> tuple[int, int]:
+    """User and system time."""
     if not (found := _CPU_TIME.fullmatch(text)):
         raise ValueError(f"{text[:60]!r} is not a CPU time")
-    days, hours, minutes, seconds, *system = map(int, found.groups())
-    return _seconds(days, hours, minutes, seconds), _seconds(*system)
-
-
-def _seconds(days: int, hours: int, minutes: int, seconds: int) -> int:
-    return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
+    d, h, m, s, sys_d, sys_h, sys_m, sys_s = map(int, found.groups())
+    return d * 86_400 + h * 3600 + m * 60 + s, sys_d * 86_400 + sys_h * 3600 + sys_m * 60 + sys_s
 
 
 def _dag_node(ad: Ad) -> Any:

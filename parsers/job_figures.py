@@ -34,8 +34,8 @@ _EXIT = re.compile(
 )
 _TICKET = re.compile(
     r"Job terminated (?:of its own accord|by (?P<who>.+?)) at (?P<when>\d{4}-\S+Z)"
-    r"(?: with (?P<what>exit-code|signal) (?P<number>-?\d+)"
-    r"| \(using method (?P<method>\d+): (?P<how>.*)\))?\."
+    r"(?: with (?:exit-code|signal) -?\d+"
+    r"| \(using method \d+: (?P<how>.*)\))?\."
 )
 
 
@@ -104,13 +104,8 @@ def read_ticket(line: str) -> Ad | None:
     """The ticket of execution (ToE), which says who ended a run, and when in UTC."""
     if not (ticket := _TICKET.fullmatch(line)):
         return None
-    ad: Ad = {
+    return {
         "Who": ticket["who"] or "itself",
         "How": ticket["how"] or "OF_ITS_OWN_ACCORD",
-        "HowCode": int(ticket["method"] or 0),
         "When": int(datetime.fromisoformat(ticket["when"]).timestamp()),
     }
-    if ticket["what"]:
-        ad["ExitBySignal"] = by_signal = ticket["what"] == "signal"
-        ad["ExitSignal" if by_signal else "ExitCode"] = int(ticket["number"])
-    return ad

@@ -1,22 +1,26 @@
 """The parser of user logs, the EventLog and nodes logs."""
 
 import re
+from itertools import pairwise
 from pathlib import PurePath
 
 from pydantic import ValidationError
 
 from poolwatch.parsers import job_records
-from poolwatch.parsers.base import DAMAGE, MAX_RECORD_BYTES, Fields, Parser, explain
+from poolwatch.parsers.base import DAMAGE, Fields, Parser, explain
 from poolwatch.parsers.clock import Clue
 from poolwatch.parsers.context import Context, dag_of
 from poolwatch.parsers.job_fields import attribute_of, job_fields
 from poolwatch.parsers.job_records import JobRecord
-from poolwatch.parsers.stamps import YEARS
+from poolwatch.parsers.job_shortcuts import usual_fields
+from poolwatch.parsers.stamps import YEARS, Stamp
 from poolwatch.parsers.state import ParserState
 
 GLOBAL_HEADER = (
     r"Global JobLog: ctime=(?P<ctime>\d{1,10}) id=(?P<id>\S+)(?: sequence=(?P<sequence>\d{1,9}))?"
 )
+# What tells apart the events of one job, code and second.
+_DETAILS = {16: "dag_node", 28: "trigger_code", 34: "dag_node", 40: "transfer_type"}
 _OPEN_WORK = {0: 1, 5: -1, 9: -1}
 _INSTANTS = range((YEARS.start - 1970) * 31_556_952, (YEARS.stop - 1970) * 31_556_952)
 
@@ -30,45 +34,54 @@ class JobLogParser(Parser):
         # The EventLog's owner says nothing about its jobs.
         if context.origin != "event_log":
             self._common["file_owner"] = context.file_owner
-        self._dag = dag_of(context.source)
+        self._dag, self._is_nodes_log = dag_of(context.source), context.origin == "nodes_log"
 
     def _record_ends(self, data: bytes, final: bool) -> list[int]:
-        ends, start = [], 0
-        for end in super()._record_ends(data, final):
-            last = data[max(start, end - MAX_RECORD_BYTES) : end] if data[end - 2] != 46 else b"..."
-            if not job_records.is_false_end(last) or (final and end == len(data)):
-                ends.append(end)
-            start = end
-        return ends
+        ends = super()._record_ends(data, final)
+        if b"\n}" not in data and b"\n</c>" not in data:
+            return ends
+        return [
+            end
+            for start, end in pairwise([0, *ends])
+            if (final and end == len(data)) or not job_records.is_false_end(data[start:end])
+        ]
 
     def _parse(self, record: bytes, offset: int) -> None:
+        if fields := usual_fields(record):
+            self._emit_job(fields, job_records.read_stamp(fields["time"]), offset)
+            return
         start = job_records.event_start(record)
-        if start != 0:
-            torn = record[:start]
-            if not job_records.is_blank(torn):
-                reason = "NUL bytes" if b"\0" in torn else "not a complete event"
-                blank = len(torn) - len(torn.lstrip())
-                self._damaged(torn[blank:], offset + blank, reason)
-            if start is None:
-                return
-            record, offset = record[start:], offset + start
-        try:
-            self._emit_record(job_records.read_event(record), offset)
-        except DAMAGE as error:
-            self._damaged(record, offset, explain(error))
+        if not job_records.is_blank(torn := record[:start]):
+            reason = "NUL bytes" if b"\0" in torn else "not a complete event"
+            blank = len(torn) - len(torn.lstrip())
+            self._damaged(torn[blank:], offset + blank, reason)
+        if start is not None:
+            try:
+                self._emit_record(job_records.read_event(record[start:]), offset + start)
+            except DAMAGE as error:
+                self._damaged(record[start:], offset + start, explain(error))
 
     def _emit_record(self, record: JobRecord, offset: int) -> None:
-        code, (cluster, proc, subproc), stamp, ad = record
-        header = re.match(GLOBAL_HEADER, str(ad.get("Info"))) if code == 8 and cluster < 0 else None
+        code, job, stamp, ad = record
+        is_generic = code == 8 and job[0] < 0
+        header = re.match(GLOBAL_HEADER, str(ad.get("Info"))) if is_generic else None
         fields = job_fields(code, {} if header else ad)
-        fields["cluster_id"], fields["proc_id"], fields["subproc_id"] = cluster, proc, subproc
+        fields["cluster_id"], fields["proc_id"], fields["subproc_id"] = job
         if header:
             self._emit_header(fields, header, offset)
-            return
+        else:
+            self._emit_job(fields, stamp, offset)
+
+    def _emit_job(self, fields: Fields, stamp: Stamp, offset: int) -> None:
         instant, fields["guessed"] = self.clock.resolve(stamp, offset)
-        if fields["kind"] == "job_script" or self.context.origin == "nodes_log":
+        code, cluster = fields["code"], int(fields["cluster_id"])
+        detail = fields.get(_DETAILS[code]) if code in _DETAILS else ""
+        key = f"{cluster}.{int(fields['proc_id'])}.{int(fields['subproc_id'])} {code} {detail}"
+        if self._is_nodes_log or code in (16, 34):
             fields["dag"] = self._dag
-        key = f"{cluster}.{proc}.{subproc} {code} {self._detail(fields)}"
+        # DAGMan invents these ids, and the same ones in every DAG.
+        if self._is_nodes_log and cluster <= 0:
+            key += f" {PurePath(self._dag).name}"
         try:
             self._emit(fields, key, instant, offset)
         except ValidationError as error:
@@ -87,22 +100,6 @@ class JobLogParser(Parser):
         fields |= {"kind": "event_log_header", "log_id": header["id"]}
         fields["sequence"] = header["sequence"]
         self._emit(fields, f"header {header['id']}", created, offset)
-
-    def _detail(self, fields: Fields) -> str:
-        """What tells apart events of one job, code and second."""
-        match fields["code"]:
-            case 28:
-                detail = fields.get("trigger_code")
-            case 40:
-                detail = fields.get("transfer_type")
-            case 16 | 34:
-                detail = fields.get("dag_node")
-            case _:
-                detail = ""
-        # DAGMan invents these ids, and the same ones in every DAG.
-        if fields["cluster_id"] <= 0 and self.context.origin == "nodes_log":
-            return f"{detail} {PurePath(self._dag).name}"
-        return str(detail)
 
     def _clue(self, record: bytes) -> Clue | None:
         start = job_records.event_start(record)

@@ -10,8 +10,8 @@ from poolwatch.parsers.stamps import Stamp, stamp_reader
 
 RECORD_END = re.compile(rb"\n(?:\.\.\.|\}|</c>)[ \t\r]*(?:\n|\Z)")
 
-_STAMP = r"(?:\d{4}-\d\d-\d\d|\d\d/\d\d(?:/\d\d(?:\d\d)?)?)[ T]\d\d:\d\d:\d\d(?:\.\d+)?Z?"
-_AFTER_CODE = rf" \((-?\d+)\.(-?\d+)\.(-?\d+)\) ({_STAMP})"
+STAMP = r"(?:\d{4}-\d\d-\d\d|\d\d/\d\d(?:/\d\d(?:\d\d)?)?)[ T]\d\d:\d\d:\d\d(?:\.\d+)?Z?"
+_AFTER_CODE = rf" \((-?\d+)\.(-?\d+)\.(-?\d+)\) ({STAMP})"
 HEADER = r"(\d{3})" + _AFTER_CODE
 _HEADER = re.compile(HEADER + " ?")
 # Starting at the space, which the regex engine finds fast, and looking back for the code.

@@ -16,13 +16,9 @@ _ROTATION_SECONDS = 5
 class NegotiatorParser(DaemonLogParser):
     def __init__(self, context: Context, state: ParserState) -> None:
         super().__init__(context, state)
-        self._own = state.negotiator
+        self._own, self._scope = state.negotiator, context.site.pool
         if self._own.saw_negotiation:
             self._common["origin"] = "negotiator_log"
-
-    @property
-    def _scope(self) -> str:
-        return self.context.site.pool
 
     def _message(self, stamp: str, message: str, offset: int) -> None:
         own = self._own

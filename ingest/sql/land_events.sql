@@ -5,5 +5,4 @@ select *
 from batch
 anti join (select id as known_id, origin as known_origin from {table} where time between $since and $until)
     on batch.id::uuid = known_id and batch.origin = known_origin
-where time between $since and $until
-order by time;
+where time between $since and $until;

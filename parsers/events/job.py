@@ -48,7 +48,15 @@ class JobStarted(JobOnSlot):
     slot: str | None = None
 
 
-class JobUsage(JobOnSlot):
+class JobWithTicket(JobEvent):
+    """The ticket of execution (ToE) says who ended the run, how, and at what Unix time."""
+
+    toe_who: str | None = None
+    toe_how: str | None = None
+    toe_time: Integer | None = None
+
+
+class JobUsage(JobOnSlot, JobWithTicket):
     """003, 004, 005 and 015: the events that report what a run used."""
 
     kind: Literal["job_usage"]
@@ -127,7 +135,7 @@ class EventLogHeader(JobEvent):
     sequence: Integer | None = None
 
 
-class JobNotice(JobEvent):
+class JobNotice(JobWithTicket):
     """Every other code, unknown ones included."""
 
     kind: Literal["job_notice"]

@@ -1,0 +1,135 @@
+"""One pattern for each of the commonest text events, which goes straight to its fields.
+
+They accept only the usual wording, and give what the general reader would, several times faster.
+"""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from poolwatch.parsers.classads import literal
+from poolwatch.parsers.job_fields import add_fields, cpu_seconds, job_fields
+from poolwatch.parsers.job_figures import read_figures
+from poolwatch.parsers.job_records import STAMP
+
+Fields = dict[str, Any]
+
+_HEADER = (
+    rf"\d{{3}} \((?P<cluster_id>\d+)\.(?P<proc_id>\d+)\.(?P<subproc_id>\d+)\) (?P<time>{STAMP}) "
+)
+_NO_USAGE = "Usr 0 00:00:00, Sys 0 00:00:00"
+_USAGE = r"Usr [\d :]+, Sys [\d :]+\d"
+
+_SUBMITTED = (
+    r"Job submitted from host: (?P<submit_host>\S+)\n"
+    r"(?:    (?P<log_notes>DAG Node: (?P<dag_node>\S+))\n)?"
+)
+_STARTED = (
+    r"Job executing on host: (?P<execute_host>\S+)\n"
+    r"(?:\tSlotName: (?P<slot>\S+)\n"
+    r'(?:\tCondorScratchDir = "(?P<scratch>[^"\s\\]*)"\n)?'
+    r"\tCpus = (?P<cores>\d+)\n\tDisk = (?P<disk_kb>\d+)\n(?:\tGPUs = (?P<gpus>\d+)\n)?"
+    r"\tMemory = (?P<memory_mb>\d+)\n)?"
+)
+_IMAGE_SIZE = (
+    r"Image size of job updated: (?P<image_kb>\d+)\n"
+    r"(?:\t(?P<used_memory_mb>\d+)  -  MemoryUsage of job \(MB\)\n"
+    r"\t(?P<resident_kb>\d+)  -  ResidentSetSize of job \(KB\)\n)?"
+)
+# Cpus, Disk and Memory always have a request and an allocation, so only their usage can be blank.
+_ROW = r" +: +(?:(?P<used_{0}>[\d.]+) +)?(?P<request_{0}>\d+) +(?P<{0}>\d+) *\n"
+_TERMINATED = (
+    r"Job terminated\.\n\t\(1\) Normal termination \(return value (?P<exit_code>\d+)\)\n"
+    rf"\t\t(?P<run>{_USAGE})  -  Run Remote Usage\n\t\t{_NO_USAGE}  -  Run Local Usage\n"
+    rf"\t\t(?P<total>{_USAGE})  -  Total Remote Usage\n\t\t{_NO_USAGE}  -  Total Local Usage\n"
+    r"\t(?P<sent_bytes>\d+)  -  Run Bytes Sent By Job\n"
+    r"\t(?P<received_bytes>\d+)  -  Run Bytes Received By Job\n"
+    r"\t(?P<total_sent_bytes>\d+)  -  Total Bytes Sent By Job\n"
+    r"\t(?P<total_received_bytes>\d+)  -  Total Bytes Received By Job\n"
+    r"(?:(?P<heading>\tPartitionable Resources : +Usage +Request +Allocated(?: Assigned)? *)\n"
+    rf"\t   Cpus{_ROW.format('cores')}\t   Disk \(KB\){_ROW.format('disk_kb')}"
+    r"(?:\t   G[Pp][Uu]s +: {26,}(?P<gpus>0) *\n)?"
+    r"(?P<rows>(?:\t   [E-L][^\n:]*:[^\n(]*\n)+)?"
+    rf"\t   Memory \(MB\){_ROW.format('memory_mb')}"
+    r"(?:\t   TimeExecute \(s\) +: {1,8}(?P<execute_seconds>\d+) *\n"
+    r"\t   TimeSlotBusy \(s\) +: {1,8}(?P<slot_seconds>\d+) *\n)?)?"
+    r"(?:\n\tJob terminated of its own accord at (?P<toe_time>[\dT:-]+Z)"
+    r"(?: with exit-code \d+)?\.\n)?"
+)
+_TRANSFER = (
+    r"(?P<stage>Entered queue to transfer|Started transferring|Finished transferring)"
+    r" (?P<way>in|out)put files\n(?:\tTransferring to host: (?P<host>\S+)\n)?"
+)
+# A torn line runs on into the next header, whose spaces no value here allows.
+_AD = r'Job ad information event triggered\.\n(?P<ad>(?:\w+ = (?:"[^"\n]*"|[\w.+-]+)\n)*+)'
+_AD_LINE = re.compile(
+    r"^(?!(?:Cluster|Proc|Subproc|MyType|EventTime|EventTypeNumber|TriggerEventTypeName) )"
+    r'(\w+) = (?:"(.*)"|(\d{1,18})$|(.*))',
+    re.MULTILINE,
+)
+
+
+def _started(fields: Fields) -> None:
+    if (scratch := fields["scratch"]) is not None:
+        fields["attributes"] = {"CondorScratchDir": scratch}
+
+
+def _terminated(fields: Fields) -> None:
+    fields["run_user_seconds"], fields["run_system_seconds"] = cpu_seconds(fields["run"])
+    fields["total_user_seconds"], fields["total_system_seconds"] = cpu_seconds(fields["total"])
+    if fields["toe_time"]:
+        fields["toe_time"] = int(datetime.fromisoformat(fields["toe_time"]).timestamp())
+        fields["toe_who"], fields["toe_how"] = "itself", "OF_ITS_OWN_ACCORD"
+    if fields["rows"]:
+        add_fields(
+            fields, 5, read_figures([fields["heading"], *fields["rows"].split("\n")])[0].items()
+        )
+
+
+def _transfer(fields: Fields) -> None:
+    fields["transfer_type"] = "ESF".index(fields["stage"][0]) + (1 if fields["way"] == "in" else 4)
+    if fields["host"]:
+        fields["attributes"] = {"Host": fields["host"]}
+
+
+def _ad(fields: Fields) -> None:
+    values = [
+        (name, int(number) if number else literal(other) if other else text)
+        for name, text, number, other in _AD_LINE.findall(fields["ad"])
+    ]
+    add_fields(fields, 28, values)
+
+
+def _shortcut(
+    code: int, body: str, finish: Callable[[Fields], None] | None = None, **constants: Any
+) -> tuple[re.Pattern[str], Fields, Callable[[Fields], None] | None]:
+    pattern = re.compile(rf"{_HEADER}{body}\.\.\.\n", re.ASCII)
+    return pattern, job_fields(code, {}) | constants, finish
+
+
+_NO_LOCAL_USAGE = {
+    f"{span}_local_{mode}_seconds": 0 for span in ("run", "total") for mode in ("user", "system")
+}
+_SHORTCUTS = {
+    b"000": _shortcut(0, _SUBMITTED),
+    b"001": _shortcut(1, _STARTED, _started),
+    b"005": _shortcut(5, _TERMINATED, _terminated, normal_exit=True, **_NO_LOCAL_USAGE),
+    b"006": _shortcut(6, _IMAGE_SIZE),
+    b"028": _shortcut(28, _AD, _ad),
+    b"040": _shortcut(40, _TRANSFER, _transfer),
+}
+
+
+def usual_fields(record: bytes) -> Fields | None:
+    """`time` is still the stamp's text. Numbers are text too, which validation converts."""
+    if (shortcut := _SHORTCUTS.get(record[:3])) is None or b"\0" in record:
+        return None
+    pattern, constants, finish = shortcut
+    if (found := pattern.fullmatch(record.decode(errors="replace"))) is None:
+        return None
+    fields = found.groupdict()
+    fields.update(constants)
+    if finish:
+        finish(fields)
+    return fields
