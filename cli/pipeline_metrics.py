@@ -55,6 +55,11 @@ def of_following(follower: Follower) -> Iterator[Metric]:
         "Files and folders that cannot be read.",
         len(follower.scanner.unreadable),
     )
+    yield GaugeMetricFamily(
+        "poolwatch_files_missing",
+        "Files that left their path and may yet turn up.",
+        len(follower.ledger.lost),
+    )
     unreadable = follower.dags.unreadable()
     yield GaugeMetricFamily(
         "poolwatch_unreadable_dags",

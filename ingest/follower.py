@@ -7,7 +7,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,13 +14,12 @@ from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.dag_watch import DagWatch
 from poolwatch.ingest.finder import Source
 from poolwatch.ingest.log_file import LogFile
-from poolwatch.ingest.log_set import open_set, state_at_end
+from poolwatch.ingest.log_set import open_set, state_after
 from poolwatch.ingest.open_files import OpenFiles
 from poolwatch.ingest.positions import Ledger, Position, signature
 from poolwatch.ingest.reader import Progress, Reader, gap_after
 from poolwatch.ingest.rotation import Member, Neighbours, live_name
 from poolwatch.ingest.scanner import Change, Scanner
-from poolwatch.parsers.state import ParserState
 
 POLL_SECONDS = 0.25
 # What one file may take of a poll, so that a flood in it does not hold up the others.
@@ -227,7 +225,9 @@ class Follower:
             ):
                 continue
             if position is None:
-                state = self._inherited_state(members[:index], claims, member, source)
+                gone = self.ledger.last_lost_at(live_name(file.path), source.site.pool)
+                earlier = list(zip(members[:index], claims, strict=False))
+                state = state_after(earlier, source, gone if identity.rotates else None)
                 position = claims[index] = self.ledger.create(file, identity, source, state)
             own_source = self.scanner.sources.get(file.path) or self._source_of(position) or source
             self._use(own_source, position)
@@ -242,21 +242,6 @@ class Follower:
                 for later, _ in members[index + 1 :]:
                     self.scanner.revisit(later.path, source)
                 return
-
-    def _inherited_state(
-        self, earlier: list[Member], claims: list[Position | None], member: Member, source: Source
-    ) -> ParserState:
-        """Ordinals, the clock and a split line run on from one file of a set to the next."""
-        if not member.identity.rotates:
-            return ParserState()
-        if earlier:
-            before = claims[len(earlier) - 1]
-            state = deepcopy(before.state) if before else state_at_end(earlier[-1], source)
-        else:
-            gone = self.ledger.last_lost_at(live_name(member.file.path), source.site.pool)
-            state = deepcopy(gone.state) if gone else ParserState()
-        state.enter_next_file()
-        return state
 
     def _read(self, reader: Reader, source: Source, *, ended: bool, at_path: bool = True) -> Steps:
         path, position = reader.file.path, reader.position

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 LOOKAHEAD_BYTES = 64 * 1024
+TAIL_BYTES = 4096
 
 
 class Guard(NamedTuple):
@@ -24,7 +25,7 @@ class LogFile:
     """Raises OSError for whatever cannot, or must not, be read."""
 
     def __init__(self, path: str, guard: Guard | None = None) -> None:
-        self.path = path
+        self.path, self.guard = path, guard
         self._fd = _open_guarded(path, guard) if guard else _open_regular(path)
         try:
             self.opened = self.stat()
@@ -53,6 +54,14 @@ class LogFile:
 
     def read(self, offset: int, size: int) -> bytes:
         return self._read(offset, size)
+
+    def tail(self) -> bytes:
+        """The last few lines. An archive's would take too long to reach."""
+        return (
+            b""
+            if self.is_archive
+            else self.read(max(0, self.opened.st_size - TAIL_BYTES), TAIL_BYTES)
+        )
 
     def chunks_from(self, offset: int) -> Iterator[bytes]:
         while chunk := self._peek(offset, LOOKAHEAD_BYTES):

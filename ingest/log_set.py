@@ -1,14 +1,18 @@
 """Opens a log together with its rotated files, as they stand at one moment."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
+from copy import deepcopy
+from itertools import takewhile
 
 from poolwatch.ingest.finder import Source
 from poolwatch.ingest.log_file import LogFile
-from poolwatch.ingest.positions import new_position
+from poolwatch.ingest.positions import Position, new_position
 from poolwatch.ingest.reader import CHUNK_BYTES, Progress, Reader
 from poolwatch.ingest.rotation import Member, Neighbours, oldest_first
 from poolwatch.ingest.scanner import Scanner
+from poolwatch.parsers.recognise import HEAD_BYTES
 from poolwatch.parsers.state import ParserState
 
 ATTEMPTS = 20
@@ -39,18 +43,31 @@ def open_set(path: str, source: Source, scanner: Scanner) -> list[Member]:
     return []
 
 
-def state_at_end(member: Member, source: Source) -> ParserState:
-    """What a parser knows after a file whose events are not wanted."""
-    position = new_position(*member, source)
-    if not member.file.is_archive:
-        position = position.afresh_at(
-            max(0, member.file.opened.st_size - CHUNK_BYTES), position.state
-        )
-    reader = Reader(member.file, position, source.site, live=False)
+def state_after(
+    earlier: Sequence[tuple[Member, Position | None]], source: Source, fallback: Position | None
+) -> ParserState:
+    """Ordinals, the clock and a split line run on from one file of a set to the next.
+
+    Earlier files that have no position are skimmed for these. `fallback` is one that is gone.
+    """
+    unread = list(takewhile(lambda pair: pair[1] is None, reversed(earlier)))[::-1]
+    last_read = earlier[-len(unread) - 1][1] if len(unread) < len(earlier) else fallback
+    state = deepcopy(last_read.state) if last_read else ParserState()
+    for member, _ in unread:
+        state.enter_next_file()
+        _skim(member, source, state, CHUNK_BYTES if member is unread[-1][0] else HEAD_BYTES)
+    state.enter_next_file()
+    return state
+
+
+def _skim(member: Member, source: Source, state: ParserState, tail_bytes: int) -> None:
+    file = member.file
+    start = 0 if file.is_archive else max(0, file.opened.st_size - tail_bytes)
+    position = new_position(*member, source).afresh_at(start, state)
+    reader = Reader(file, position, source.site, live=False)
     with suppress(OSError):
         while reader.progress is Progress.MORE:
             reader.next_batch(ended=True)
-    return position.state
 
 
 def _inodes(path: str) -> dict[str, int]:

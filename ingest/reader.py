@@ -1,16 +1,18 @@
 """Reads one file on from its position."""
 
 import time
+from contextlib import suppress
 from copy import deepcopy
 from enum import Enum, auto
 
 from poolwatch.ingest.log_file import LogFile, printable, user_name
 from poolwatch.ingest.positions import Position, signature, tail_hash
 from poolwatch.parsers.base import Parsed, utc
-from poolwatch.parsers.context import Context, Site
+from poolwatch.parsers.clock import DAY
+from poolwatch.parsers.context import Context, Site, dag_of
 from poolwatch.parsers.events import Event, event_id
 from poolwatch.parsers.events.pipeline import Gap, Retraction, Unparsed
-from poolwatch.parsers.recognise import make_parser
+from poolwatch.parsers.recognise import last_wall_clock, make_parser
 
 CHUNK_BYTES = 2 * 1024 * 1024
 # How long NULs get to turn into data, as they may on NFS, and a slow writer to end its record.
@@ -38,7 +40,7 @@ class Reader:
             source=printable(file.path),
             file_id=position.file_id,
             file_owner=user_name(file.opened.st_uid),
-            written_at=lambda: file.stat().st_mtime,
+            written_at=self._written_at,
             read_from=file.chunks_from,
         )
         self._parser = make_parser(self._context, position.state)
@@ -84,6 +86,20 @@ class Reader:
         position.offset, position.tail_hash = reached.offset, reached.tail_hash
         position.state = reached.state
         self._parser = make_parser(self._context, position.state)
+
+    def _written_at(self) -> float:
+        """Copying resets a file's time. A nodes log has a better witness beside it."""
+        modified, context = self.file.stat().st_mtime, self._context
+        if context.origin == "nodes_log":
+            with (
+                suppress(OSError),
+                LogFile(dag_of(self.file.path) + ".dagman.out", self.file.guard) as out,
+            ):
+                if (
+                    last := last_wall_clock(out.tail(), context.site.time_format)
+                ) and modified - last > 2 * DAY:
+                    return utc(last).replace(tzinfo=context.site.zone).timestamp()
+        return modified
 
     def _may_fill(self, hole: int, size: int) -> bool:
         if self.position.offset + hole >= self._holes_before:

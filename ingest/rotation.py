@@ -13,7 +13,6 @@ _SUFFIX = re.compile(
     r"(?:\.(?P<old>old)|[.-](?P<date>\d{8}(?:T\d{6})?)|\.(?P<number>\d{1,7}))?(?P<gz>\.gz)?$",
     re.IGNORECASE,
 )
-_TAIL_BYTES = 4096
 
 
 class Member(NamedTuple):
@@ -70,7 +69,9 @@ def _name_order(path: str) -> tuple[int, int, str]:
 def _undo_repeated_hour(ordered: list[Member], time_format: str | None) -> list[Member]:
     """Daemon logs are named and stamped in local time, but each begins as the one before ends."""
     starts = {member.file.path: (member.identity.age or (0,))[0] for member in ordered}
-    ends = {member.file.path: _end(member.file, time_format) for member in ordered}
+    ends = {
+        member.file.path: last_wall_clock(member.file.tail(), time_format) for member in ordered
+    }
     for stepped_back in list(ordered):
         started, end = starts[stepped_back.file.path], ends[stepped_back.file.path]
         previous = stepped_back
@@ -83,10 +84,3 @@ def _undo_repeated_hour(ordered: list[Member], time_format: str | None) -> list[
             ordered.insert(ordered.index(previous) + 1, following)
             previous, end = following, ends[following.file.path]
     return ordered
-
-
-def _end(file: LogFile, time_format: str | None) -> int | None:
-    if file.is_archive:
-        return None
-    tail = file.read(max(0, file.opened.st_size - _TAIL_BYTES), _TAIL_BYTES)
-    return last_wall_clock(tail, time_format)

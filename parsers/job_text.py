@@ -116,7 +116,7 @@ def _submitted(head: str, body: list[str]) -> Ad:
 
 def _started(head: str, body: list[str]) -> Ad:
     ad: Ad = {"ExecuteHost": head.partition(":")[2].strip(), **_node(head)}
-    if body and (first := body[0].strip()).startswith("SlotName:"):
+    if (first := "".join(_stripped(body)[:1])).startswith("SlotName:"):
         ad["SlotName"] = first.removeprefix("SlotName:").strip()
     if properties := _assignments(head, body):
         ad["ExecuteProps"] = properties

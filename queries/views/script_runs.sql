@@ -6,6 +6,10 @@ with dagman as (
     where kind in ('script_ended', 'node_retried')
 ),
 
+post_events as (
+    from job_events_between(since - interval 1 hour, until + interval 1 hour) where code = 16
+),
+
 retries as (
     select pool, schedd, dag, node, time, count(*) as retries
     from dagman
@@ -13,12 +17,14 @@ retries as (
     group by all
 ),
 
--- DAGMan invents the same ids in every DAG, so equal keys are paired off by `twin`.
+-- DAGMan invents the same ids in every DAG, so equal keys are paired off by `twin`,
+-- first those of DAGs that have both logs.
 verdicts as (
     select
         dagman.*,
         row_number() over (
-            partition by pool, schedd, node, script, cluster_id, subproc_id, time order by dag, id
+            partition by pool, schedd, node, script, cluster_id, subproc_id, time
+            order by dag in (select dag from post_events) desc, dag, id
         ) as twin,
         not skipped_node and exit_code is distinct from 0 as failed,
         failed and row_number() over (
@@ -35,10 +41,10 @@ terminations as (
         origin, file_owner, source, source_offset, file_id,
         not normal_exit or exit_code != 0 as failed,
         row_number() over (
-            partition by pool, schedd, dag_node, cluster_id, subproc_id, time order by dag, id
+            partition by pool, schedd, dag_node, cluster_id, subproc_id, time
+            order by dag in (select dag from dagman) desc, dag, id
         ) as twin
-    from job_events_between(since - interval 1 hour, until + interval 1 hour)
-    where code = 16
+    from post_events
 ),
 
 claimed as (

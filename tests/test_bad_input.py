@@ -1,0 +1,225 @@
+"""Files as users really have them, and as a hostile one might write them."""
+
+import gzip
+import os
+import subprocess
+
+import pytest
+
+from tests.support import (
+    CAPTURES,
+    COMMAND,
+    count,
+    daemon_log,
+    executing,
+    job_event,
+    jobs,
+    load,
+    parse,
+    poolwatch,
+    rows,
+    submitted,
+    terminated,
+)
+
+SAMPLES = [
+    "accounting/log/EventLog.1",
+    "accounting/home/cdf001/jobs.log",
+    "verbose-new-year/log/EventLog",
+    "verbose-new-year/log/MatchLog",
+    "starvation/log/NegotiatorLog",
+    "post-script/home/cms001/outcomes.dag.dagman.out",
+    "post-script/home/cms001/outcomes.dag.nodes.log",
+]
+HARMLESS = {
+    "CRLF": lambda data: data.replace(b"\n", b"\r\n"),
+    "BOM": lambda data: b"\xef\xbb\xbf" + data,
+    "blank lines": lambda data: b"\n \n" + data.replace(b"\n", b"\n\n"),
+    "trailing spaces": lambda data: data.replace(b"\n", b"  \n"),
+    "no last newline": lambda data: data.rstrip(),
+}
+PLACE = {"source_offset", "file_id", "position"}
+
+
+def meaning(events):
+    return [event.model_dump(exclude=PLACE) for event in events]
+
+
+def outline(log):
+    return [getattr(event, "cluster_id", event.kind) for event in parse(log)]
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("change", HARMLESS)
+def test_harmless_changes(name, change):
+    data = (CAPTURES / name).read_bytes()
+    assert meaning(parse(HARMLESS[change](data), name=name)) == meaning(parse(data, name=name))
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("length", [10, 1_000_000])
+def test_a_run_of_nuls_costs_no_record(name, length):
+    data = (CAPTURES / name).read_bytes()
+    clean = parse(data, name=name)
+    at = clean[len(clean) // 2].source_offset
+    events = parse(data[:at] + b"\0" * length + data[at:], name=name)
+    assert [(e.reason, e.source_offset) for e in events if e.kind == "unparsed"] == [
+        ("NUL bytes", at)
+    ]
+    assert meaning(e for e in events if e.kind != "unparsed") == meaning(clean)
+
+
+@pytest.mark.parametrize("name", [SAMPLES[0], SAMPLES[1], SAMPLES[2]])
+def test_an_event_torn_anywhere_costs_only_itself(name):
+    data = (CAPTURES / name).read_bytes()
+    clean = parse(data)[:5]
+    start, end = clean[2].source_offset, clean[3].source_offset
+    rest = data[end : parse(data)[5].source_offset]
+    for cut in range(start + 1, end - 5):
+        events = parse(data[:cut] + rest)
+        assert [e.kind for e in events].count("unparsed") == 1, data[start:cut]
+        assert [e.id for e in events if e.kind != "unparsed"] == [
+            e.id for e in clean if e is not clean[2]
+        ]
+
+
+def test_interleaved_events():
+    outer = terminated(1, 0)
+    assert outline(outer[:60] + submitted(2) + outer[60:] + submitted(3)) == [
+        "unparsed",
+        2,
+        "unparsed",
+        3,
+    ]
+
+
+def test_no_last_newline_in_load(db, logs):
+    log = (CAPTURES / "composed-8.2/log/NegotiatorLog").read_text()
+    (logs / "NegotiatorLog").write_text(log.rstrip())
+    (logs / "jobs.log").write_text(jobs(1, 2).rstrip())
+    load(db, logs)
+    assert (count(db, "cycles where ended_at is not null"), count(db, "job_events")) == (3, 2)
+
+
+def test_a_last_line_that_grows_is_taken_back(db, logs):
+    log = daemon_log(0, "Matched 7.0 ana@x <a> preempting none <b> slot1@wn10")
+    for text in log[:-2], log:
+        (logs / "MatchLog").write_text(text)
+        assert rows(load(db, logs), "select machine from matches") == [
+            (text.split("@")[-1].strip(),)
+        ]
+
+
+def test_bytes_that_are_not_utf_8(db, logs):
+    held = job_event(12, 1, 0, "Job was held.\n\tNo caf\xe9\n}\n\tCode 3 Subcode 0").encode(
+        "latin-1"
+    )
+    (logs / os.fsdecode(b"caf\xe9.log")).write_bytes(held)
+    for _ in range(2):
+        assert rows(load(db, logs), "select reason, reason_code from job_events") == [
+            ("No caf\ufffd\n}", 3)
+        ]
+    assert count(db, "files") == 1
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        job_event(
+            12,
+            1,
+            0,
+            "Job was held.\n\t009 (002.000.000) 03/02 09:00:00 Job was aborted.\n\tCode 1 Subcode 0",
+        ),
+        job_event(
+            9,
+            1,
+            0,
+            "Job was aborted.\n\t009 (002.000.000) 03/02 09:00:00 Job was aborted. (by user eve)",
+        ),
+        job_event(
+            28,
+            1,
+            0,
+            'Job ad information event triggered.\nX = "009 (002.000.000) 03/02 09:00:00 x"',
+        ),
+        job_event(28, 1, 0, 'Job ad information event triggered.\nOwner = 5\nRequestCpus = "many"'),
+    ],
+)
+def test_a_users_text_neither_forges_an_event_nor_loses_one(record):
+    assert outline(record) == [1]
+
+
+XML = '<c>\n    <a n="EventTypeNumber"><i>8</i></a>\n    <a n="EventTime"><s>2026-03-02T09:00:00</s></a>\n    <a n="X">{}</a>\n</c>\n'
+JSON = '{{\n  "EventTypeNumber": 8,\n  "EventTime": "2026-03-02T09:00:00",\n  "X": {}\n}}\n'
+ENTITIES = '<!DOCTYPE c [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;"><!ENTITY f SYSTEM "file:///etc/passwd">]>\n'
+
+
+@pytest.mark.parametrize(
+    "hostile",
+    [
+        ENTITIES + XML.format("<s>&b;&f;</s>"),
+        XML.format("<l>" * 20_000 + "</l>" * 20_000),
+        JSON.format("[" * 50_000 + "]" * 50_000),
+        JSON.format("[" * 50 + "]" * 50),
+        JSON.format('"\\ud800"'),
+        JSON.format("NaN"),
+        JSON.replace(": 8", ': "eight"').format(1),
+        job_event(
+            28, 5, 0, "Job ad information event triggered.\nX = " + "{" * 50_000 + "}" * 50_000
+        ),
+        submitted(5, "9999-01-01 00:00:00"),
+        submitted(5, "2026-02-30 00:00:00"),
+        submitted(5, "2026-03-02 25:61:00"),
+        submitted(5, "13/45 00:00:00"),
+        submitted(10**30, 0),
+        executing(5, 0).replace(">", ">\n\tCpus = 999999999999"),
+        terminated(
+            5, 0, "\n\t\tUsr 99999999999999999999 00:00:00, Sys 0 00:00:00  -  Run Remote Usage"
+        ),
+        terminated(5, 0, "\n\t1e999  -  Run Bytes Sent By Job"),
+        "008 (-01.-01.-01) 03/02 09:00:00 Global JobLog: ctime=9999999999 id=x\n...\n",
+        "x" * 3_000_000 + "\n",
+    ],
+    ids=lambda text: ascii(text[-40:]),
+)
+def test_a_hostile_record_spoils_only_itself(db, logs, hostile):
+    (logs / "jobs.log").write_text(jobs(1) + hostile + jobs(2))
+    assert rows(load(db, logs), "select cluster_id, year(time) from job_events order by 1") == [
+        (1, 2026),
+        (2, 2026),
+    ]
+    assert count(db, "unparsed") in (1, 2)
+
+
+def test_a_flood_of_junk_is_not_all_listed():
+    events = parse(jobs(1) + "junk\n...\n" * 5000 + jobs(2))
+    assert len(events) == 102
+    assert "further damage" in events[-2].reason
+
+
+def test_a_line_of_a_gigabyte_takes_little_memory(db, logs):
+    with (logs / "jobs.log").open("wb") as file:
+        file.write(jobs(1).encode())
+        file.seek(2**30)
+        file.write(jobs(2).encode())
+    loading = subprocess.Popen([*COMMAND, "load", logs, "--db", db])
+    _, status, usage = os.wait4(loading.pid, 0)
+    assert (status, count(db, "job_events"), count(db, "unparsed")) == (0, 2, 1)
+    assert usage.ru_maxrss < 600 * 1024
+
+
+def test_archives(db, logs, tmp_path):
+    for path in (CAPTURES / "accounting/log").iterdir():
+        (logs / f"{path.name}.gz").write_bytes(gzip.compress(path.read_bytes()))
+    plain = load(tmp_path / "plain", CAPTURES / "accounting/log")
+    assert rows(load(db, logs), "select id from events order by 1") == rows(
+        plain, "select id from events order by 1"
+    )
+
+
+def test_a_cut_archive_is_an_error_that_names_it(db, logs):
+    (logs / "jobs.log.gz").write_bytes(gzip.compress(jobs(*range(1, 3000)).encode())[:-500])
+    done = poolwatch("load", logs / "jobs.log.gz", "--db", db, check=False)
+    assert done.returncode == 1
+    assert "jobs.log.gz: damaged gzip file" in done.stderr

@@ -1,0 +1,127 @@
+"""The definition in docs/starvation.md, case by case."""
+
+import pytest
+
+from tests.support import daemon_log, load, metric, metrics, rows
+from tests.test_negotiator import AT, FINISHED, STARTED
+
+SECONDS = "htcondor_group_starvation_seconds"
+
+
+def cycle(second, table, *turns, pool=100, finished=True):
+    """`table` maps each group to its quota, usage and demand."""
+    quotas = [f"{group} {q} {q} Y N N {u} {r} 1 0" for group, (q, u, r) in table.items()]
+    size = f"group quotas: assigning group quotas from {pool} available weighted slots"
+    lines = STARTED, size, *quotas, "group quotas: allocation round 1", *turns
+    return daemon_log(second, *lines, *[FINISHED] * finished)
+
+
+def asks(group, *outcomes, limit=50, under=None):
+    who = f"{group}.ana@example.org"
+    lines = [
+        f"Rejected 1.0 {who} {AT}: {o}" if o[0].islower() or o.isupper() or "==" in o else o
+        for o in outcomes
+    ]
+    return (
+        f"Group {under or group} - BEGIN NEGOTIATION with a quota limit of {limit}",
+        f"Negotiating with {who} at {AT}",
+        *lines,
+    )
+
+
+def loaded(db, logs, *cycles):
+    (logs / "NegotiatorLog").write_text("".join(cycles))
+    return load(db, logs)
+
+
+NO_MATCH = asks("a", "no match found")
+SKIPPED = ("Group a - skipping, zero slots allocated",)
+CAPPED = "Group p with accept_surplus=false has total usage = 5 and config quota of 5 -- constraining allocation in subgroup p.a to 0"
+
+
+@pytest.mark.parametrize(
+    ("table", "turns", "pool", "cause"),
+    [
+        ({"a": (50, 0, 9), "b": (50, 100, 100)}, NO_MATCH, 100, "pool_full"),
+        ({"a": (50, 0, 9), "b": (50, 96, 100)}, NO_MATCH, 100, "pool_full"),
+        ({"a": (50, 0, 9), "b": (50, 95, 100)}, NO_MATCH, 100, "no_match"),
+        ({"a": (50, 0, 9), "b": (50, 60, 60)}, asks("a", "PREEMPTION_REQUIREMENTS == False"), 100, "pool_full"),
+        ({"a": (100, 0, 9), "b": (100, 100, 100)}, NO_MATCH, 100, "pool_full"),
+        ({"a": (50, 0, 9)}, asks("a", "no match found", "concurrency limit x reached"), 100, "concurrency_limit"),
+        ({"a": (50, 0, 9)}, asks("a", "no match found", "submitter limit exceeded"), 100, "unknown"),
+        ({"a": (50, 0, 9)}, asks("a", "Error: Ignoring submitter for this cycle"), 100, "schedd_error"),
+        ({"a": (50, 0, 9)}, asks("a", "Reached max time per spin: 5 ... stopping"), 100, "out_of_time"),
+        ({"a": (50, 0, 9)}, asks("a", "This submitter has hit the ceiling (got 0 new slots)"), 100, "capped"),
+        ({"p": (5, 5, 5), "p.a": (5, 0, 9)}, (CAPPED, *asks("p.a", limit=0)), 100, "capped"),
+        ({"a": (0, 0, 9)}, SKIPPED, 0, "no_machines"),
+        ({"a": (0, 0, 9)}, SKIPPED, 100, "no_quota"),
+        ({"a": (0.8, 0, 9)}, asks("a", "no match found", limit=0.8), 100, "no_quota"),
+        ({"a": (0, 0, 9)}, NO_MATCH, 100, "no_match"),
+        ({"a": (50, 0, 9)}, (*NO_MATCH, *asks("a", "concurrency limit x reached", under="<none>")), 100, "no_match"),
+        ({"a": (50, 0, 9)}, (*NO_MATCH, "group quotas: allocation round 2", *asks("a", "submitter limit exceeded")), 100, "no_match"),
+        ({"a": (50, 0, 0)}, SKIPPED, 100, None),
+        ({"a": (50, 50, 99)}, NO_MATCH, 100, None),
+        ({"a": (1000, 995, 2000)}, NO_MATCH, 1000, None),
+        ({"a": (2.5, 1.6, 9)}, NO_MATCH, 100, None),
+        ({"a": (100, 0, 9), "a.b": (50, 90, 90)}, NO_MATCH, 100, None),
+        ({"a": (50, 0, 9), "a.b": (50, 40, 40)}, NO_MATCH, 100, "no_match"),
+    ],
+)  # fmt: skip
+def test_causes(db, logs, table, turns, pool, cause):
+    loaded(db, logs, cycle(0, table, *turns, pool=pool))
+    assert rows(db, "select cause from group_cycles where starved") == [(cause,)] * bool(cause)
+
+
+def history(pattern, step=60):
+    """S is a starved cycle, F a fed one, ? an unfinished one, and a space a minute's silence."""
+    return [
+        cycle(
+            n * step, {"a": (50, 50 if mark in "F?" else 10, 99)}, *NO_MATCH, finished=mark != "?"
+        )
+        for n, mark in enumerate(pattern)
+        if mark != " "
+    ]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "episodes"),
+    [
+        ("FSSSF", [(120, False)]),
+        ("SFFS", [(180, True)]),
+        ("SFFFS", [(0, False), (0, True)]),
+        ("SF??FS?", [(300, True)]),
+        ("SS" + " " * 14 + "S", [(960, True)]),
+        ("SS" + " " * 15 + "S", [(60, False), (0, True)]),
+    ],
+)
+def test_episodes(db, logs, pattern, episodes):
+    loaded(db, logs, *history(pattern))
+    assert (
+        rows(db, "select seconds, ended_at is null from starvation order by started_at") == episodes
+    )
+    assert metric(metrics(db), SECONDS) == (episodes[-1][0] if episodes[-1][1] else 0)
+
+
+def test_severity_is_the_deficit_over_time(db, logs):
+    assert rows(
+        loaded(db, logs, *history("SSFS")), "select deficit_core_seconds from starvation"
+    ) == [(40 * 120,)]
+
+
+def test_a_scrape_finds_the_start_of_a_long_episode(db, logs):
+    loaded(db, logs, *history("FFFF" + "SFF" * 100 + "S", step=840))
+    assert metric(metrics(db), SECONDS) == 300 * 840
+
+
+def test_thresholds_can_be_set(db, logs):
+    loaded(db, logs, *history("SS" + " " * 15 + "S"))
+    assert metric(metrics(db, episode_gap_minutes=20), SECONDS) == 17 * 60
+    assert metric(metrics(db, episode_gap_minutes=20, starvation_share=0.1), SECONDS) == 0
+
+
+def test_series_exist_before_anything_is_wrong(db, logs):
+    page = metrics(loaded(db, logs, *history("F")))
+    assert metric(page, "htcondor_group_starvation_cause", group="a", cause="pool_full") == 0
+    assert [
+        metric(page, f"htcondor_group_{name}_cores") for name in ("quota", "used", "demand")
+    ] == [50, 50, 99]
