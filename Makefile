@@ -16,7 +16,7 @@ demo: $(INSTALLED)
 	@printf '\nNow try: $(DEMO) "from rejections"\n'
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

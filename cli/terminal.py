@@ -27,4 +27,5 @@ def start_logging() -> None:
     ours.handlers, ours.propagate = [_Handler()], False
     ours.setLevel(logging.INFO)
     # The client logs every attempt to connect, and at some levels its configuration.
-    logging.getLogger("kafka").setLevel(logging.CRITICAL + 1)
+    client = logging.getLogger("kafka")
+    client.handlers, client.propagate = [logging.NullHandler()], False

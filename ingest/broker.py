@@ -104,6 +104,16 @@ class Broker:
                 ) from None
 
 
+class _LastCause(logging.Handler):
+    """The client reports every failure to connect as a time-out, and only logs the real cause."""
+
+    cause: Exception | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if str(record.msg).startswith("Bootstrap connection to"):
+            self.cause = next((a for a in record.args or () if isinstance(a, Exception)), None)
+
+
 class Patience:
     """Waits out a broker that is away, unless it has never answered or the caller cannot wait."""
 
@@ -112,6 +122,8 @@ class Patience:
         self._may_wait, self._was_reached = may_wait, was_reached
         # Why the broker cannot be used at present.
         self.trouble: str | None = None
+        self._last = _LastCause()
+        logging.getLogger("kafka.net").addHandler(self._last)
 
     @property
     def would_wait(self) -> bool:
@@ -119,11 +131,12 @@ class Patience:
 
     def insist(self, attempt: Callable[[], T], after_failure: Callable[[], None]) -> T:
         while True:
+            self._last.cause = None
             try:
                 result = attempt()
             except (KafkaError, OSError) as error:
                 after_failure()
-                self._wait(error)
+                self._wait(self._last.cause or error)
             else:
                 if self.trouble:
                     log.info("Kafka at %s is back", self._broker.servers)

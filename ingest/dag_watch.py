@@ -3,8 +3,8 @@
 import logging
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -21,7 +21,8 @@ PREFIX = "dag:"
 # A DAG that the EventLog has not named for this long is no longer watched.
 WATCH_SECONDS = 7 * 86_400
 RENEW_SECONDS = 3600
-CHECK_SECONDS = 10
+# How often a DAG's logs are tried: while they cannot be read, and while they can.
+RETRY_SECONDS, RECHECK_SECONDS = 10, 300
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,6 @@ class Watch:
     named_at: float
     was_read: bool = False
     problem: str | None = None
-    checked_at: float = field(default=0, compare=False)
 
     @property
     def paths(self) -> tuple[str, str]:
@@ -49,10 +49,14 @@ class DagWatch:
     def __init__(
         self, roots: Sequence[Path], sources: Sequence[Source], checkpoints: Mapping[str, str]
     ) -> None:
-        self._roots = tuple(Path(os.path.abspath(root)) for root in roots)
+        self._roots = tuple(root.resolve() for root in roots)
+        self._spellings = {*self._roots, *(Path(os.path.abspath(root)) for root in roots)}
         self._sites: dict[str, Site] = {source.pattern: source.site for source in sources}
         saved = {k: _WATCH.validate_json(v) for k, v in checkpoints.items() if k.startswith(PREFIX)}
         self._watches = {k: w for k, w in saved.items() if roots and w.named_by in self._sites}
+        # For each watch: when to try it again, and the logs that passed or are yet to appear.
+        self._due_at: dict[str, float] = {}
+        self._usable: dict[str, list[Source]] = {}
         self._changes: dict[str, str | None] = {}
         self.has_news = False
 
@@ -76,25 +80,27 @@ class DagWatch:
         reports: list[Event] = []
         self.has_news, now = False, time.time()
         for key, watch in list(self._watches.items()):
-            expired = now - watch.named_at > WATCH_SECONDS
-            if not expired and now - watch.checked_at < CHECK_SECONDS:
-                continue
-            was_read, watch.checked_at = watch.was_read, now
-            problem = None if expired else self._problem(watch)
-            changed, watch.problem = problem != watch.problem, problem
-            if changed:
+            before = watch.problem, watch.was_read
+            if now - watch.named_at > WATCH_SECONDS:
+                watch.problem = None
+                for table in self._watches, self._due_at, self._usable:
+                    table.pop(key, None)
+            elif now >= self._due_at.get(key, 0):
+                watch.problem = self._try(key, watch)
+            if watch.problem != before[0]:
                 reports.append(self._report(watch))
-            if expired:
-                del self._watches[key]
-            if changed or expired or was_read != watch.was_read:
+            if (watch.problem, watch.was_read) != before or key not in self._watches:
                 self._save(key)
         return reports
 
-    def sources(self) -> Iterator[Source]:
-        for watch in self._watches.values():
-            if guard := self._guard(watch):
-                for path in watch.paths:
-                    yield Source(path, self._sites[watch.named_by], guard)
+    def recheck(self, path: str) -> None:
+        """Reading one of the logs has failed, so do not wait to find out why."""
+        for key, usable in self._usable.items():
+            if any(source.pattern == path for source in usable):
+                self._due_at[key] = 0
+
+    def sources(self) -> list[Source]:
+        return [source for usable in self._usable.values() for source in usable]
 
     def unreadable(self) -> list[tuple[Site, Watch]]:
         return [(self._sites[w.named_by], w) for w in list(self._watches.values()) if w.problem]
@@ -103,18 +109,15 @@ class DagWatch:
         changes, self._changes = self._changes, {}
         return changes
 
-    def _guard(self, watch: Watch) -> Guard | None:
-        roots = (*self._roots, *(root.resolve() for root in self._roots))
-        inside = "\0" not in watch.nodes_log and any(
-            map(Path(watch.nodes_log).is_relative_to, roots)
-        )
-        return Guard(watch.owner, self._roots) if watch.owner and inside else None
-
-    def _problem(self, watch: Watch) -> str | None:
+    def _try(self, key: str, watch: Watch) -> str | None:
+        """What keeps us from the DAG's logs, if anything."""
+        self._due_at[key], self._usable[key] = time.time() + RECHECK_SECONDS, []
         if not watch.owner:
             return "its owner is unknown; add Owner to EVENT_LOG_JOB_AD_INFORMATION_ATTRS"
-        if not (guard := self._guard(watch)):
+        is_inside = any(map(Path(watch.nodes_log).is_relative_to, self._spellings))
+        if not is_inside or "\0" in watch.nodes_log:
             return "outside dag_roots"
+        guard, problem = Guard(watch.owner, self._roots), None
         for path in watch.paths:
             try:
                 LogFile(path, guard).close()
@@ -122,10 +125,14 @@ class DagWatch:
             except FileNotFoundError as error:
                 # Users tidy up, and -outfile_dir moves dagman.out.
                 if path == watch.nodes_log and not watch.was_read:
-                    return describe(error)
+                    problem = describe(error)
             except OSError as error:
-                return f"{os.path.basename(path)}: {describe(error)}"
-        return None
+                problem = problem or f"{os.path.basename(path)}: {describe(error)}"
+                continue
+            self._usable[key].append(Source(path, self._sites[watch.named_by], guard))
+        if problem:
+            self._due_at[key] = time.time() + RETRY_SECONDS
+        return problem
 
     def _report(self, watch: Watch) -> DagAccess:
         site, now = self._sites[watch.named_by], datetime.now(UTC)
@@ -145,5 +152,5 @@ class DagWatch:
 
     def _save(self, key: str) -> None:
         watch = self._watches.get(key)
-        saved = _WATCH.dump_json(watch, exclude={"checked_at"}).decode() if watch else None
+        saved = _WATCH.dump_json(watch).decode() if watch else None
         self._changes[key] = saved

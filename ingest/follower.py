@@ -51,8 +51,8 @@ class Follower:
     ) -> None:
         self.sources, self._options = sources, options
         self.ledger = Ledger(checkpoints)
-        self.scanner = Scanner(options.is_ours)
         self.dags = DagWatch(options.dag_roots, sources, checkpoints)
+        self.scanner = Scanner(options.is_ours, self.dags.recheck)
         self.counts: Counter[str] = Counter()
         self.is_behind = False
         self._in_scope: dict[str, Source] = {}
@@ -284,7 +284,7 @@ class Follower:
         if (
             source
             and position.expects_more
-            and not any(position.is_covered_by(copy) for copy in copies)
+            and not any(position.is_covered_by(copy, source) for copy in copies)
         ):
             reason = "the file was removed, emptied or rotated away before its end was read"
             log.warning("%s: %s", position.path, reason)

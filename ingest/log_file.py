@@ -18,6 +18,7 @@ class Guard(NamedTuple):
     """What a file must satisfy when a user chose its path."""
 
     owner: str
+    # Free of links.
     roots: tuple[Path, ...]
 
 
@@ -127,7 +128,7 @@ def _open_guarded(path: str, guard: Guard) -> int:
     pinned = os.open(path, os.O_PATH)
     try:
         alias, found = f"/proc/self/fd/{pinned}", os.fstat(pinned)
-        if not any(Path(os.readlink(alias)).is_relative_to(root.resolve()) for root in guard.roots):
+        if not any(Path(os.readlink(alias)).is_relative_to(root) for root in guard.roots):
             raise OSError("outside dag_roots")
         if not stat.S_ISREG(found.st_mode):
             raise OSError("not a regular file")

@@ -87,11 +87,15 @@ class Position:
             state=state,
         )
 
-    def is_covered_by(self, copy: "Position") -> bool:
-        """Whether a copy of the file was read at least as far."""
+    def is_covered_by(self, copy: "Position", source: Source) -> bool:
+        """Whether all that was read here lives on in another file."""
         if (copy.pool, copy.schedd) != (self.pool, self.schedd):
             return False
-        return copy.offset > self.offset or copy.tail_hash == self.tail_hash
+        try:
+            with LogFile(copy.path, source.guard) as file:
+                return self.continues_in(file)
+        except OSError:
+            return copy.offset >= self.offset
 
     def continues_in(self, file: LogFile) -> bool:
         tail = file.read(self.tail_start, self.offset - self.tail_start)

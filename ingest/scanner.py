@@ -30,8 +30,10 @@ class Change(NamedTuple):
 
 
 class Scanner:
-    def __init__(self, is_ours: Callable[[os.stat_result], bool]) -> None:
-        self._is_ours = is_ours
+    def __init__(
+        self, is_ours: Callable[[os.stat_result], bool], on_guard_failure: Callable[[str], None]
+    ) -> None:
+        self._is_ours, self._on_guard_failure = is_ours, on_guard_failure
         self.sources: dict[str, Source] = {}
         self.unreadable: dict[str, str] = {}
         self.last_full_scan = 0.0
@@ -125,8 +127,10 @@ class Scanner:
         self._dealt_with.pop(path, None)
         self._busy.discard(path)
         source = self.sources.get(path)
-        # The DAG watch reports on its own files, and one that vanished is dealt with as gone.
-        if isinstance(error, FileNotFoundError) or (source and source.guard):
+        if isinstance(error, FileNotFoundError):
+            return
+        if source and source.guard:
+            self._on_guard_failure(path)
             return
         if self.unreadable.get(path) != describe(error):
             log.warning("cannot read %s: %s", path, describe(error))
