@@ -10,10 +10,13 @@ demo: $(INSTALLED)
 	@rm -f demo.duckdb demo.duckdb.wal
 	@$(BIN)/poolwatch load --config examples/demo.toml --db demo.duckdb
 	@printf '\nGroups that starved for a minute or more:\n\n'
-	@$(DEMO) "$$(cat examples/starved_groups.sql)"
-	@printf '\nPOST scripts that failed:\n\n'
-	@$(DEMO) "$$(cat examples/failed_post_scripts.sql)"
-	@printf '\nNow try: $(DEMO) "from rejections"\n'
+	@$(DEMO) starved_groups
+	@printf '\nScripts that failed:\n\n'
+	@$(DEMO) failed_scripts
+	@echo
+	@$(BIN)/poolwatch report --db demo.duckdb --timezone America/Chicago --pool campus \
+		--from 2026-12-20T23:58:40 --to 2026-12-21T00:00:50 --out demo-report.html
+	@printf '\nNow try: $(DEMO) "from runs", or no query for a list of views.\n'
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n 3 --dist worksteal
@@ -37,7 +40,7 @@ bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.latency
 
 docs: $(INSTALLED)
-	$(BIN)/python -m tests.event_schema
+	$(BIN)/python -m tests.generated_docs
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

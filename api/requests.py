@@ -1,6 +1,7 @@
 """What the reading commands ask for, and the answers. A service and a lone command share them."""
 
 import io
+import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -11,11 +12,14 @@ from typing import Annotated, Literal
 import duckdb
 import pyarrow as pa
 from pydantic import BaseModel, Field, TypeAdapter
+from pydantic_core import to_json
 
 from poolwatch.api.database import one_line
 from poolwatch.queries import read_only
 from poolwatch.queries.backup import backup
+from poolwatch.queries.period import Period
 from poolwatch.queries.read_only import QueryError
+from poolwatch.queries.report import Report
 
 BATCH_ROWS = 8192
 
@@ -26,21 +30,31 @@ class SqlRequest(BaseModel):
     kind: Literal["sql"] = "sql"
     query: str
     parameters: dict[str, Parameter] = {}
-    thresholds: dict[str, float] = {}
+    variables: dict[str, str] = {}
 
 
 class MetricsRequest(BaseModel):
     kind: Literal["metrics"] = "metrics"
     at: float | None = None
     pool: str | None = None
-    thresholds: dict[str, float] = {}
+    variables: dict[str, str] = {}
+
+
+class ReportRequest(BaseModel):
+    kind: Literal["report"] = "report"
+    period: Period
+    pool: str | None = None
+    group: str | None = None
+    variables: dict[str, str] = {}
 
 
 class BackupRequest(BaseModel):
     kind: Literal["backup"] = "backup"
 
 
-Request = Annotated[SqlRequest | MetricsRequest | BackupRequest, Field(discriminator="kind")]
+Request = Annotated[
+    SqlRequest | MetricsRequest | ReportRequest | BackupRequest, Field(discriminator="kind")
+]
 REQUEST: TypeAdapter[Request] = TypeAdapter(Request)
 
 
@@ -59,11 +73,14 @@ class Answerer:
                 yield from backup(self.connection, self.scratch)
                 return
             with (
-                read_only.reading(self.connection, request.thresholds) as session,
+                read_only.reading(self.connection, request.variables) as session,
                 self.supervise(session),
             ):
                 if isinstance(request, SqlRequest):
                     yield from self._sql(session, request)
+                elif isinstance(request, ReportRequest):
+                    report = Report(session, request.period, request.pool, request.group)
+                    yield to_json(report.figures(time.time()), inf_nan_mode="null")
                 else:
                     yield self._metrics(session, request)
         except (duckdb.Error, pa.ArrowException, OSError) as error:

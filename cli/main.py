@@ -59,6 +59,7 @@ Kafka = Annotated[str | None, _option("HOST:PORT", "The broker, or several with 
 Prefix = Annotated[
     str | None, _option("PREFIX", "What topic names start with. [default: poolwatch]")
 ]
+Out = Annotated[Path | None, _option("FILE", "Write here, not to standard output.")]
 Once = Annotated[bool, typer.Option("--once", help="Stop at the current end.")]
 
 
@@ -67,6 +68,12 @@ class Format(StrEnum):
     CSV = "csv"
     JSON = "json"
     PARQUET = "parquet"
+
+
+class ReportFormat(StrEnum):
+    HTML = "html"
+    CSV = "csv"
+    JSON = "json"
 
 
 def _settings(arguments: dict[str, Any]) -> "Settings":
@@ -199,22 +206,75 @@ def parse(
 
 @app.command()
 def sql(
-    query: Annotated[str, typer.Argument(metavar="QUERY", help="One SELECT, in DuckDB's SQL.")],
+    query: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[QUERY]",
+            help="One SELECT, or a query's name. Without it, lists the views and names.",
+        ),
+    ] = None,
+    param: Annotated[
+        list[str] | None, _option("NAME=VALUE", "The value of $NAME in the query.")
+    ] = None,
     config: Config = None,
     db: Db = None,
     form: Annotated[
         Format, typer.Option("--format", case_sensitive=False, help="The form of the result.")
     ] = Format.TABLE,
-    out: Annotated[Path | None, _option("FILE", "Write here, not to standard output.")] = None,
+    out: Out = None,
     timezone: Annotated[
         str | None, _option("ZONE", "Print times in this zone. [default: UTC]")
     ] = None,
 ) -> None:
     """Query the database, whether or not a service holds it."""
     settings = _settings(locals())
-    from poolwatch.cli import reading
+    from poolwatch.cli import dictionary, reading
 
-    reading.sql(settings, query, form, out, settings.timezone if timezone else None)
+    if query is None:
+        print(dictionary.listing(), end="")
+        return
+    request = reading.sql_request(settings, query, param or [])
+    reading.sql(settings, request, form, out, settings.timezone if timezone else None)
+
+
+@app.command()
+def report(
+    config: Config = None,
+    db: Db = None,
+    week: Annotated[
+        str | None, _option("YYYY-Www", "An ISO week. [default: the last complete one]")
+    ] = None,
+    month: Annotated[str | None, _option("YYYY-MM", "A month.")] = None,
+    start: Annotated[
+        str | None, _option("TIME", "An ISO date or time to start at.", "--from")
+    ] = None,
+    end: Annotated[
+        str | None, _option("TIME", "One to end just before. [default: now]", "--to")
+    ] = None,
+    timezone: Annotated[
+        str | None, _option("ZONE", "The report's zone. [default: this machine's]")
+    ] = None,
+    pool: Annotated[str | None, _option("NAME", "Only this pool.")] = None,
+    group: Annotated[str | None, _option("NAME", "Only this group and its subgroups.")] = None,
+    admin_logs_only: Annotated[
+        bool, typer.Option("--admin-logs-only", help="Believe no log that a user can edit.")
+    ] = False,
+    form: Annotated[
+        ReportFormat | None,
+        typer.Option(
+            "--format", case_sensitive=False, help="[default: by --out's ending, else html]"
+        ),
+    ] = None,
+    out: Out = None,
+) -> None:
+    """Write the accounting report of a week, a month or any period."""
+    settings = _settings(locals())
+    from poolwatch.cli import reporting
+
+    period = reporting.period_of(settings, week, month, start, end)
+    reporting.write(
+        settings, reporting.figures(settings, period, pool, group, admin_logs_only), form, out
+    )
 
 
 @app.command()

@@ -9,22 +9,25 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from poolwatch.api.client import ask, ask_for_table
-from poolwatch.api.requests import BackupRequest, MetricsRequest, SqlRequest
+from poolwatch.api.database import beside
+from poolwatch.api.requests import BackupRequest, MetricsRequest, Parameter, SqlRequest
 from poolwatch.cli import tables
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import zone_of
 from poolwatch.parsers.errors import ExplainedError
+from poolwatch.queries.named_queries import named_queries
+from poolwatch.queries.period import instant
 
 _FORMATS = {"table": tables.as_table, "csv": tables.as_csv, "json": tables.as_json}
 
 
 def sql(
-    settings: Settings, query: str, form: str, out: Path | None, shown_in: ZoneInfo | None
+    settings: Settings, request: SqlRequest, form: str, out: Path | None, shown_in: ZoneInfo | None
 ) -> None:
     if form == "parquet" and not out and sys.stdout.isatty():
         raise ExplainedError("Parquet is binary: give --out FILE, or redirect the output")
-    _refuse_database(settings, out)
-    table = ask_for_table(settings.db, SqlRequest(query=query, thresholds=settings.thresholds))
+    refuse_database(settings, out)
+    table = ask_for_table(settings.db, request)
     with out.open("wb") if out else nullcontext(sys.stdout.buffer) as stream:
         if form == "parquet":
             import pyarrow.parquet
@@ -39,14 +42,32 @@ def sql(
             ) from None
 
 
+def sql_request(settings: Settings, query: str, assignments: list[str]) -> SqlRequest:
+    """`query` is SQL or the name of a query, and each assignment is NAME=VALUE."""
+    given = dict(assignment.partition("=")[::2] for assignment in assignments)
+    named, parameters = named_queries(), dict[str, Parameter](given)
+    if query in named:
+        query, defaults = named[query].text, named[query].defaults
+        if unknown := set(given) - set(defaults):
+            raise ExplainedError(
+                f"no parameter {min(unknown)}; this query has {', '.join(defaults)}"
+            )
+        for edge in {"since", "until"} & set(given):
+            parameters[edge] = datetime.fromtimestamp(instant(given[edge], zone_of(settings)), UTC)
+        parameters = defaults | parameters
+    elif query.isidentifier():
+        raise ExplainedError(f"no query is named {query}; there are {', '.join(named)}")
+    return SqlRequest(query=query, parameters=parameters, variables=settings.for_views)
+
+
 def metrics(settings: Settings, at: str | None, only_pool: str | None) -> None:
-    instant = _instant(at, settings) if at else None
-    request = MetricsRequest(at=instant, pool=only_pool, thresholds=settings.thresholds)
+    when = instant(at, zone_of(settings)) if at else None
+    request = MetricsRequest(at=when, pool=only_pool, variables=settings.for_views)
     sys.stdout.buffer.write(b"".join(ask(settings.db, request)))
 
 
 def backup(settings: Settings, target: Path) -> None:
-    _refuse_database(settings, target)
+    refuse_database(settings, target)
     if target.is_dir() or not target.parent.is_dir():
         raise ExplainedError(f"{target}: give the name of a file, in a folder that exists")
     # The target changes only once the copy is whole.
@@ -61,16 +82,11 @@ def backup(settings: Settings, target: Path) -> None:
     print(f"Wrote {target} ({target.stat().st_size / 1e6:,.1f} MB).")
 
 
-def _refuse_database(settings: Settings, target: Path | None) -> None:
-    if target and target.exists() and settings.db.exists() and target.samefile(settings.db):
+def refuse_database(settings: Settings, target: Path | None) -> None:
+    """No output may replace the database that it comes from, or one that is in use."""
+    if not target or not target.exists():
+        return
+    if settings.db.exists() and target.samefile(settings.db):
         raise ExplainedError(f"{target} is the database itself")
-
-
-def _instant(text: str, settings: Settings) -> float:
-    try:
-        at = datetime.fromisoformat(text)
-        return (at if at.tzinfo else at.replace(tzinfo=zone_of(settings))).timestamp()
-    except ValueError:
-        raise ExplainedError(
-            f"--at: {text!r} is not an ISO time, like 2026-03-04T09:15:00Z"
-        ) from None
+    if any(beside(target, suffix).exists() for suffix in (".sock", ".wal")):
+        raise ExplainedError(f"{target} is a database that is in use, or was not closed")

@@ -50,7 +50,7 @@ def serving(
 
     def from_database() -> list[Metric]:
         try:
-            with reading(readers, settings.thresholds) as session:
+            with reading(readers, settings.for_views) as session:
                 losses = pipeline_metrics.of_database(rows(session, "losses")[0])
                 return [*PoolCollector(session, schedds=schedds).collect(), *losses]
         except duckdb.FatalException as error:

@@ -1,5 +1,6 @@
 """Settings, from a TOML file, then POOLWATCH_* variables, then flags. Later ones win."""
 
+import json
 import os
 import tomllib
 from collections.abc import Mapping
@@ -23,7 +24,20 @@ from poolwatch.parsers.errors import ExplainedError
 from poolwatch.parsers.stamps import YEARS, stamp_reader
 
 ENV_PREFIX = "POOLWATCH_"
+_VIEW_SETTINGS = {
+    "starvation_share",
+    "pool_full_share",
+    "episode_gap_minutes",
+    "group_rules",
+    "default_group",
+}
 _PATH_SETTINGS = ("db", "state", "paths", "dag_roots")
+_HINTS = {
+    "sources": "write each as a table with double brackets, [[sources]]",
+    "group_rules": "write each as a table with double brackets, [[group_rules]]",
+    "topic_prefix": "use only letters, digits, dots, dashes and underscores",
+    "memory_limit": "give a size, like 2GB",
+}
 
 
 class Address(NamedTuple):
@@ -61,6 +75,19 @@ def _time_format(text: str) -> str:
     return text
 
 
+def _pattern(text: str) -> str:
+    # DuckDB will run it, and its dialect is not quite Python's.
+    import duckdb
+
+    try:
+        duckdb.connect().sql(
+            "select regexp_matches('', $pattern)", params={"pattern": text}
+        ).fetchall()
+    except duckdb.Error as error:
+        raise ValueError(f"{text!r} is not a usable regular expression: {error}") from None
+    return text
+
+
 def _listed(value: Any) -> Any:
     return [item for item in value.split(os.pathsep) if item] if isinstance(value, str) else value
 
@@ -83,6 +110,13 @@ class SourceSettings(BaseModel):
     time_format: Annotated[str, AfterValidator(_time_format)] | None = None
 
 
+class GroupRule(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    owner: Annotated[str, AfterValidator(_pattern)]
+    group: Name
+
+
 class Settings(SourceSettings):
     sources: list[SourceSettings] = []
     dag_roots: Paths = []
@@ -98,6 +132,9 @@ class Settings(SourceSettings):
     starvation_share: Share | None = None
     pool_full_share: Share | None = None
     episode_gap_minutes: Annotated[float, Field(gt=0, le=10_000)] | None = None
+
+    group_rules: list[GroupRule] = []
+    default_group: str | None = None
 
     kafka: Annotated[str, AfterValidator(_servers)] | None = None
     topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,200}$")] = "poolwatch"
@@ -122,9 +159,10 @@ class Settings(SourceSettings):
         return self
 
     @property
-    def thresholds(self) -> dict[str, float]:
-        names = {"starvation_share", "pool_full_share", "episode_gap_minutes"}
-        return self.model_dump(include=names, exclude_none=True)
+    def for_views(self) -> dict[str, str]:
+        """The settings that were given and that views use, each as JSON."""
+        given = self.model_dump(include=_VIEW_SETTINGS, exclude_unset=True)
+        return {name: json.dumps(value) for name, value in given.items()}
 
 
 def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
@@ -142,6 +180,7 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
         if problem["type"] == "extra_forbidden":
             raise ExplainedError(f"{config}: {_unknown(name, str(problem['loc'][-1]))}") from None
         message = problem["msg"].removeprefix("Value error, ")
+        message = _HINTS.get(name, message)
         raise ExplainedError(f"{name}: {message}" if name else message) from None
 
 

@@ -32,8 +32,8 @@ def as_table(table: pa.Table, zone: tzinfo) -> Iterator[str]:
 
 
 def as_csv(table: pa.Table, zone: tzinfo) -> Iterator[str]:
-    yield _csv_line(table.column_names)
-    yield from map(_csv_line, _rows(table, zone))
+    yield csv_line(table.column_names)
+    yield from map(csv_line, _rows(table, zone))
 
 
 def as_json(table: pa.Table, zone: tzinfo) -> Iterator[str]:
@@ -44,7 +44,7 @@ def as_json(table: pa.Table, zone: tzinfo) -> Iterator[str]:
     yield "\n]\n"
 
 
-def _csv_line(row: list[Any]) -> str:
+def csv_line(row: list[Any]) -> str:
     def cell(value: Any) -> str:
         is_risky = isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_SIGNS)
         text = f"'{value}" if is_risky else _text(value, "")

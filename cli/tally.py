@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 class Tally:
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
-        self.events: dict[Family, int] = {"jobs": 0, "negotiator": 0, "dagman": 0}
+        self.events: dict[Family, int] = {"jobs": 0, "negotiator": 0, "dagman": 0, "history": 0}
         self.unparsed = self.gaps = 0
         self.written_at = 0.0
         self._guessed: set[str] = set()

@@ -9,6 +9,8 @@ import duckdb
 from poolwatch.api.client import connect_to_service
 from poolwatch.api.database import one_line, open_for_writing
 from poolwatch.cli.settings import Settings
+from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.store import Store
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.statements import rows
 
@@ -23,6 +25,8 @@ def database(settings: Settings, advice: str) -> Iterator[duckdb.DuckDBPyConnect
         raise ExplainedError(f"{settings.db} is in use by a running poolwatch service; {advice}")
     try:
         with open_for_writing(settings.db, settings.memory_limit) as connection:
+            saved = {f"setting:{name}": value for name, value in settings.for_views.items()}
+            Store(connection).write(Batch(checkpoints=dict(saved)))
             yield connection
     except duckdb.OperationalError as error:
         raise ExplainedError(f"cannot write to {settings.db}: {one_line(error)}") from None

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 FULL_EVENTS = 20_000
 # One of DuckDB's row groups, which it writes straight to the file.
 FULL_ROWS = 122_880
+FULL_BYTES = 64 * 1024 * 1024
 
 
 @dataclass
@@ -20,15 +21,19 @@ class Batch:
     checkpoints: dict[str, str | None] = field(default_factory=dict)
     # More events, which the workers of `load` have already made into Arrow tables.
     tables: list[tuple[Family, "pa.Table"]] = field(default_factory=list)
+    # How much log they came from.
+    log_bytes: int = field(default=0, compare=False)
 
     def extend(self, other: "Batch") -> None:
+        self.log_bytes += other.log_bytes
+        self.checkpoints |= other.checkpoints
         self.events += other.events
         self.tables += other.tables
 
     @property
     def is_full(self) -> bool:
         rows = sum(table.num_rows for _, table in self.tables)
-        return len(self.events) >= FULL_EVENTS or rows >= FULL_ROWS
+        return len(self.events) >= FULL_EVENTS or rows >= FULL_ROWS or self.log_bytes >= FULL_BYTES
 
 
 class Sink(Protocol):

@@ -1,15 +1,15 @@
 """Turns the paths that a user gives into files, and says which of them are logs."""
 
-import glob
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 from poolwatch.ingest.log_file import Guard, LogFile, describe, user_id, user_name
 from poolwatch.ingest.rotation import Neighbours
+from poolwatch.ingest.walk import OnError, fixed_part, has_wildcard, walk
 from poolwatch.parsers.context import Site
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.parsers.recognise import (
@@ -33,18 +33,13 @@ class Source:
 
     @cached_property
     def is_glob(self) -> bool:
-        return bool(re.search(r"[*?[]", self.pattern)) and not os.path.lexists(self.pattern)
+        return has_wildcard(self.pattern) and not os.path.lexists(self.pattern)
 
-    def files(self, on_error: Callable[[str, OSError], None]) -> Iterator[str]:
-        if not self.is_glob and not os.path.isdir(self.pattern):
-            yield self.pattern
-            return
-        for path in glob.iglob(self.pattern, recursive=True) if self.is_glob else [self.pattern]:
-            # Users could point a link that matches a glob at any folder.
-            if os.path.isdir(path) and not (self.is_glob and os.path.islink(path)):
-                yield from _walk(path, on_error)
-            else:
-                yield path
+    def files(self, on_error: OnError) -> Iterable[str]:
+        if self.is_glob:
+            top = fixed_part(self.pattern)
+            return walk(top, on_error, self.pattern.removeprefix(top))
+        return walk(self.pattern, on_error) if os.path.isdir(self.pattern) else [self.pattern]
 
     def trusts(self, uid: int) -> bool:
         """Whether a file of this owner may speak for the whole pool or schedd."""
@@ -52,33 +47,35 @@ class Source:
             return False
         if uid in _administrators():
             return True
-        fixed = (
-            os.path.dirname(re.split(r"[*?[]", self.pattern)[0]) if self.is_glob else self.pattern
-        )
+        fixed = fixed_part(self.pattern) if self.is_glob else self.pattern
         return uid == os.stat(fixed if os.path.exists(fixed) else os.path.dirname(fixed)).st_uid
 
     def identify(self, file: LogFile) -> Identity | None:
         """Raises OSError for a log that cannot be used."""
-        head = file.read(0, HEAD_BYTES)
+        head, name = file.head(HEAD_BYTES), os.path.basename(file.path)
         identity = recognise(head, file.path, self.site.time_format)
-        if (
-            identity is None
-            and re.search("Log|dagman", os.path.basename(file.path))
-            and has_unknown_stamps(head)
-        ):
-            raise OSError(UNKNOWN_STAMPS)
+        if identity is None and re.search(r"Log|\.log|dagman|^history", name):
+            if name.endswith((".xz", ".bz2", ".zst")):
+                raise OSError("only gzip archives are read; unpack this one")
+            if re.search("Log|dagman", name) and has_unknown_stamps(head):
+                raise OSError(UNKNOWN_STAMPS)
         if identity is None or not identity.rotates or self.trusts(file.opened.st_uid):
             return identity
         if identity.origin == "event_log":
-            return identity._replace(origin="user_log")
+            # Under another id, so that it can never take over the real one's position.
+            return identity._replace(origin="user_log", file_id=f"{identity.file_id}-user")
         owner = user_name(file.opened.st_uid)
-        raise OSError(f"a negotiator log that belongs to {owner}; name it outright to trust it")
+        raise OSError(
+            f"a log of the whole pool that belongs to {owner}; name it outright to trust it"
+        )
 
     def check(self, *, may_be_empty: bool) -> None:
         """Refuse a path that does not exist, and a file of another kind that is named outright."""
         if self.is_glob:
-            if not may_be_empty and not any(glob.iglob(self.pattern, recursive=True)):
-                raise ExplainedError(f"{self.pattern}: no file matches")
+            if not may_be_empty and not any(self.files(lambda *_: None)):
+                raise ExplainedError(
+                    f"{self.pattern}: no file matches, as far as it can be searched"
+                )
             return
         try:
             if os.path.isdir(self.pattern):
@@ -92,33 +89,15 @@ class Source:
 
     def _check_file(self) -> None:
         with LogFile(self.pattern) as file:
-            head = file.read(0, HEAD_BYTES)
+            head = file.head(HEAD_BYTES)
             if not self.identify(file) and not may_be_unfinished(head):
-                other_kind = "not a NegotiatorLog, MatchLog, job event log or dagman.out"
+                other_kind = "not a NegotiatorLog, MatchLog, job event log, history or dagman.out"
                 raise OSError(UNKNOWN_STAMPS if has_unknown_stamps(head) else other_kind)
 
 
 @cache
 def _administrators() -> set[int | None]:
     return {0, os.geteuid(), user_id("condor")}
-
-
-def _walk(top: str, on_error: Callable[[str, OSError], None]) -> Iterator[str]:
-    # Not os.walk, which recurses, and so fails on a deep enough tree.
-    folders = [top]
-    while folders:
-        folder = folders.pop()
-        try:
-            with os.scandir(folder) as entries:
-                for entry in entries:
-                    if entry.is_dir(follow_symlinks=False):
-                        folders.append(entry.path)
-                    else:
-                        yield entry.path
-        except FileNotFoundError:
-            continue
-        except OSError as error:
-            on_error(folder, error)
 
 
 def regular_file_stat(path: str) -> os.stat_result | None:

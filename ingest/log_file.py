@@ -6,12 +6,14 @@ import pwd
 import stat
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
-LOOKAHEAD_BYTES = 64 * 1024
-TAIL_BYTES = 4096
+PIECE_BYTES = 64 * 1024
+LAST_LINES_BYTES = 4096
+MAX_WRITTEN_HOLE_BYTES = 16 * 1024 * 1024
 
 
 class Guard(NamedTuple):
@@ -35,9 +37,7 @@ class LogFile:
             self.close()
             raise
         # Looking ahead has a stream of its own, because going back in one means starting again.
-        self._read, self._peek = (
-            _Gzip(self._fd).read if self.is_archive else self._read_plain for _ in range(2)
-        )
+        self._stream, self._lookahead = _Gzip(self._fd), _Gzip(self._fd)
 
     def __enter__(self) -> Self:
         return self
@@ -54,23 +54,42 @@ class LogFile:
         return os.fstat(self._fd)
 
     def read(self, offset: int, size: int) -> bytes:
-        return self._read(offset, size)
+        return (
+            self._stream.read(offset, size) if self.is_archive else os.pread(self._fd, size, offset)
+        )
+
+    @property
+    def damage(self) -> str | None:
+        """Why an archive's last read ended early."""
+        return self._stream.damage
+
+    def head(self, size: int) -> bytes:
+        """The first bytes after any hole, which a writer leaves if the file is emptied under it."""
+        head = self.read(0, size)
+        if not head.startswith(b"\0"):
+            return head
+        start = 0
+        with suppress(OSError):
+            start = 0 if self.is_archive else os.lseek(self._fd, 0, os.SEEK_DATA)
+        for offset in range(start, start + MAX_WRITTEN_HOLE_BYTES, size):
+            chunk = self.read(offset, size)
+            if len(chunk) < size or chunk.strip(b"\0"):
+                return self.read(offset + len(chunk) - len(chunk.lstrip(b"\0")), size)
+        return b""
 
     def tail(self) -> bytes:
         """The last few lines. An archive's would take too long to reach."""
         return (
             b""
             if self.is_archive
-            else self.read(max(0, self.opened.st_size - TAIL_BYTES), TAIL_BYTES)
+            else self.read(max(0, self.opened.st_size - LAST_LINES_BYTES), LAST_LINES_BYTES)
         )
 
     def chunks_from(self, offset: int) -> Iterator[bytes]:
-        while chunk := self._peek(offset, LOOKAHEAD_BYTES):
+        peek = self._lookahead.read if self.is_archive else self.read
+        while chunk := peek(offset, PIECE_BYTES):
             yield chunk
             offset += len(chunk)
-
-    def _read_plain(self, offset: int, size: int) -> bytes:
-        return os.pread(self._fd, size, offset)
 
 
 class _Gzip:
@@ -79,18 +98,23 @@ class _Gzip:
     def __init__(self, fd: int) -> None:
         self._stream = gzip.GzipFile(fileobj=_Cursor(fd), mode="rb")
         self._start, self._window = 0, b""
+        self.damage: str | None = None
 
     def read(self, offset: int, size: int) -> bytes:
+        """A damaged archive ends where the damage is."""
+        is_near = self._start <= offset <= self._start + len(self._window)
+        window = bytearray(self._window[offset - self._start :] if is_near else b"")
         try:
-            if not self._start <= offset <= self._start + len(self._window):
-                self._start, self._window = self._stream.seek(offset), b""
-            self._window, self._start = (
-                self._window[offset - self._start :],
-                min(offset, self._stream.tell()),
-            )
-            self._window += self._stream.read(max(0, size - len(self._window)))
-        except (EOFError, zlib.error) as error:
-            raise OSError(f"damaged gzip file: {error}") from None
+            if not is_near:
+                self.damage = None
+                self._stream.seek(offset)
+            while not self.damage and len(window) < size:
+                if not (piece := self._stream.read1(min(size - len(window), PIECE_BYTES))):
+                    break
+                window += piece
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            self.damage = f"damaged gzip file: {error}"
+        self._start, self._window = offset, bytes(window)
         return self._window[:size]
 
 
@@ -109,12 +133,18 @@ class _Cursor:
         self._offset = offset
 
 
+def check_link(path: str, target: os.stat_result) -> None:
+    """We may have more rights than the user who made a link."""
+    maker = os.lstat(path).st_uid
+    if maker not in (0, os.geteuid(), target.st_uid):
+        raise OSError(f"a link by {user_name(maker)} to something of someone else's")
+
+
 def _open_regular(path: str) -> int:
-    link, target = os.lstat(path), os.stat(path)
+    target = os.stat(path)
     if not stat.S_ISREG(target.st_mode):
         raise OSError("not a regular file")
-    if link.st_uid not in (0, os.geteuid(), target.st_uid):
-        raise OSError(f"a link by {user_name(link.st_uid)} to a file of someone else's")
+    check_link(path, target)
     # Should a FIFO have taken its place by now, opening must not wait for a writer.
     fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
     if not os.path.samestat(os.fstat(fd), target):

@@ -8,6 +8,7 @@ from poolwatch.parsers.base import explain
 from poolwatch.parsers.events import EVENT, FAMILIES, Event, family_of
 from poolwatch.parsers.events.base import SCHEMA_VERSION
 from poolwatch.parsers.events.dagman import DagEvent
+from poolwatch.parsers.events.history import JobHistory
 from poolwatch.parsers.events.job import JobEvent
 
 
@@ -22,7 +23,7 @@ def topic(prefix: str, model: type) -> str:
 
 def key(event: Event) -> bytes:
     """Messages with one key stay in order."""
-    if isinstance(event, JobEvent):
+    if isinstance(event, JobEvent | JobHistory):
         # By cluster, so that a node's 016 follows the ends of all its jobs.
         return f"{event.pool}/{event.schedd}/{event.cluster_id}".encode()
     if isinstance(event, DagEvent):

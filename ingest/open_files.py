@@ -1,21 +1,40 @@
-"""Keeps some files open between polls, so that one deleted meanwhile can be read to its end."""
+"""Drives the readers, and keeps some open so that a file deleted between polls can be finished."""
 
+import itertools
+import logging
 import time
 from collections import OrderedDict
+from collections.abc import Callable, Iterable, Iterator
 
+from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.dag_watch import DagWatch
+from poolwatch.ingest.finder import Source
 from poolwatch.ingest.log_file import LogFile
-from poolwatch.ingest.positions import Position
+from poolwatch.ingest.positions import Ledger, Position
 from poolwatch.ingest.reader import Progress, Reader
+from poolwatch.ingest.scanner import Scanner
 from poolwatch.parsers.context import Site
 from poolwatch.parsers.events.base import POOL_WIDE
 
 MAX_OPEN_FILES = 64
 IDLE_SECONDS = 60
+# What one file may take of a poll, so that a flood in it does not hold up the others.
+CHUNKS_PER_POLL = 4
+
+log = logging.getLogger(__name__)
+
+Steps = Iterator[Batch]
+ReadMost = Callable[[Reader, Source], Iterable[Batch]]
 
 
 class OpenFiles:
-    def __init__(self, *, live: bool) -> None:
-        self._live = live
+    def __init__(
+        self, ledger: Ledger, scanner: Scanner, dags: DagWatch, read_most: ReadMost, *, live: bool
+    ) -> None:
+        self._ledger, self._scanner, self._dags = ledger, scanner, dags
+        self._read_most, self._live = read_most, live
+        self.chatter = 0
+        self.is_behind = False
         # Least recently read first, each with the time of that.
         self._readers: OrderedDict[str, tuple[Reader, float]] = OrderedDict()
 
@@ -28,7 +47,37 @@ class OpenFiles:
         self._readers[position.key] = reader, time.monotonic()
         return reader
 
-    def rest(self, reader: Reader) -> None:
+    def read(self, reader: Reader, source: Source, *, ended: bool, at_path: bool = True) -> Steps:
+        path, position = reader.file.path, reader.position
+        try:
+            for step in self._chunks(reader, source, ended=ended, at_path=at_path):
+                self._ledger.touch(position)
+                self._dags.note(step.events, source)
+                yield step
+        except OSError as error:
+            reader.progress = Progress.FAILED
+            self._scanner.fail(path, error)
+        self.is_behind |= reader.progress is Progress.MORE
+        if at_path and reader.progress is Progress.AT_END:
+            self._scanner.done(path, reader.seen)
+        elif at_path and reader.progress is not Progress.FAILED:
+            self._scanner.revisit(path, source)
+        if reader.leftover and not self._live:
+            log.warning("%s ends in an unfinished record, which is left for next time", path)
+        self._rest(reader)
+
+    def _chunks(self, reader: Reader, source: Source, *, ended: bool, at_path: bool) -> Steps:
+        yield from self._read_most(reader, source)
+        # A pool-wide log that has left its path must be finished before its successor is begun.
+        is_rationed = self._live and (at_path or reader.position.origin not in POOL_WIDE)
+        for _ in range(CHUNKS_PER_POLL) if is_rationed else itertools.count():
+            parsed = reader.next_batch(ended=ended)
+            self.chatter += parsed.chatter
+            yield Batch(parsed.events, log_bytes=parsed.consumed)
+            if reader.progress is not Progress.MORE:
+                return
+
+    def _rest(self, reader: Reader) -> None:
         """Close a reader that is of no more use, and the idlest ones beyond the limit."""
         position = reader.position
         self._readers[position.key] = reader, time.monotonic()

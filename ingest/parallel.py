@@ -83,7 +83,7 @@ class Workers:
                 yield segment.batch
             else:
                 self._run_up = min(2 * self._run_up, SEGMENT_BYTES)
-                yield Batch(reader.next_batch(up_to=end).events)
+                yield Batch(reader.next_batch(up_to=end).events, log_bytes=SEGMENT_BYTES)
 
     def _seed(self, position: Position, start: int) -> Position:
         state = deepcopy(replace(position.state, ordinals={}, open_work=_MANY))
@@ -121,7 +121,7 @@ def _pack(events: list[Event]) -> Batch:
             notable[news] = event
         else:
             plain.append(event)
-    return Batch(list(notable.values()), tables=to_tables(plain))
+    return Batch(list(notable.values()), tables=to_tables(plain), log_bytes=SEGMENT_BYTES)
 
 
 def _die_with_parent() -> None:

@@ -74,7 +74,7 @@ class Position:
         """Whether records are lost if the file goes away now."""
         if self.sealed:
             return False
-        return self.behind or self.origin == "event_log" or self.state.open_work > 0
+        return self.behind or self.origin in ("event_log", "history") or self.state.open_work > 0
 
     def afresh_at(self, offset: int, state: ParserState) -> "Position":
         """A position further on, with nothing known of the bytes before it."""

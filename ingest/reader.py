@@ -1,5 +1,7 @@
 """Reads one file on from its position."""
 
+import logging
+import math
 import time
 from contextlib import suppress
 from copy import deepcopy
@@ -15,8 +17,12 @@ from poolwatch.parsers.events.pipeline import Gap, Retraction, Unparsed
 from poolwatch.parsers.recognise import last_wall_clock, make_parser
 
 CHUNK_BYTES = 2 * 1024 * 1024
-# How long NULs get to turn into data, as they may on NFS, and a slow writer to end its record.
-PATIENCE_SECONDS = 10.0
+# How long NULs get to turn into data, as they may on NFS.
+HOLE_SECONDS = 10.0
+# How long a writer gets to end its record in a file that has been rotated.
+LATE_WRITER_SECONDS = 3.0
+
+log = logging.getLogger(__name__)
 
 
 class Progress(Enum):
@@ -60,18 +66,25 @@ class Reader:
 
         data = block[known:]
         self.progress = Progress.MORE if len(data) == wanted else Progress.AT_END
-        fresh = self._live and time.time() - before.st_mtime < PATIENCE_SECONDS
-        if fresh and (hole := data.find(b"\0")) >= 0 and self._may_fill(hole, before.st_size):
+        age = abs(time.time() - before.st_mtime) if self._live else math.inf
+        hole = data.find(b"\0") if age < HOLE_SECONDS else -1
+        if hole >= 0 and self._may_fill(hole, before.st_size):
             data, self.progress = data[:hole], Progress.WAITING
-        final = ended and self.progress is Progress.AT_END and not fresh
+        # An archive that is cut short may still be being written.
+        damage = self.file.damage if self.progress is Progress.AT_END else None
+        final = (
+            ended and self.progress is Progress.AT_END and age > LATE_WRITER_SECONDS and not damage
+        )
         parsed = self._parser.feed(data, position.offset, final=final)
         position.offset += parsed.consumed
         position.tail_hash = tail_hash(block[position.tail_start - start : position.offset - start])
 
-        rest = data[parsed.consumed :]
+        rest = b"" if damage else data[parsed.consumed :]
         self.leftover = len(rest.strip()) if self.progress is Progress.AT_END else 0
-        if self.leftover and ended:
+        if (self.leftover and ended) or (damage and age < HOLE_SECONDS):
             self.progress = Progress.WAITING
+        elif damage:
+            parsed.events.append(gap_after(position, damage))
         at_end = self.progress is Progress.AT_END
         position.behind, position.sealed = not at_end, at_end and (ended or position.sealed)
         self.seen = signature(before)
@@ -90,21 +103,19 @@ class Reader:
     def _written_at(self) -> float:
         """Copying resets a file's time. A nodes log has a better witness beside it."""
         modified, context = self.file.stat().st_mtime, self._context
-        if context.origin == "nodes_log":
-            with (
-                suppress(OSError),
-                LogFile(dag_of(self.file.path) + ".dagman.out", self.file.guard) as out,
-            ):
-                if (
-                    last := last_wall_clock(out.tail(), context.site.time_format)
-                ) and modified - last > 2 * DAY:
-                    return utc(last).replace(tzinfo=context.site.zone).timestamp()
+        if context.origin != "nodes_log":
+            return modified
+        dagman_out = dag_of(self.file.path) + ".dagman.out"
+        with suppress(OSError), LogFile(dagman_out, self.file.guard) as out:
+            last = last_wall_clock(out.tail(), context.site.time_format)
+            if last and modified - last > 2 * DAY:
+                return utc(last).replace(tzinfo=context.site.zone).timestamp()
         return modified
 
     def _may_fill(self, hole: int, size: int) -> bool:
         if self.position.offset + hole >= self._holes_before:
             self._holes_noticed, self._holes_before = time.monotonic(), size
-        return time.monotonic() - self._holes_noticed < PATIENCE_SECONDS
+        return time.monotonic() - self._holes_noticed < HOLE_SECONDS
 
     def _revise(self, read: list[Event], rest: bytes) -> list[Event]:
         """Take a last line without its newline on trust, and take it back if it then grows."""
@@ -140,6 +151,7 @@ class Reader:
 
 
 def gap_after(position: Position, reason: str) -> Gap:
+    log.warning("%s: %s", position.path, reason)
     last = position.state.clock.last
     return Gap(
         id=event_id(f"gap {position.pool} {position.schedd} {position.file_id} {position.offset}"),

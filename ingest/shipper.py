@@ -11,21 +11,29 @@ from poolwatch.ingest import messages
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.broker import REACHED, TIMEOUT_MS, Broker, Patience
 from poolwatch.ingest.shipper_state import ShipperState
+from poolwatch.parsers.errors import ExplainedError
 from poolwatch.parsers.events import Event
 
 DELIVERY_MS = 2 * TIMEOUT_MS
+_TOPICS = "topic_prefix"
 
 
 class Shipper:
     def __init__(self, broker: Broker, state: ShipperState, stop: Flag, *, may_wait: bool) -> None:
         self._broker, self._state = broker, state
+        sent_to = state.checkpoints().get(_TOPICS, broker.topic_prefix)
+        if sent_to != broker.topic_prefix:
+            raise ExplainedError(
+                f"{state.path} records what was sent to the topics {sent_to}.*;"
+                " give another --state folder for other topics"
+            )
         self._producer: KafkaProducer | None = None
         was_reached = state.checkpoints().get(REACHED) == broker.servers
         self.patience = Patience(broker, stop, may_wait=may_wait, was_reached=was_reached)
 
     def connect(self) -> None:
         self.patience.insist(self._connected, self.close)
-        self._state.save({REACHED: self._broker.servers})
+        self._state.save({REACHED: self._broker.servers, _TOPICS: self._broker.topic_prefix})
 
     def write(self, batch: Batch) -> None:
         """1. Send, until the broker has acknowledged every event. 2. Save the positions.

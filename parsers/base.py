@@ -23,6 +23,7 @@ MAX_DAMAGED_IN_A_ROW = 100
 ORDINAL_SECONDS = 5
 MAX_KEYS_A_SECOND = 50_000
 LOOKAHEAD_BYTES = 8192
+MAX_LOOKAHEAD_BYTES = 32 * 1024 * 1024
 
 Fields = dict[str, Any]
 DAMAGE = (ValueError, OverflowError, RecursionError)
@@ -105,13 +106,14 @@ class Parser(ABC):
             counts = ordinals[instant] = {}
         elif len(counts) >= MAX_KEYS_A_SECOND:
             counts.clear()
-        ordinal = counts.get(key, 0)
+        short = abridged(key)
+        ordinal = counts.get(short, 0)
         fields.update(self._common)
         fields["id"] = event_id(f"{self._scope}\n{key}\n{instant}\n{ordinal}")
         fields["time"] = utc(instant)
         fields["source_offset"] = offset
         self._events.append(self._validate(fields))
-        counts[key] = ordinal + 1
+        counts[short] = ordinal + 1
         self.state.damaged_in_a_row = 0
 
     def _damaged(self, record: bytes, offset: int, reason: str) -> None:
@@ -161,12 +163,21 @@ class Parser(ABC):
     def _chunks_from(self, offset: int) -> Iterator[bytes]:
         for start in range(offset - self._offset, len(self._data), LOOKAHEAD_BYTES):
             yield self._data[start : start + LOOKAHEAD_BYTES]
-        yield from self.context.read_from(self._offset + len(self._data))
+        remaining = MAX_LOOKAHEAD_BYTES
+        for chunk in self.context.read_from(self._offset + len(self._data)):
+            yield chunk
+            if (remaining := remaining - len(chunk)) <= 0:
+                return
 
 
 @lru_cache(maxsize=64)
 def utc(instant: int) -> datetime:
     return datetime.fromtimestamp(instant, UTC)
+
+
+def abridged(key: str) -> str:
+    """Keys are saved with the state, and users choose parts of them."""
+    return key if len(key) <= 64 else event_id(key)
 
 
 def explain(error: Exception) -> str:

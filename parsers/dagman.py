@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import PurePath
 
-from poolwatch.parsers.base import Fields
+from poolwatch.parsers.base import Fields, abridged
 from poolwatch.parsers.context import Context, dag_of
 from poolwatch.parsers.daemon_log import DaemonLogParser
 from poolwatch.parsers.dagman_lines import read_message
@@ -166,7 +166,7 @@ class DagmanParser(DaemonLogParser):
         if not (echo and echo.event in echoed_as and echo.node == node):
             echo = Echo("", node, fields.get("job"), noticed, exact=not echoed_as)
         own.echo = Echo("verdict", node, echo.job, echo.time, echo.exact)
-        if not echo.exact and self._was_counted(f"{fields['kind']} {node}"):
+        if not echo.exact and self._was_counted(abridged(f"{fields['kind']} {node}")):
             own.echo = None
             return
         self._plain(fields | {"job": echo.job, "exact_time": echo.exact}, echo.time)

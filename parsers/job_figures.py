@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 from functools import lru_cache
 
+from poolwatch.parsers.caching import cached_by_line
 from poolwatch.parsers.classads import Ad, literal
 
 _LABELS = {
@@ -59,7 +60,7 @@ def read_figures(body: list[str]) -> tuple[Ad, str]:
     return ad, "\n".join(text)
 
 
-@lru_cache(maxsize=4096)
+@cached_by_line
 def _figures(line: str) -> Ad | None:
     line = line.strip()
     value, _, label = line.rpartition("  -  ")
@@ -81,7 +82,7 @@ def _column_edges(heading: str) -> tuple[int, ...]:
     return tuple(word.end() for word in re.finditer(r"\S+", heading.partition(":")[2]))[:3]
 
 
-@lru_cache(maxsize=4096)
+@cached_by_line
 def _table_row(line: str, edges: tuple[int, ...]) -> Ad:
     # Cells can be blank, so a value belongs to the first column that it does not start beyond.
     label, _, cells = line.partition(":")
@@ -102,7 +103,7 @@ def _table_row(line: str, edges: tuple[int, ...]) -> Ad:
 
 def read_ticket(line: str) -> Ad | None:
     """The ticket of execution (ToE), which says who ended a run, and when in UTC."""
-    if not (ticket := _TICKET.fullmatch(line)):
+    if len(line) > 500 or not (ticket := _TICKET.fullmatch(line)):
         return None
     return {
         "Who": ticket["who"] or "itself",

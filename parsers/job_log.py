@@ -13,7 +13,7 @@ from poolwatch.parsers.context import Context, dag_of
 from poolwatch.parsers.job_fields import attribute_of, job_fields
 from poolwatch.parsers.job_records import JobRecord
 from poolwatch.parsers.job_shortcuts import usual_fields
-from poolwatch.parsers.stamps import YEARS, Stamp
+from poolwatch.parsers.stamps import INSTANTS, YEARS, Stamp
 from poolwatch.parsers.state import ParserState
 
 GLOBAL_HEADER = (
@@ -22,7 +22,6 @@ GLOBAL_HEADER = (
 # What tells apart the events of one job, code and second.
 _DETAILS = {16: "dag_node", 28: "trigger_code", 34: "dag_node", 40: "transfer_type"}
 _OPEN_WORK = {0: 1, 5: -1, 9: -1}
-_INSTANTS = range((YEARS.start - 1970) * 31_556_952, (YEARS.stop - 1970) * 31_556_952)
 
 
 class JobLogParser(Parser):
@@ -94,7 +93,7 @@ class JobLogParser(Parser):
     def _emit_header(self, fields: Fields, header: re.Match[str], offset: int) -> None:
         # Rotation rewrites the header's stamp and size, but not these.
         created = int(header["ctime"])
-        if created not in _INSTANTS:
+        if created not in INSTANTS:
             raise ValueError(f"ctime={created} is outside {YEARS[0]} to {YEARS[-1]}")
         self.clock.anchor(created)
         fields |= {"kind": "event_log_header", "log_id": header["id"]}
@@ -114,7 +113,7 @@ class JobLogParser(Parser):
         run_seconds = ad.get("TimeExecuteUsage")
         return Clue(
             stamp,
-            ended if isinstance(ended, int) and ended in _INSTANTS else None,
+            ended if isinstance(ended, int) and ended in INSTANTS else None,
             run_seconds if isinstance(run_seconds, int) else None,
         )
 

@@ -17,7 +17,7 @@ _HEADER = re.compile(HEADER + " ?")
 # Starting at the space, which the regex engine finds fast, and looking back for the code.
 _INNER_HEADER = re.compile(rf" \((?<=\d{{3}} \(){_AFTER_CODE[3:]}".encode())
 # A header inside an attribute's value, or a reason given to condor_rm or condor_hold, is only text.
-_QUOTED = re.compile(rb'[^\n]{0,2000}(?:"|\(by user [^\n]*\))[ \t\r]*\n')
+_QUOTED = re.compile(rb'[^\n]{0,2000}(?:"|\(by user [^\n]{0,200}\))[ \t\r]*\n')
 _CODES_FOLLOW = re.compile(rb"[^\n]{0,2000}\n\s*Code -?\d+ Subcode ")
 # Only a top-level ad has its first attribute at this depth.
 _JSON_START = re.compile(rb'^\{|\{(?=\s*\n  ")', re.MULTILINE)
@@ -48,7 +48,7 @@ def event_start(record: bytes) -> int | None:
     last = record.rstrip()[-4:]
     if last == b"\n...":
         starts = [found.start() - 3 for found in _INNER_HEADER.finditer(record)]
-        start = next((at for at in reversed(starts) if not _is_quoted(record, at)), None)
+        start = next((at for at in reversed(starts[-20:]) if not _is_quoted(record, at)), None)
     elif last.endswith((b"\n}", b"</c>")):
         opening = _XML_START if last == b"</c>" else _JSON_START
         start = max((found.start() for found in opening.finditer(record)), default=None)

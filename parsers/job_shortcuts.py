@@ -8,12 +8,11 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
+from poolwatch.parsers.base import Fields
 from poolwatch.parsers.classads import literal
 from poolwatch.parsers.job_fields import add_fields, cpu_seconds, job_fields
 from poolwatch.parsers.job_figures import read_figures
 from poolwatch.parsers.job_records import STAMP
-
-Fields = dict[str, Any]
 
 _HEADER = (
     rf"\d{{3}} \((?P<cluster_id>\d+)\.(?P<proc_id>\d+)\.(?P<subproc_id>\d+)\) (?P<time>{STAMP}) "

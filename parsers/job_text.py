@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
+from poolwatch.parsers.caching import cached_by_line
 from poolwatch.parsers.classads import Ad, literal
 from poolwatch.parsers.job_figures import read_figures, read_ticket
 
@@ -132,7 +132,7 @@ def _assignments(_head: str, body: list[str]) -> Ad:
     return dict(filter(None, map(_assignment, body)))
 
 
-@lru_cache(maxsize=4096)
+@cached_by_line
 def _assignment(line: str) -> tuple[str, Any] | None:
     name, equals, value = line.partition("=")
     name = name.strip()

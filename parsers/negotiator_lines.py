@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-Fields = dict[str, Any]
+from poolwatch.parsers.base import Fields
 
 _PIECES = {
     "g": r"[-+.\w]+",
@@ -153,7 +153,8 @@ _QUOTA_FLAGS = re.compile(r" [YN] +[YN] ")
 _SETTING = re.compile(r"(?P<name>(?:PREEMPTION|NEGOTIATOR|MAX_TIME)_\w+) = (?P<text>.*)")
 # A message that starts like this and matches nothing is damaged, not chatter.
 _PROMISING = re.compile(
-    r"(?:Matched|Rejected|Request) \d|Group \S+ - (?:BEGIN|skip)|---------- [SF]"
+    r"(?:Matched|Rejected|Request) \d|(?:Matched|Rejected) .*[<@]"
+    r"|Group \S+ - (?:BEGIN|skip)|---------- [SF]"
     r"|subtree_usage at|Negotiating with \S+ at|group quotas: assigning group"
 )
 

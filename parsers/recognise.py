@@ -13,6 +13,7 @@ from poolwatch.parsers.context import Context, dag_of
 from poolwatch.parsers.daemon_log import prefix_pattern
 from poolwatch.parsers.dagman import DagmanParser
 from poolwatch.parsers.events.base import POOL_WIDE, Origin
+from poolwatch.parsers.history import BANNER, HistoryParser
 from poolwatch.parsers.job_log import GLOBAL_HEADER, JobLogParser
 from poolwatch.parsers.job_records import HEADER, RECORD_END
 from poolwatch.parsers.negotiator import NegotiatorParser
@@ -25,6 +26,7 @@ _JOB = re.compile(
     rf'(?:^|\0|\ufeff){HEADER}|^[ \t]*(?:"EventTypeNumber": ?\d|<a n="EventTypeNumber">)',
     re.MULTILINE,
 )
+_HISTORY = re.compile(rf"^{BANNER}", re.MULTILINE)
 _NEGOTIATOR = (
     r"\*\* \S+ \(CONDOR_NEGOTIATOR\) STARTING UP|-{10} (?:Started|Finished) Negotiation Cycle"
     r"|(?:Matched|Rejected) \d+\.\d+ \S+ <|Negotiating with \S+ at <|group quotas?: "
@@ -37,7 +39,7 @@ _DAGMAN = (
 # Every log has one of these, and looking for them is far quicker than the patterns.
 _TELLTALES = (
     b"\n...", b"EventTypeNumber", b"NEGOTIATOR", b"Negotiat", b"Matched ", b"Rejected ", b"Group ",
-    b"group quota", b"MatchLog", b"DAG", b"ULOG_", b"Condor Node ", b" Script of ",
+    b"group quota", b"MatchLog", b"DAG", b"ULOG_", b"Condor Node ", b" Script of ", b"\n*** ",
 )  # fmt: skip
 _UNSTAMPED = re.compile(rf"^.{{4,60}}?\d.{{0,40}}? (?:{_NEGOTIATOR}|{_DAGMAN})", re.MULTILINE)
 _BEGINNING = re.compile(
@@ -63,6 +65,10 @@ def recognise(head: bytes, path: str, time_format: str | None = None) -> Identit
     if not any(word in head for word in _TELLTALES):
         return None
     text, name = head.decode(errors="surrogateescape"), PurePath(path).name
+    # An execute node's history has the same form, but other schedds' jobs.
+    banner = _HISTORY.search(text)
+    if banner and "startd" not in name.lower() and not _JOB.search(text, 0, banner.start()):
+        return Identity("history", _digest(text[: banner.end()]))
     daemon_line, any_stamp = _daemon_patterns(time_format)
     job = _JOB.search(text)
     daemon = daemon_line.search(text, 0, job.start() + 1 if job else len(text))
@@ -96,7 +102,11 @@ def _wall_clock(text: str, time_format: str | None) -> int | None:
 
 def may_be_unfinished(head: bytes) -> bool:
     """Whether an unrecognised file could be a log whose first record is still being written."""
-    return not RECORD_END.search(head) and _BEGINNING.match(head) is not None
+    return (
+        not re.search(rb"\r[^\n]", head)
+        and not RECORD_END.search(head)
+        and _BEGINNING.match(head) is not None
+    )
 
 
 def has_unknown_stamps(head: bytes) -> bool:
@@ -108,6 +118,8 @@ def make_parser(context: Context, state: ParserState) -> Parser:
     match context.origin:
         case "dagman_out":
             return DagmanParser(context, state)
+        case "history":
+            return HistoryParser(context, state)
         case "negotiator_log" | "match_log":
             return NegotiatorParser(context, state)
     return JobLogParser(context, state)
@@ -128,9 +140,13 @@ def _job_log(head: bytes, name: str) -> Identity | None:
     if header := re.search(GLOBAL_HEADER.encode(), first):
         age = int(header["ctime"]), int(header["sequence"] or 0)
         return Identity("event_log", _digest(header["id"]), age, len(first))
+    origin: Origin = "user_log"
     if name.lower().startswith("eventlog"):
-        return Identity("event_log", _digest(first))
-    return Identity("nodes_log" if ".nodes.log" in name.lower() else "user_log", _digest(first))
+        origin = "event_log"
+    elif ".nodes.log" in name.lower():
+        origin = "nodes_log"
+    # A node's own log can begin with the same event as its DAG's, and is another file.
+    return Identity(origin, _digest(origin.encode() + first))
 
 
 def _digest(content: bytes | str) -> str:

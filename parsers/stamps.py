@@ -7,12 +7,14 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 YEARS = range(1990, 2100)
+# Those years as Unix times, to within a day.
+INSTANTS = range((YEARS.start - 1970) * 31_556_952, (YEARS.stop - 1970) * 31_556_952)
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _FRACTION = r"(?:[.,]\d{1,9})?"
 _ZONE = r"(?P<zone>Z|[+-]\d\d:?\d\d)"
 _CLOCK = r"(?P<hour>\d\d):(?P<minute>\d\d):(?P<second>\d\d)" + _FRACTION + _ZONE + "?"
-_MONTH_NAME = rf"(?P<month_name>(?i:{'|'.join(_MONTHS)}))[a-z]*"
+_MONTH_NAME = rf"(?P<month_name>(?i:{'|'.join(_MONTHS)}))[a-z]{{0,6}}"
 _EPOCH = r"(?P<epoch>\d{10})" + _FRACTION
 
 # HTCondor's own forms, and those of DEBUG_TIME_FORMAT that can be read in only one way.

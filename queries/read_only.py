@@ -44,14 +44,14 @@ def lock_down(connection: duckdb.DuckDBPyConnection, scratch: str) -> None:
 
 @contextmanager
 def reading(
-    connection: duckdb.DuckDBPyConnection, thresholds: Mapping[str, float]
+    connection: duckdb.DuckDBPyConnection, variables: Mapping[str, str]
 ) -> Iterator[duckdb.DuckDBPyConnection]:
     """A session of its own, which sees one state of the database throughout."""
     with connection.cursor() as session:
-        for name, value in thresholds.items():
+        for name, value in variables.items():
             if not name.isidentifier():
-                raise QueryError(f"{name!r} is no threshold")
-            session.execute(statement("set_thresholds").format(name=name), {"value": value})
+                raise QueryError(f"{name!r} is no setting")
+            session.execute(statement("set_variable").format(name=name), {"value": value})
         session.execute(statement("begin_reading"))
         yield session
 

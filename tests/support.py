@@ -41,6 +41,7 @@ ZONES = {
     "accounting": "America/Chicago",
     "verbose-new-year": "Europe/Berlin",
     "autumn-recovery": "Europe/Berlin",
+    "endings": "UTC",
     "composed-8.2": "UTC",
 }
 # Python's own options keep the source folders, named `cli` and so on, off the path.
@@ -101,7 +102,7 @@ def count(db, relation):
 
 def contents(db):
     """Every stored row, less the name that its file had at the time."""
-    tables = "raw_jobs", "raw_negotiator", "raw_dagman", "raw_pipeline"
+    tables = "raw_jobs", "raw_negotiator", "raw_dagman", "raw_history", "raw_pipeline"
     return {t: rows(db, f"select * exclude (source) from {t} order by all") for t in tables}
 
 
@@ -118,8 +119,10 @@ def metric(page, name, **labels):
     return sum(found) if found else None
 
 
-def metrics(db, at=None, **thresholds):
-    request = MetricsRequest(at=at and utc(at).timestamp(), thresholds=thresholds)
+def metrics(db, at=None, **variables):
+    request = MetricsRequest(
+        at=at and utc(at).timestamp(), variables={k: str(v) for k, v in variables.items()}
+    )
     return b"".join(ask(db, request)).decode()
 
 
@@ -279,3 +282,26 @@ def event_log_header(sequence, size=0, when=0):
 def daemon_log(second, *messages):
     at = utc(stamp(second))
     return "".join(f"{at:%m/%d/%y %H:%M:%S} {message}\n" for message in messages)
+
+
+def history_ad(cluster, queued, started=None, ended=None, **attributes):
+    """Times are seconds after the start that `stamp` uses."""
+    start = int(utc(stamp(0)).timestamp())
+    ad = {
+        "ClusterId": cluster,
+        "ProcId": 0,
+        "Owner": '"ana"',
+        "JobStatus": 4,
+        "JobUniverse": 5,
+        "ExitCode": 0,
+    }
+    ad |= {"QDate": start + queued, "EnteredCurrentStatus": start + ended, "NumJobStarts": 0}
+    if started is not None:
+        ad |= {"JobStartDate": start + started, "JobCurrentStartDate": start + started}
+        ad |= {
+            "NumJobStarts": 1,
+            "RemoteWallClockTime": float(ended - started),
+            "CpusProvisioned": 1,
+        }
+    lines = "".join(f"{name} = {value}\n" for name, value in sorted((ad | attributes).items()))
+    return f"{lines}*** Offset = 0 ClusterId = {cluster} ProcId = 0\n"

@@ -1,14 +1,19 @@
 """Files as users really have them, and as a hostile one might write them."""
 
 import gzip
+import itertools
 import os
 import subprocess
+from dataclasses import replace
 
 import pytest
 
+from poolwatch.parsers.recognise import make_parser
+from poolwatch.parsers.state import ParserState
 from tests.support import (
     CAPTURES,
     COMMAND,
+    context_for,
     count,
     daemon_log,
     executing,
@@ -17,6 +22,7 @@ from tests.support import (
     load,
     parse,
     poolwatch,
+    post_script,
     rows,
     submitted,
     terminated,
@@ -218,8 +224,47 @@ def test_archives(db, logs, tmp_path):
     )
 
 
-def test_a_cut_archive_is_an_error_that_names_it(db, logs):
-    (logs / "jobs.log.gz").write_bytes(gzip.compress(jobs(*range(1, 3000)).encode())[:-500])
-    done = poolwatch("load", logs / "jobs.log.gz", "--db", db, check=False)
-    assert done.returncode == 1
-    assert "jobs.log.gz: damaged gzip file" in done.stderr
+def test_a_cut_archive_gives_what_it_holds_and_a_gap(db, logs):
+    (logs / "jobs.log.gz").write_bytes(gzip.compress(jobs(*range(1, 3000)).encode())[:-100])
+    (logs / "EventLog.1.xz").write_bytes(b"\xfd7zXZ")
+    warnings = poolwatch("load", logs, "--db", db).stderr
+    assert "jobs.log.gz: damaged gzip file" in warnings
+    assert "EventLog.1.xz: only gzip" in warnings
+    assert 2900 < count(db, "job_events") < 2999
+    assert (count(db, "gaps"), count(db, "unparsed")) == (1, 0)
+
+
+def test_a_writer_that_keeps_its_offset_in_an_emptied_file(db, logs):
+    with (logs / "jobs.log").open("wb") as file:
+        file.seek(5_000_000)
+        file.write(jobs(1, 2).encode())
+    assert count(load(db, logs), "job_events") == 2
+    assert rows(db, "select reason from unparsed") == [("NUL bytes",)]
+
+
+def test_the_search_for_a_year_gives_up():
+    log = submitted(1, "03/02 09:00:00").encode()
+    context = replace(context_for(log), read_from=lambda _: itertools.repeat(b"x" * 65536))
+    [event] = make_parser(context, ParserState()).feed(log, 0).events
+    assert event.guessed == "year"
+
+
+def test_long_names_do_not_swell_the_saved_state():
+    log = "".join(post_script(1, 0, f"{n}{'x' * 100_000}", 1) for n in range(20)).encode()
+    parser = make_parser(context_for(log), ParserState())
+    assert len(parser.feed(log, 0).events) == 20
+    assert len(repr(parser.state)) < 5000
+
+
+def test_globs_survive_loops_and_depth(db, logs):
+    (logs / "a.log").write_text(jobs(1))
+    for name in "xy":
+        (logs / name).symlink_to(".")
+    deep = logs
+    for _ in range(1100):
+        (deep := deep / "d").mkdir()
+    (deep / "b.log").write_text(jobs(2))
+    try:
+        assert count(load(db, logs / "**/*.log"), "job_events") == count(db, "files") == 2
+    finally:
+        subprocess.run(["rm", "-r", logs / "d"], check=True)

@@ -29,6 +29,7 @@ from tests.support import (
     load,
     metrics,
     poolwatch,
+    post_script,
     require,
     rows,
     submitted,
@@ -270,3 +271,10 @@ def test_a_reader_renews_the_views_of_an_older_release(db):
     with duckdb.connect(load(db, STARVATION)) as connection:
         connection.execute("drop view cycles; comment on view events is 'older'")
     assert count(db, "cycles") == 25
+
+
+def test_replacing_a_nodes_own_log_leaves_the_nodes_log(db, logs):
+    (logs / "job.log").write_text(jobs(1))
+    (logs / "x.nodes.log").write_text(jobs(1) + post_script(1, 2, "a", 1))
+    poolwatch("load", logs / "job.log", "--db", load(db, logs), "--replace")
+    assert count(db, "script_runs") == 1

@@ -158,3 +158,15 @@ def test_among_users_folders_links_and_pool_wide_logs_are_not_trusted(db, home, 
     ]
     assert count(db, "cycles") == 0
     assert count(load(db, home / "NegotiatorLog"), "cycles") == 1
+
+
+@as_root
+def test_a_users_copy_cannot_take_over_the_event_logs_position(db, home):
+    (home / "EventLog").write_text(event_log_header(1) + jobs(1))
+    load(db, home)
+    (home / "EventLog").rename(home / "copy")
+    append(home / "copy", jobs(666))
+    os.chown(home / "copy", 12345, 12345)
+    assert rows(load(db, home), "select origin from job_events where cluster_id = 666") == [
+        ("user_log",)
+    ]

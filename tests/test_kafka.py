@@ -16,7 +16,7 @@ from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.store import Store
 from poolwatch.parsers.events import event_id
 from poolwatch.parsers.events.pipeline import Unparsed
-from tests import event_schema
+from tests.generated_docs import DOCS
 from tests.support import (
     ANY_PORT,
     CAPTURES,
@@ -64,9 +64,12 @@ def test_kcat_reads_keyed_compressed_json_that_fits_the_schema(
     poolwatch(
         "ship", CAPTURES / "post-script", *topics, "--state", tmp_path, "--schedd", "ap1", "--once"
     )
-    validator = jsonschema.Draft202012Validator(json.loads(event_schema.PATH.read_text()))
+    validator = jsonschema.Draft202012Validator(
+        json.loads((DOCS / "event.schema.json").read_text())
+    )
     expected_key = {
         "jobs": "default/ap1/{cluster_id}",
+        "history": "default/ap1/{cluster_id}",
         "negotiator": "default",
         "dagman": "default/ap1/{dag}",
     }
@@ -236,3 +239,9 @@ def test_tls_and_scram(db, logs, tmp_path, own_kafka):
     for done in poolwatch(*shipping), poolwatch("consume", "--config", config, "--once"):
         assert secret not in done.stdout + done.stderr
     assert count(db, "job_events") == 1
+
+
+def test_one_state_is_for_one_set_of_topics(kafka, logs, tmp_path, ship):
+    ship(1)
+    flags = "--kafka", kafka.address, "--state", tmp_path / "state", "--once"
+    assert "give another --state" in failure("ship", logs, *flags, "--topic-prefix", "other")

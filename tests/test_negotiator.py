@@ -77,7 +77,14 @@ def test_irregular_lines_of_healthy_logs():
 
 
 @pytest.mark.parametrize(
-    "message", [matched()[:60], REJECTED[:-3], "physics 4 0.5 N Y N 8", "Request 1x"]
+    "message",
+    [
+        matched()[:60],
+        REJECTED[:-3],
+        "physics 4 0.5 N Y N 8",
+        "Request 1x",
+        REJECTED.replace("7.0", "???"),
+    ],
 )
 def test_a_damaged_line_is_reported(message):
     assert [event.kind for event in parse(daemon_log(0, STARTED, message, FINISHED))] == [

@@ -15,7 +15,7 @@ from poolwatch.cli.main import app
 from poolwatch.cli.settings import Settings
 from poolwatch.ingest import schema
 from poolwatch.parsers.events import EVENT, FAMILIES, Event, family_of
-from tests import event_schema
+from tests import generated_docs
 from tests.support import CAPTURES, ROOT, load, rows
 
 MODELS = get_args(get_args(Event)[0])
@@ -36,14 +36,20 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     environment = os.environ | {
         "PYTHONPATH": f"{site}{os.pathsep}{os.path.dirname(duckdb.__path__[0])}"
     }
-    for arguments in ["load", CAPTURES / "starvation", "--timezone", "UTC"], ["metrics"]:
+    for arguments in (
+        ["load", CAPTURES / "starvation", "--timezone", "UTC"],
+        ["sql"],
+        ["report"],
+        ["metrics"],
+    ):
         command = [sys.executable, "-S", site / "bin/poolwatch", *arguments]
         printed = subprocess.check_output(command, cwd=site, env=environment, text=True)
     assert 'htcondor_group_starvation_seconds{group="group_other",pool="default"} 205.0' in printed
 
 
-def test_the_published_schema_is_current():
-    assert event_schema.PATH.read_text() == event_schema.current(), "run `make docs`"
+@pytest.mark.parametrize("name", generated_docs.PAGES)
+def test_generated_pages_are_current(name):
+    assert page(name) == generated_docs.PAGES[name](), "run `make docs`"
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -67,7 +73,7 @@ def test_every_command_flag_and_setting_is_documented():
 
 def test_every_view_is_documented(db, logs):
     views = rows(load(db, logs), "select view_name from duckdb_views() where not internal")
-    assert [name for (name,) in views if f"`{name}`" not in page("sql.md")] == []
+    assert [name for (name,) in views if f"`{name}`" not in page("sql.md") + page("views.md")] == []
 
 
 def test_every_metric_is_documented():

@@ -147,6 +147,7 @@ def test_queries_that_take_all_the_memory_give_way_to_ingestion(db, serve, logs)
 def test_backup(db, serve, tmp_path):
     service, before = serve(), contents(db)
     poolwatch("backup", tmp_path / "while running.duckdb", "--db", db)
+    assert "in use" in failure("backup", db, "--db", tmp_path / "while running.duckdb")
     service.stop()
     poolwatch("backup", "it's stopped.duckdb", "--db", db, cwd=tmp_path)
     for copy in tmp_path / "while running.duckdb", tmp_path / "it's stopped.duckdb":

@@ -260,3 +260,9 @@ def test_the_event_log_overrules_a_guessed_pass(db, logs):
     assert rows(db, "select time from job_events where cluster_id = 1") == [
         (utc("2025-11-02 07:10"),)
     ]
+
+
+def test_a_users_date_does_not_overrule_the_event_logs_guess(db, logs):
+    (logs / "EventLog").write_text(submitted(1, "03/04 09:00:00"))
+    (logs / "jobs.log").write_text(submitted(1, "2019-03-04 09:00:00"))
+    assert rows(load(db, logs), "select origin from job_events") == [("event_log",)]

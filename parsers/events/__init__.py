@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
-from poolwatch.parsers.events import dagman, job, negotiator, pipeline
+from poolwatch.parsers.events import dagman, history, job, negotiator, pipeline
 
 Event = Annotated[
     job.EventLogHeader
@@ -16,6 +16,7 @@ Event = Annotated[
     | job.JobStarted
     | job.JobSubmitted
     | job.JobUsage
+    | history.JobHistory
     | negotiator.GroupLimited
     | negotiator.GroupQuota
     | negotiator.GroupTurn
@@ -50,11 +51,12 @@ Event = Annotated[
 ]
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
-Family = Literal["jobs", "negotiator", "dagman", "pipeline"]
+Family = Literal["jobs", "negotiator", "dagman", "history", "pipeline"]
 FAMILIES: dict[Family, type] = {
     "jobs": job.JobEvent,
     "negotiator": negotiator.NegotiatorEvent,
     "dagman": dagman.DagEvent,
+    "history": history.JobHistory,
     "pipeline": pipeline.PipelineEvent,
 }
 

@@ -16,9 +16,11 @@ Time = Annotated[
     AwareDatetime, Field(ge=datetime(1989, 1, 1, tzinfo=UTC), lt=datetime(2101, 1, 1, tzinfo=UTC))
 ]
 
-Origin = Literal["event_log", "nodes_log", "user_log", "negotiator_log", "match_log", "dagman_out"]
+Origin = Literal[
+    "event_log", "nodes_log", "user_log", "negotiator_log", "match_log", "dagman_out", "history"
+]
 # The logs that daemons write for a whole pool or schedd, and rotate.
-POOL_WIDE = ("event_log", "negotiator_log", "match_log")
+POOL_WIDE = ("event_log", "negotiator_log", "match_log", "history")
 Guess = Literal["year", "hour"]
 
 

@@ -1,7 +1,7 @@
 -- A pool's groups in its latest complete cycle, each with the episode that it is in.
 -- A cycle without groups gives one row, with no group.
 with latest as (
-    select cycle_id, closed_at
+    select cycle_id
     from cycle_spans_between(to_timestamp($since), to_timestamp($until))
     where pool = $pool and complete
     order by first_place desc
@@ -15,7 +15,6 @@ episodes as (
 )
 
 select
-    epoch(closed_at) as ended_at,
     acct_group,
     quota_cores,
     used_cores,

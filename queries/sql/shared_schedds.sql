@@ -3,8 +3,8 @@ with addresses as (
     select distinct
         pool,
         schedd,
-        nullif(regexp_extract(submit_host, '[?&]alias=([^&>]+)', 1), '') as alias,
-        nullif(regexp_extract(submit_host, '^<(\[[^\]]+\]|[^:?>]+):', 1), '') as address
+        alias_of(submit_host) as alias,
+        host_of(submit_host) as address
     from raw_jobs
     where code = 0 and cluster_id > 0
 ),

@@ -3,21 +3,38 @@
 create or replace macro the_beginning() as '-infinity'::timestamptz;
 create or replace macro the_end() as 'infinity'::timestamptz;
 
--- The thresholds of starvation. A session overrides one with `set variable`.
-create or replace macro starvation_share() as coalesce(getvariable('starvation_share')::double, 0.75);
-create or replace macro pool_full_share() as coalesce(getvariable('pool_full_share')::double, 0.05);
-create or replace macro episode_gap_seconds() as
-    60 * coalesce(getvariable('episode_gap_minutes')::double, 15);
+-- A site's setting, as JSON: the session's own, or else the one that a writer last saved.
+create or replace macro setting(wanted) as
+    coalesce(getvariable(wanted), (select value from checkpoints where key = 'setting:' || wanted))::json;
+
+create or replace macro starvation_share() as coalesce(setting('starvation_share')::double, 0.75);
+create or replace macro pool_full_share() as coalesce(setting('pool_full_share')::double, 0.05);
+create or replace macro episode_gap_seconds() as 60 * coalesce(setting('episode_gap_minutes')::double, 15);
+create or replace macro admin_logs_only() as coalesce(getvariable('admin_logs_only')::boolean, false);
+
+create or replace macro host_of(address) as nullif(regexp_extract(address, '^<(\[[^\]]+\]|[^:?>]+)', 1), '');
+create or replace macro alias_of(address) as nullif(regexp_extract(address, '[?&]alias=([^&>]+)', 1), '');
+create or replace macro machine_of(slot) as regexp_extract(slot, '[^@]*$');
+
+-- The seconds that two spans share; none if the first has no known start.
+create or replace macro overlap(start, finish, since, until) as
+    if(start is null, 0, greatest(0, epoch(least(finish, until)) - epoch(greatest(start, since))));
+
+-- A time given as text, or the fallback.
+create or replace macro time_or(given, fallback) as coalesce(given::timestamptz, fallback);
 
 -- Users can edit their own logs, so the administrator's copy of an event comes first.
 create or replace macro origin_rank(origin) as
     case origin when 'user_log' then 2 when 'nodes_log' then 1 when 'match_log' then 1 else 0 end;
 
--- 'a.b.c' gives ['a', 'a.b', 'a.b.c'], in lower case.
-create or replace macro lineage(name) as list_transform(
-    string_split(lower(name), '.'),
-    lambda _, depth: array_to_string(string_split(lower(name), '.')[:depth], '.')
+-- 'a.b.c' gives ['a', 'a.b', 'a.b.c'].
+create or replace macro ancestry(name) as list_transform(
+    string_split(name, '.'), lambda _, depth: array_to_string(string_split(name, '.')[:depth], '.')
 );
+-- HTCondor ignores the case of group names.
+create or replace macro lineage(name) as ancestry(lower(name));
+create or replace macro is_within(acct_group, ancestor) as
+    ancestor is null or coalesce(list_contains(lineage(acct_group), lower(ancestor)), false);
 
 -- A submitter's name less its domain and its user; '' if no group is left.
 create or replace macro claimed_group(submitter) as
@@ -40,3 +57,14 @@ end;
 
 create or replace macro group_list(names) as
     {'names': names, 'lowered': list_transform(names, lambda name: lower(name))};
+
+-- The value of `Name = value` in a job's submit notes.
+create or replace macro noted(notes, name) as
+    nullif(regexp_extract(notes, '(?i)\b' || name || '\s*=\s*"?([\w.@-]+)', 1), '');
+
+-- Scheduler (DAGMan), grid and local jobs run on no slot of the pool.
+create or replace macro uses_slot(universe) as coalesce(universe, 5) not in (7, 9, 12);
+
+-- A reason less the paths, addresses and numbers that make each one unique.
+create or replace macro reason_pattern(reason) as
+    left(regexp_replace(reason, '\S*[/@]\S*|<[^>]*>|\d+', '…', 'g'), 200);

@@ -7,4 +7,7 @@ select id, time, kind, pool, null, origin, guessed, source, source_offset, file_
 from negotiator_events
 union all
 select id, time, kind, pool, schedd, origin, guessed, source, source_offset, file_id
-from dagman_events;
+from dagman_events
+union all
+select id, time, kind, pool, schedd, origin, guessed, source, source_offset, file_id
+from raw_history;

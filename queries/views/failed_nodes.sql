@@ -44,10 +44,10 @@ clusters as (
 ),
 
 owners as (
-    select pool, schedd, clusters.dag, arg_min(owner, (origin_rank(origin), owner)) as owner
+    select pool, schedd, clusters.dag, min(owner) as owner
     from clusters
     join jobs using (pool, schedd, cluster_id)
-    where owner is not null
+    where owner is not null and origin = 'event_log'
     group by all
 )
 

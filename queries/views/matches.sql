@@ -10,7 +10,7 @@ select
     acct_group,
     negotiating_group,
     slot,
-    regexp_extract(slot, '[^@]*$') as machine,
+    machine_of(slot) as machine,
     victim is not null as preempted,
     victim,
     cycle_id,

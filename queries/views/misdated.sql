@@ -1,21 +1,28 @@
--- One row per copy of a job event whose guessed year or hour a better-dated copy contradicts.
--- It has another id than that copy, and would count twice.
+-- One row per copy of a job event that another copy dates to a different year or hour, where one
+-- of the two is a guess. Their ids differ, so the event would count twice. The copy that gives way
+-- is the one from the less trusted log, or else the guess.
 create or replace view misdated as
 with doubtful as (from raw_jobs where guessed is not null and cluster_id > 0)
 
-select doubtful.id, doubtful.origin
+select distinct unnest(
+    if(
+        origin_rank(other.origin) > origin_rank(doubtful.origin),
+        {id: other.id, origin: other.origin},
+        {id: doubtful.id, origin: doubtful.origin}
+    )
+)
 from doubtful
-semi join raw_jobs as better
-    on doubtful.pool = better.pool
-    and doubtful.schedd = better.schedd
-    and doubtful.cluster_id = better.cluster_id
-    and doubtful.proc_id = better.proc_id
-    and doubtful.code = better.code
-    and epoch_ms(doubtful.time) % 1800000 = epoch_ms(better.time) % 1800000
-    and doubtful.file_id != better.file_id
-    and (better.guessed is null or origin_rank(better.origin) < origin_rank(doubtful.origin))
+join raw_jobs as other
+    on doubtful.pool = other.pool
+    and doubtful.schedd = other.schedd
+    and doubtful.cluster_id = other.cluster_id
+    and doubtful.proc_id = other.proc_id
+    and doubtful.code = other.code
+    and epoch_ms(doubtful.time) % 1800000 = epoch_ms(other.time) % 1800000
+    and doubtful.file_id != other.file_id
+    and (other.guessed is null or other.origin != doubtful.origin)
     and case doubtful.guessed
-        when 'hour' then abs(epoch(doubtful.time) - epoch(better.time)) in (1800, 3600)
-        else abs(epoch(doubtful.time) - epoch(better.time)) > 360 * 86400
-            and abs(dayofyear(doubtful.time) - dayofyear(better.time)) in (0, 1, 2, 364, 365)
+        when 'hour' then abs(epoch(doubtful.time) - epoch(other.time)) in (1800, 3600)
+        else abs(epoch(doubtful.time) - epoch(other.time)) > 360 * 86400
+            and abs(dayofyear(doubtful.time) - dayofyear(other.time)) in (0, 1, 2, 364, 365)
     end;

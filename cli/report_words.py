@@ -1,0 +1,160 @@
+"""The report's sentences, and the way that it writes numbers."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from poolwatch.cli.terminal import counted
+
+Row = dict[str, Any]
+
+NOTHING = "\N{EN DASH}"
+CAUSES = {
+    "pool_full": "the pool was full",
+    "no_quota": "it has no quota",
+    "no_match": "its jobs matched no free machine",
+    "concurrency_limit": "a concurrency limit was reached",
+    "capped": "a cap held it back",
+    "no_machines": "the pool had no machines",
+    "schedd_error": "its access point did not answer",
+    "out_of_time": "the negotiator ran out of time",
+    "unknown": "of causes that the log does not show",
+}
+WASTE = {
+    "failed": "failed jobs",
+    "retried": "retried runs",
+    "evicted": "evictions",
+    "held": "holds",
+    "removed": "removed jobs",
+    "removed_by_policy": "removal by policy",
+    "lost": "lost machines",
+    "shadow_exception": "shadow errors",
+}
+
+
+def amount(value: float | None) -> str:
+    if value is None:
+        return NOTHING
+    if 0 < value < 0.005:
+        return "<0.01"
+    return f"{value:,.{0 if value >= 100 or value == 0 else 1 if value >= 10 else 2}f}"
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return NOTHING
+    return "<1%" if 0 < share < 0.005 else f"{share:,.0%}"
+
+
+def change(share: float | None) -> str:
+    return NOTHING if share is None else f"{share:+,.0%}".replace("-", "\N{MINUS SIGN}")
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return NOTHING
+    for unit, length in ("d", 86_400), ("h", 3600), ("min", 60):
+        if seconds >= 2 * length:
+            return f"{seconds / length:.{int(seconds < 10 * length)}f}\N{NO-BREAK SPACE}{unit}"
+    return f"{seconds:.0f}\N{NO-BREAK SPACE}s"
+
+
+def moment(iso: str | None) -> str:
+    return f"{datetime.fromisoformat(iso):%a %-d %b %Y %H:%M}" if iso else "an unknown time"
+
+
+def group_name(name: str | None) -> str:
+    return {None: "(group unknown)", "<none>": "(no group)"}.get(name, name) or ""
+
+
+def main_waste(row: Row) -> str:
+    return (
+        WASTE[max(row["wasted_on"], key=row["wasted_on"].get)] if row["wasted_core_hours"] else ""
+    )
+
+
+def summary(report: Row) -> list[str]:
+    if not report["is_empty"]:
+        return [
+            sentence for total in report["totals"] for sentence in _usage(report, total)
+        ] + list(_trouble(report))
+    weeks = report["weeks_with_data"]
+    whose = f" for {report['group']}" if report["group"] else ""
+    others = f"{len(weeks) - 12} earlier ones, " if len(weeks) > 12 else ""
+    return [
+        f"There is no data{whose} in {report['period']['label']}.",
+        f"Weeks with data: {others}{', '.join(weeks[-12:])}."
+        if weeks
+        else "Nothing has been loaded.",
+    ]
+
+
+def _usage(report: Row, total: Row) -> Iterator[str]:
+    users = [
+        user for user in report["users"] if user["pool"] == total["pool"] and user["core_hours"]
+    ]
+    who = report["group"] or "Jobs"
+    where = f" in {total['pool']}" if len(report["totals"]) > 1 else ""
+    trend = ""
+    if total["change"] is not None:
+        way = "more" if total["change"] > 0 else "less"
+        trend = f", {percent(abs(total['change']))} {way} than in the period before"
+    yield f"{who}{where} used {amount(total['core_hours'])} core-hours{trend}."
+    if len(users) > 1 and users[0]["owner"]:
+        top = users[0]
+        part = percent(top["core_hours"] / total["core_hours"])
+        yield f"The largest user was {top['owner']}, with {part} of that."
+    if total["core_hours"] and (share := total["wasted_core_hours"] / total["core_hours"]) >= 0.05:
+        yield f"{percent(share)} went to runs with no result, above all to {main_waste(total)}."
+    if (efficiency := total["cpu_efficiency"]) is not None and efficiency < 0.5:
+        yield f"Jobs kept only {percent(efficiency)} of their cores busy."
+
+
+def _trouble(report: Row) -> Iterator[str]:
+    starved = [group for group in report["groups"] if (group["starved_hours"] or 0) >= 1 / 60]
+    starved.sort(key=lambda group: -group["starved_hours"])
+    for group in starved[:3]:
+        yield (
+            f"{group_name(group['acct_group'])} starved for"
+            f" {duration(group['starved_hours'] * 3600)},"
+            f" mainly because {CAUSES[group['starvation_cause']]}."
+        )
+    if len(starved) > 3:
+        yield f"{counted(len(starved) - 3, 'other group')} starved for less time."
+    completeness = report["completeness"]
+    if completeness["gap_count"] or any(
+        s["stops_early"] or s["starts_late"] for s in completeness["schedds"]
+    ):
+        yield "The logs do not cover the whole period, so the true figures may be higher."
+
+
+def caveats(report: Row) -> list[str]:
+    return list(_caveats(report, report["completeness"]))
+
+
+def _caveats(report: Row, known: Row) -> Iterator[str]:
+    if not report["period"]["is_over"]:
+        yield "The period is not over yet."
+    for schedd in known["schedds"]:
+        if schedd["starts_late"]:
+            yield f"Data from {schedd['schedd']} begins only on {moment(schedd['first'])}."
+        if schedd["stops_early"]:
+            yield f"Data from {schedd['schedd']} stops on {moment(schedd['last'])}."
+    for gap in known["gaps"]:
+        where = gap["source"] or gap["schedd"] or "the logs"
+        span = f"from {moment(gap['started'])} to {moment(gap['ended'])}"
+        yield f"Gap in {where} {span}: {gap['reason']}."
+    if more := known["gap_count"] - len(known["gaps"]):
+        yield f"{counted(more, 'more gap')} can be found in the view gaps."
+    for what in "owner", "group":
+        if hours := known[f"unknown_{what}_core_hours"]:
+            yield f"{amount(hours)} core-hours have no known {what}."
+    if runs := known["estimated_runs"]:
+        hours = amount(known["estimated_core_hours"])
+        yield f"Estimated: {runs:,} of {counted(known['runs'], 'run')}, with {hours} core-hours."
+    if runs := known["runs_of_unknown_length"]:
+        yield f"Not counted, since the logs lack the start: {counted(runs, 'run')}."
+    if runs := known["runs_still_going"]:
+        yield f"Still going, and counted as far as the logs reach: {counted(runs, 'run')}."
+    if records := known["unparsed_records"]:
+        yield f"{counted(records, 'damaged record')} could not be read."

@@ -1,0 +1,92 @@
+"""The report command."""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from poolwatch.api.client import ask
+from poolwatch.api.requests import ReportRequest
+from poolwatch.cli import report_page, report_words
+from poolwatch.cli.reading import refuse_database
+from poolwatch.cli.settings import Settings
+from poolwatch.cli.tables import csv_line
+from poolwatch.cli.terminal import escaped
+from poolwatch.cli.wiring import zone_of
+from poolwatch.parsers.errors import ExplainedError
+from poolwatch.queries.period import Period
+
+Figures = dict[str, Any]
+
+
+def period_of(
+    settings: Settings, week: str | None, month: str | None, start: str | None, end: str | None
+) -> Period:
+    if sum(map(bool, (week, month, start or end))) > 1:
+        raise ExplainedError("give only one of --week, --month and --from")
+    if end and not start:
+        raise ExplainedError("--to needs --from")
+    zone = zone_of(settings)
+    if week:
+        return Period.week(week, zone)
+    if month:
+        return Period.month(month, zone)
+    return (
+        Period.between(start, end, time.time(), zone)
+        if start
+        else Period.last_week(time.time(), zone)
+    )
+
+
+def figures(
+    settings: Settings, period: Period, pool: str | None, group: str | None, admin_logs_only: bool
+) -> Figures:
+    variables = settings.for_views | {"admin_logs_only": json.dumps(admin_logs_only)}
+    request = ReportRequest(period=period, pool=pool, group=group, variables=variables)
+    report: Figures = json.loads(b"".join(ask(settings.db, request)))
+    report["admin_logs_only"] = admin_logs_only
+    return report | {
+        "summary": report_words.summary(report),
+        "caveats": report_words.caveats(report),
+    }
+
+
+def write(settings: Settings, report: Figures, form: str | None, out: Path | None) -> None:
+    refuse_database(settings, out)
+    match form or (out.suffix.lower()[1:] if out else "html"):
+        case "json":
+            text = json.dumps(report, indent=1) + "\n"
+        case "csv":
+            text = "".join(_csv(report))
+        case _:
+            text = report_page.render(report)
+    if report["is_empty"]:
+        print(f"poolwatch: {escaped(' '.join(report['summary']))}", file=sys.stderr)
+    if out:
+        out.write_text(text, encoding="utf-8")
+        print(f"Wrote the report for {report['period']['label']} to {out}.")
+    else:
+        sys.stdout.buffer.write(text.encode())
+
+
+def _csv(report: Figures) -> Iterator[str]:
+    """Groups and users in one table, with a column for each kind of waste."""
+    rows = [
+        {
+            "level": level,
+            "period_start": report["period"]["start"],
+            "period_end": report["period"]["end"],
+        }
+        | row
+        | {f"wasted_{what}_core_hours": hours for what, hours in row["wasted_on"].items()}
+        for level in ("group", "user")
+        for row in report[f"{level}s"]
+    ]
+    leading = ["level", "period_start", "period_end", "pool", "acct_group", "owner", "core_hours"]
+    names = dict.fromkeys([*leading, *(name for row in rows[:1] for name in row)])
+    columns = [name for name in names if name not in ("wasted_on", "starved_hours_by_cause")]
+    yield csv_line(columns)
+    for row in rows:
+        yield csv_line([row.get(column) for column in columns])

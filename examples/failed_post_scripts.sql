@@ -1,4 +1,0 @@
-select time, parse_filename(dag) as dag, node, exit_code, signal, retried
-from script_runs
-where script = 'post' and failed
-order by time, node

@@ -1,0 +1,85 @@
+"""The span of time that a report covers."""
+
+import re
+from datetime import date, datetime, time, timedelta
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel
+
+from poolwatch.parsers.errors import ExplainedError
+from poolwatch.parsers.stamps import YEARS
+
+
+class Period(BaseModel):
+    """From `since` up to but not including `until`. The period before runs from `before`.
+
+    All are Unix times, since Python subtracts local times without regard to clock changes.
+    """
+
+    label: str
+    zone: str
+    before: float
+    since: float
+    until: float
+
+    @classmethod
+    def last_week(cls, now: float, zone: ZoneInfo) -> Self:
+        today = datetime.fromtimestamp(now, zone).date()
+        return cls.week(f"{today - timedelta(weeks=1):%G-W%V}", zone)
+
+    @classmethod
+    def week(cls, text: str, zone: ZoneInfo) -> Self:
+        year, week = _numbers(r"(\d{4})-?W(\d\d?)", text, "an ISO week, like 2026-W51")
+        try:
+            monday = date.fromisocalendar(year, week, 1)
+        except ValueError:
+            raise ExplainedError(f"{year} has no week {week}") from None
+        return cls._of_days(
+            f"{monday:%G-W%V}", zone, *(monday + timedelta(weeks=n) for n in (-1, 0, 1))
+        )
+
+    @classmethod
+    def month(cls, text: str, zone: ZoneInfo) -> Self:
+        year, month = _numbers(r"(\d{4})-(0?[1-9]|1[0-2])", text, "a month, like 2026-12")
+        months = (divmod(year * 12 + month - 1 + n, 12) for n in (-1, 0, 1))
+        return cls._of_days(f"{year}-{month:02}", zone, *(date(y, m + 1, 1) for y, m in months))
+
+    @classmethod
+    def between(cls, start: str, end: str | None, now: float, zone: ZoneInfo) -> Self:
+        since, until = instant(start, zone), instant(end, zone) if end else int(now)
+        if until <= since:
+            raise ExplainedError("--to must be later than --from; the period ends just before it")
+        label = " to ".join(
+            f"{datetime.fromtimestamp(edge, zone):%Y-%m-%d %H:%M:%S}".removesuffix(
+                ":00"
+            ).removesuffix(" 00:00")
+            for edge in (since, until)
+        )
+        return cls(label=label, zone=zone.key, before=2 * since - until, since=since, until=until)
+
+    @classmethod
+    def _of_days(cls, label: str, zone: ZoneInfo, *days: date) -> Self:
+        before, since, until = (datetime.combine(day, time(), zone).timestamp() for day in days)
+        return cls(label=label, zone=zone.key, before=before, since=since, until=until)
+
+    def local(self, at: float) -> datetime:
+        return datetime.fromtimestamp(at, ZoneInfo(self.zone))
+
+
+def instant(text: str, zone: ZoneInfo) -> float:
+    """An ISO date or time, which is in `zone` unless it says otherwise."""
+    try:
+        at = datetime.fromisoformat(text.strip())
+    except ValueError:
+        at = None
+    if at is None or at.year not in range(1970, YEARS.stop + 1):
+        raise ExplainedError(f"{text!r} is not an ISO time, like 2026-03-04 or 2026-03-04T09:15Z")
+    return (at if at.tzinfo else at.replace(tzinfo=zone)).timestamp()
+
+
+def _numbers(pattern: str, text: str, wanted: str) -> tuple[int, int]:
+    found = re.fullmatch(pattern, text.strip(), re.IGNORECASE)
+    if not found or int(found[1]) not in YEARS:
+        raise ExplainedError(f"{text!r} is not {wanted}")
+    return int(found[1]), int(found[2])

@@ -1,0 +1,3 @@
+select distinct unnest(ancestry(acct_group)) as name
+from (select acct_group from raw_negotiator union select acct_group from jobs)
+order by name;

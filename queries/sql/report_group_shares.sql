@@ -1,0 +1,1 @@
+from period_shares;

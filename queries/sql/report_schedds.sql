@@ -1,0 +1,13 @@
+-- How far the data reaches, for each access point that has any in this period or the one before.
+with times as (
+    select pool, schedd, time from raw_jobs where origin = 'event_log' or not admin_logs_only()
+    union all
+    select pool, schedd, unnest([to_timestamp(queued), time]) from raw_history
+)
+
+select pool, schedd, epoch(min(time)) as first, epoch(max(time)) as last
+from times
+where pool = coalesce($pool, pool)
+group by all
+having max(time) >= $before and min(time) < $until
+order by all;

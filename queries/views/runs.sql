@@ -1,0 +1,171 @@
+-- One row per execution on a slot: those that events show, and those that only history does.
+create or replace view runs as
+with slot_jobs as materialized (
+    select
+        *,
+        to_timestamp(history.last_started) as last_started_at,
+        -- A removed job may have stopped running long before it left the queue.
+        greatest(0, if(
+            history.status = 4,
+            epoch(history.time) - history.last_started,
+            least(epoch(history.time) - history.last_started, history.wall_seconds, history.last_wall_seconds)
+        )) as last_seconds,
+        history.run_user_seconds + history.run_system_seconds as last_cpu_seconds,
+        if(history.status = 4, 'completed', 'removed') as last_outcome
+    from job_attributions
+    where uses_slot(universe)
+),
+
+-- How far a schedd's data reaches. A date in one user's log must not lengthen others' runs.
+horizons as (
+    select pool, schedd, coalesce(max(time) filter (origin = 'event_log'), max(time)) as horizon
+    from raw_jobs
+    where origin = 'event_log' or not admin_logs_only()
+    group by all
+),
+
+from_events as materialized (
+    select
+        logged_runs.* replace (
+            coalesce(
+                started_at,
+                if(last_started_at <= coalesce(ended_at, last_sign_at), last_started_at, null),
+                first_sign_at
+            ) as started_at,
+            case
+                when ended_at is not null then ended_at
+                when is_last and last_started_at <= last_sign_at + interval 2 seconds
+                    then greatest(last_sign_at, last_started_at + to_seconds(last_seconds))
+                when not is_last or history is not null or is_superseded then last_sign_at
+            end as ended_at
+        ),
+        case
+            when not has_start then 'start_missing'
+            when ended_at is null and (not is_last or history is not null or is_superseded) then 'end_missing'
+            when outcome = 'lost' then 'contact_lost'
+        end as estimate,
+        if(is_last and last_started_at <= last_sign_at + interval 2 seconds, last_outcome, null) as outcome_in_history
+    from logged_runs
+    join (
+        select *, lead(job_id) over (partition by pool, schedd, cluster_id, proc_id order by began_at) is not null as is_superseded
+        from slot_jobs
+    ) using (job_id)
+),
+
+covered as (
+    select
+        job_id,
+        count(*) / greatest(1, count(distinct node)) as runs,
+        min(started_at) as first_start,
+        max(ended_at) as last_end,
+        max(started_at) as last_start,
+        sum(epoch(ended_at) - epoch(started_at)) / greatest(1, count(distinct node)) as seconds
+    from from_events
+    group by job_id
+),
+
+uncovered as (
+    select
+        *,
+        covered.job_id is null or (last_start < last_started_at - interval 2 seconds and last_end <= last_started_at)
+            as lacks_last,
+        history.wall_seconds - coalesce(covered.seconds, 0) - if(lacks_last, last_seconds, 0) as earlier_seconds
+    from slot_jobs
+    left join covered on slot_jobs.job_id = covered.job_id
+    where history.starts > coalesce(covered.runs, 0) and last_started_at is not null
+),
+
+from_history as (
+    select
+        job_id,
+        last_started_at as started_at,
+        last_started_at + to_seconds(last_seconds) as ended_at,
+        last_outcome as outcome,
+        history.exit_code,
+        history.signal,
+        if(history.nodes > 1, null, history.slot) as slot,
+        if(history.nodes > 1, null, machine_of(history.slot)) as machine,
+        last_cpu_seconds as cpu_seconds,
+        history.resident_kb / 1024 as used_memory_mb,
+        history.suspended_seconds,
+        history.nodes
+    from uncovered
+    where lacks_last
+    union all by name
+    -- History has only the total of a job's earlier runs, so they make one row.
+    select
+        job_id,
+        to_timestamp(history.first_started) as started_at,
+        to_timestamp(history.first_started + earlier_seconds) as ended_at,
+        if(runs is null, history.total_user_seconds + history.total_system_seconds - last_cpu_seconds, null) as cpu_seconds,
+        history.nodes
+    from uncovered
+    where earlier_seconds > 0
+        and history.starts > coalesce(runs, 0) + lacks_last::int
+        and (runs is null or submitted_at is null or lacks_last)
+),
+
+together as (
+    from from_events
+    union all by name
+    select
+        * exclude (nodes) replace (cpu_seconds / greatest(1, nodes) as cpu_seconds),
+        'history_only' as estimate,
+        unnest(if(nodes > 1, range(least(nodes, 10000)::bigint), [null])) as node
+    from from_history
+),
+
+sized as (
+    select
+        pool, schedd, cluster_id, proc_id, owner, acct_group, history, last_known_at,
+        together.* replace (
+            coalesce(outcome, if(ended_at is null, 'running', coalesce(outcome_in_history, 'unknown'))) as outcome,
+            coalesce(together.gpus, history.gpus, if(together.cores is null, slot_jobs.request_gpus, null), 0) as gpus,
+            coalesce(together.memory_mb, history.memory_mb) as memory_mb,
+            coalesce(together.request_memory_mb, slot_jobs.request_memory_mb) as request_memory_mb,
+            coalesce(together.source, slot_jobs.source) as source,
+            coalesce(together.source_offset, slot_jobs.source_offset) as source_offset
+        ),
+        coalesce(together.cores, history.cores) as allocated_cores,
+        coalesce(together.request_cores, slot_jobs.request_cores) as asked_cores,
+        coalesce(ended_at, greatest(horizon, last_known_at)) as counted_until
+    from together
+    join slot_jobs using (job_id)
+    left join horizons using (pool, schedd)
+)
+
+select
+    pool,
+    schedd,
+    cluster_id,
+    proc_id,
+    node,
+    owner,
+    acct_group,
+    machine,
+    slot,
+    coalesce(allocated_cores, asked_cores, 1) as cores,
+    gpus,
+    memory_mb,
+    request_memory_mb,
+    used_memory_mb,
+    started_at,
+    ended_at,
+    counted_until,
+    outcome,
+    exit_code,
+    signal,
+    epoch(counted_until) - epoch(started_at) as wall_seconds,
+    cpu_seconds,
+    suspended_seconds + coalesce(epoch(counted_until) - epoch(suspended_since), 0) as suspended_seconds,
+    case
+        when outcome = 'completed' then if(exit_code != 0 or signal is not null, 'failed', null)
+        when outcome not in ('running', 'unknown') and checkpointed is not true then outcome
+    end as wasted_on,
+    estimate is not null or allocated_cores is null as estimated,
+    coalesce(estimate, case when allocated_cores is null then if(asked_cores is null, 'cores_assumed', 'cores_requested') end)
+        as estimated_because,
+    job_id,
+    source,
+    source_offset
+from sized;
