@@ -114,8 +114,9 @@ def _trouble(report: Row) -> Iterator[str]:
     starved = [group for group in report["groups"] if (group["starved_hours"] or 0) >= 1 / 60]
     starved.sort(key=lambda group: -group["starved_hours"])
     for group in starved[:3]:
+        who = "The root group" if group["acct_group"] == "<none>" else group["acct_group"]
         yield (
-            f"{group_name(group['acct_group'])} starved for"
+            f"{who} starved for"
             f" {duration(group['starved_hours'] * 3600)},"
             f" mainly because {CAUSES[group['starvation_cause']]}."
         )
