@@ -16,7 +16,8 @@ demo: $(INSTALLED)
 	@echo
 	@$(BIN)/poolwatch report --db demo.duckdb --timezone America/Chicago --pool campus \
 		--from 2026-12-20T23:58:40 --to 2026-12-21T00:00:50 --out demo-report.html
-	@printf '\nNow try: $(DEMO) "from runs", or no query for a list of views.\n'
+	@printf 'Try also: $(DEMO) "from runs", or no query for a list of views.\n\n'
+	@$(BIN)/poolwatch doctor --db demo.duckdb
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n 3 --dist worksteal

@@ -19,7 +19,6 @@ from poolwatch.queries import read_only
 from poolwatch.queries.backup import backup
 from poolwatch.queries.period import Period
 from poolwatch.queries.read_only import QueryError
-from poolwatch.queries.report import Report
 
 BATCH_ROWS = 8192
 
@@ -48,12 +47,29 @@ class ReportRequest(BaseModel):
     variables: dict[str, str] = {}
 
 
+class DoctorRequest(BaseModel):
+    kind: Literal["doctor"] = "doctor"
+    period: Period | None = None
+    pool: str | None = None
+    variables: dict[str, str] = {}
+
+
+class ExplainRequest(BaseModel):
+    kind: Literal["explain"] = "explain"
+    what: Literal["job", "user", "group", "machine", "dag"]
+    name: str
+    pool: str | None = None
+    schedd: str | None = None
+    variables: dict[str, str] = {}
+
+
 class BackupRequest(BaseModel):
     kind: Literal["backup"] = "backup"
 
 
 Request = Annotated[
-    SqlRequest | MetricsRequest | ReportRequest | BackupRequest, Field(discriminator="kind")
+    SqlRequest | MetricsRequest | ReportRequest | DoctorRequest | ExplainRequest | BackupRequest,
+    Field(discriminator="kind"),
 ]
 REQUEST: TypeAdapter[Request] = TypeAdapter(Request)
 
@@ -78,11 +94,10 @@ class Answerer:
             ):
                 if isinstance(request, SqlRequest):
                     yield from self._sql(session, request)
-                elif isinstance(request, ReportRequest):
-                    report = Report(session, request.period, request.pool, request.group)
-                    yield to_json(report.figures(time.time()), inf_nan_mode="null")
-                else:
+                elif isinstance(request, MetricsRequest):
                     yield self._metrics(session, request)
+                else:
+                    yield to_json(_document(session, request), inf_nan_mode="null")
         except (duckdb.Error, pa.ArrowException, OSError) as error:
             raise QueryError(one_line(error)) from error
 
@@ -115,3 +130,18 @@ class Answerer:
             session, at=request.at, only_pool=request.pool, schedds=self.schedds
         )
         return generate_latest(collector)
+
+
+def _document(
+    session: duckdb.DuckDBPyConnection, request: ReportRequest | DoctorRequest | ExplainRequest
+) -> object:
+    from poolwatch.queries.doctor import examine
+    from poolwatch.queries.explain import explain
+    from poolwatch.queries.report import Report
+
+    match request:
+        case ReportRequest():
+            return Report(session, request.period, request.pool, request.group).figures(time.time())
+        case DoctorRequest():
+            return examine(session, request.period, request.pool, time.time())
+    return explain(session, request.what, request.name, request.pool, request.schedd)

@@ -1,5 +1,6 @@
 """Answers requests on the socket, within limits that keep ingestion and scrapes going."""
 
+import re
 import socketserver
 import stat
 import threading
@@ -69,9 +70,8 @@ class QueryServer(socketserver.ThreadingUnixStreamServer):
         try:
             return work()
         except (duckdb.Error, QueryError) as error:
-            if not any(
-                sign in str(error).lower()
-                for sign in ("out of memory", "could not allocate", "failed to pin")
+            if not re.search(
+                "(?i)out of memory|to allocate|not allocate|failed to pin", str(error)
             ):
                 raise
         with self._without_queries("the service needed the memory (memory_limit)"):
@@ -86,7 +86,7 @@ class QueryServer(socketserver.ThreadingUnixStreamServer):
 
     @contextmanager
     def _without_queries(self, reason: str) -> Iterator[None]:
-        taken, deadline = 0, time.monotonic() + 5
+        taken, deadline = 0, time.monotonic() + 30
         while taken < MAX_QUERIES_AT_ONCE and time.monotonic() < deadline:
             for query in list(self._running.values()):
                 query.stopped_because = reason

@@ -8,7 +8,6 @@ from contextlib import closing
 
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.tally import Tally
-from poolwatch.cli.terminal import counted
 from poolwatch.cli.wiring import (
     checked_sources,
     follower_for,
@@ -22,6 +21,8 @@ from poolwatch.ingest.follower import Follower, Options
 from poolwatch.ingest.parallel import Workers
 from poolwatch.ingest.replace import forget
 from poolwatch.ingest.store import Store
+from poolwatch.queries.statements import rows
+from poolwatch.queries.wording import counted
 
 _ADVICE = (
     "stop the service, load, and start it again (it resumes where it stopped), or copy the files"
@@ -48,6 +49,8 @@ def load(settings: Settings, *, replace: bool) -> None:
             )
         require_logs(follower)
         warn_of_shared_schedds(connection)
+        if (gaps := rows(connection, "losses")[0]["gaps"]) > tally.gaps:
+            log.warning("the view `gaps` lists %s in all", counted(gaps, "gap"))
     print(f"Read {counted(len(follower.positions()), 'log')} into {settings.db}: {tally}.")
     if tally.unparsed:
         log.warning("%s went to the view `unparsed`", counted(tally.unparsed, "damaged record"))

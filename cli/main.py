@@ -6,7 +6,7 @@ import os
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -60,6 +60,11 @@ Prefix = Annotated[
     str | None, _option("PREFIX", "What topic names start with. [default: poolwatch]")
 ]
 Out = Annotated[Path | None, _option("FILE", "Write here, not to standard output.")]
+Week = Annotated[str | None, _option("YYYY-Www", "An ISO week.")]
+Month = Annotated[str | None, _option("YYYY-MM", "A month.")]
+From = Annotated[str | None, _option("TIME", "An ISO date or time to start at.", "--from")]
+To = Annotated[str | None, _option("TIME", "One to end just before. [default: now]", "--to")]
+OnlyPool = Annotated[str | None, _option("NAME", "Only this pool.")]
 Once = Annotated[bool, typer.Option("--once", help="Stop at the current end.")]
 
 
@@ -74,6 +79,16 @@ class ReportFormat(StrEnum):
     HTML = "html"
     CSV = "csv"
     JSON = "json"
+
+
+class TextFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+TextOrJson = Annotated[
+    TextFormat, typer.Option("--format", case_sensitive=False, help="The form of the result.")
+]
 
 
 def _settings(arguments: dict[str, Any]) -> "Settings":
@@ -162,6 +177,13 @@ def ship(
     time_format: TimeFormat = None,
     dag_roots: DagRoots = None,
     listen: Annotated[str | None, _option("HOST:PORT", "Serves /metrics and /health.")] = None,
+    send_script_output: Annotated[
+        bool | None,
+        typer.Option(
+            "--send-script-output",
+            help="Also send the end of failed scripts' output, which can hold secrets.",
+        ),
+    ] = None,
     once: Once = False,
 ) -> None:
     """Follow logs into Kafka."""
@@ -241,20 +263,14 @@ def sql(
 def report(
     config: Config = None,
     db: Db = None,
-    week: Annotated[
-        str | None, _option("YYYY-Www", "An ISO week. [default: the last complete one]")
-    ] = None,
-    month: Annotated[str | None, _option("YYYY-MM", "A month.")] = None,
-    start: Annotated[
-        str | None, _option("TIME", "An ISO date or time to start at.", "--from")
-    ] = None,
-    end: Annotated[
-        str | None, _option("TIME", "One to end just before. [default: now]", "--to")
-    ] = None,
+    week: Week = None,
+    month: Month = None,
+    start: From = None,
+    end: To = None,
     timezone: Annotated[
         str | None, _option("ZONE", "The report's zone. [default: this machine's]")
     ] = None,
-    pool: Annotated[str | None, _option("NAME", "Only this pool.")] = None,
+    pool: OnlyPool = None,
     group: Annotated[str | None, _option("NAME", "Only this group and its subgroups.")] = None,
     admin_logs_only: Annotated[
         bool, typer.Option("--admin-logs-only", help="Believe no log that a user can edit.")
@@ -267,7 +283,7 @@ def report(
     ] = None,
     out: Out = None,
 ) -> None:
-    """Write the accounting report of a week, a month or any period."""
+    """Write the accounting report, by default of the last complete week."""
     settings = _settings(locals())
     from poolwatch.cli import reporting
 
@@ -278,6 +294,60 @@ def report(
 
 
 @app.command()
+def doctor(
+    config: Config = None,
+    db: Db = None,
+    week: Week = None,
+    month: Month = None,
+    start: From = None,
+    end: To = None,
+    timezone: Annotated[
+        str | None, _option("ZONE", "The period's zone. [default: this machine's]")
+    ] = None,
+    pool: OnlyPool = None,
+    form: TextOrJson = TextFormat.TEXT,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Show every finding, not just each rule's worst.")
+    ] = False,
+    fail_on_findings: Annotated[
+        bool, typer.Option("--fail-on-findings", help="Exit with 3 if there are any.")
+    ] = False,
+) -> None:
+    """Say what is wrong and why, by default in the last seven days that have data."""
+    settings = _settings(locals())
+    from poolwatch.cli import diagnosing, reporting
+
+    period = (
+        reporting.period_of(settings, week, month, start, end)
+        if week or month or start or end
+        else None
+    )
+    if diagnosing.doctor(settings, period, pool, form, everything=everything) and fail_on_findings:
+        raise typer.Exit(3)
+
+
+@app.command()
+def explain(
+    kind: Annotated[
+        Literal["job", "user", "group", "machine", "dag"], typer.Argument(help="What NAME is.")
+    ],
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="A job id, login, group, host or DAG file.")
+    ],
+    config: Config = None,
+    db: Db = None,
+    pool: OnlyPool = None,
+    schedd: Annotated[str | None, _option("NAME", "Only this schedd.")] = None,
+    form: TextOrJson = TextFormat.TEXT,
+) -> None:
+    """Tell one thing's story, across all the logs."""
+    settings = _settings(locals())
+    from poolwatch.cli import diagnosing
+
+    diagnosing.explain(settings, kind, name, pool, schedd, form)
+
+
+@app.command()
 def metrics(
     config: Config = None,
     db: Db = None,
@@ -285,7 +355,7 @@ def metrics(
     timezone: Annotated[
         str | None, _option("ZONE", "The zone of a TIME without an offset.")
     ] = None,
-    pool: Annotated[str | None, _option("NAME", "Print only this pool.")] = None,
+    pool: OnlyPool = None,
 ) -> None:
     """Print what /metrics shows of the pool."""
     settings = _settings(locals())

@@ -11,6 +11,7 @@ from poolwatch.cli.wiring import checked_sources, follower_for, name_schedds, re
 from poolwatch.ingest import messages
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follower import Options
+from poolwatch.parsers.events.dagman import ScriptDetail
 from poolwatch.parsers.events.pipeline import PipelineEvent, Unparsed
 
 log = logging.getLogger(__name__)
@@ -21,7 +22,7 @@ class _Printer:
         for event in batch.events:
             if isinstance(event, Unparsed):
                 log.warning("%s, byte %d: %s", event.source, event.source_offset, event.reason)
-            elif not isinstance(event, PipelineEvent):
+            elif not isinstance(event, PipelineEvent | ScriptDetail):
                 line = messages.encode(event)
                 if not line.isascii():
                     # JSON itself escapes only the ASCII control codes.

@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from poolwatch.cli import report_words as words
 from poolwatch.cli.terminal import escaped
+from poolwatch.queries.wording import CAUSES
 
 Row = dict[str, Any]
 
@@ -51,7 +52,7 @@ def render(report: Row) -> str:
         or 1,
         several_pools=len({group["pool"] for group in report["groups"]}) > 1,
         largest_users=LARGEST_USERS,
-        causes=words.CAUSES,
+        causes=CAUSES,
         waste=words.WASTE,
     )
 

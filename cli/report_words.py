@@ -4,22 +4,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from poolwatch.cli.terminal import counted
+from poolwatch.queries.wording import CAUSES, NOTHING, amount, counted, duration
 
 Row = dict[str, Any]
 
-NOTHING = "\N{EN DASH}"
-CAUSES = {
-    "pool_full": "the pool was full",
-    "no_quota": "it has no quota",
-    "no_match": "its jobs matched no free machine",
-    "concurrency_limit": "a concurrency limit was reached",
-    "capped": "a cap held it back",
-    "no_machines": "the pool had no machines",
-    "schedd_error": "its access point did not answer",
-    "out_of_time": "the negotiator ran out of time",
-    "unknown": "of causes that the log does not show",
-}
 WASTE = {
     "failed": "failed jobs",
     "retried": "retried runs",
@@ -32,14 +20,6 @@ WASTE = {
 }
 
 
-def amount(value: float | None) -> str:
-    if value is None:
-        return NOTHING
-    if 0 < value < 0.005:
-        return "<0.01"
-    return f"{value:,.{0 if value >= 100 or value == 0 else 1 if value >= 10 else 2}f}"
-
-
 def percent(share: float | None) -> str:
     if share is None:
         return NOTHING
@@ -48,15 +28,6 @@ def percent(share: float | None) -> str:
 
 def change(share: float | None) -> str:
     return NOTHING if share is None else f"{share:+,.0%}".replace("-", "\N{MINUS SIGN}")
-
-
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return NOTHING
-    for unit, length in ("d", 86_400), ("h", 3600), ("min", 60):
-        if seconds >= 2 * length:
-            return f"{seconds / length:.{int(seconds < 10 * length)}f}\N{NO-BREAK SPACE}{unit}"
-    return f"{seconds:.0f}\N{NO-BREAK SPACE}s"
 
 
 def moment(iso: str | None) -> str:
@@ -80,12 +51,13 @@ def summary(report: Row) -> list[str]:
         ] + list(_trouble(report))
     weeks = report["weeks_with_data"]
     whose = f" for {report['group']}" if report["group"] else ""
+    pool = f" for the pool {report['pool']}" if report["pool"] else ""
     others = f"{len(weeks) - 12} earlier ones, " if len(weeks) > 12 else ""
     return [
         f"There is no data{whose} in {report['period']['label']}.",
         f"Weeks with data: {others}{', '.join(weeks[-12:])}."
         if weeks
-        else "Nothing has been loaded.",
+        else f"Nothing has been loaded{pool}.",
     ]
 
 

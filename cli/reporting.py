@@ -60,8 +60,10 @@ def write(settings: Settings, report: Figures, form: str | None, out: Path | Non
             text = json.dumps(report, indent=1) + "\n"
         case "csv":
             text = "".join(_csv(report))
-        case _:
+        case "html" | "htm" | "":
             text = report_page.render(report)
+        case ending:
+            raise ExplainedError(f"a report is html, csv or json, not {ending}; give --format")
     if report["is_empty"]:
         print(f"poolwatch: {escaped(' '.join(report['summary']))}", file=sys.stderr)
     if out:

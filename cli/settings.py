@@ -30,11 +30,13 @@ _VIEW_SETTINGS = {
     "episode_gap_minutes",
     "group_rules",
     "default_group",
+    "reservations",
 }
 _PATH_SETTINGS = ("db", "state", "paths", "dag_roots")
 _HINTS = {
     "sources": "write each as a table with double brackets, [[sources]]",
     "group_rules": "write each as a table with double brackets, [[group_rules]]",
+    "reservations": "write each as a table with double brackets, [[reservations]]",
     "topic_prefix": "use only letters, digits, dots, dashes and underscores",
     "memory_limit": "give a size, like 2GB",
 }
@@ -117,6 +119,20 @@ class GroupRule(BaseModel):
     group: Name
 
 
+def _texts(value: Any) -> Any:
+    """One value or a list, as ClassAds would print them."""
+    items = value if isinstance(value, list) else [value]
+    return [json.dumps(item) if isinstance(item, int | float) else item for item in items]
+
+
+class Reservation(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    machines: Name
+    attribute: Annotated[list[Name], BeforeValidator(_texts), Field(min_length=1)]
+    values: Annotated[list[str], BeforeValidator(_texts), Field(min_length=1)]
+
+
 class Settings(SourceSettings):
     sources: list[SourceSettings] = []
     dag_roots: Paths = []
@@ -135,6 +151,8 @@ class Settings(SourceSettings):
 
     group_rules: list[GroupRule] = []
     default_group: str | None = None
+    reservations: list[Reservation] = []
+    send_script_output: bool = False
 
     kafka: Annotated[str, AfterValidator(_servers)] | None = None
     topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,200}$")] = "poolwatch"

@@ -7,13 +7,13 @@ from poolwatch.cli import pipeline_metrics
 from poolwatch.cli.service import Service
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.tally import Tally
-from poolwatch.cli.terminal import counted
 from poolwatch.cli.wiring import checked_sources, follower_for, is_file, name_schedds, require_logs
 from poolwatch.ingest.broker import Broker, Stopped
 from poolwatch.ingest.follower import Options
 from poolwatch.ingest.shipper import Shipper
 from poolwatch.ingest.shipper_state import ShipperState
 from poolwatch.parsers.errors import ExplainedError
+from poolwatch.queries.wording import counted
 
 
 def broker_of(settings: Settings) -> Broker:
@@ -56,7 +56,12 @@ def ship(settings: Settings, *, once: bool) -> None:
             settings,
             sources,
             state.checkpoints(),
-            Options(live=not once, with_rotated=True, is_ours=is_file(state.path)),
+            Options(
+                live=not once,
+                with_rotated=True,
+                script_output=settings.send_script_output,
+                is_ours=is_file(state.path),
+            ),
         )
         tally = Tally(shipper)
         service.checks.append(lambda: shipper.patience.trouble)

@@ -44,3 +44,9 @@ def warn_of_shared_schedds(connection: duckdb.DuckDBPyConnection) -> None:
             row["schedd"],
             ", ".join(row["hosts"][:5]),
         )
+    for row in rows(connection, "twin_schedds"):
+        log.warning(
+            "%d jobs in the history of %s were also submitted, in that second, under %s; if that"
+            " is one schedd they count twice, until `load --replace` gives both one name",
+            row["jobs"], row["in_history"], row["in_events"],
+        )  # fmt: skip

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from kafka import KafkaAdminClient
 from kafka.errors import (
+    KafkaConnectionError,
     KafkaError,
     PolicyViolationError,
     TopicAlreadyExistsError,
@@ -110,7 +111,9 @@ class _LastCause(logging.Handler):
     cause: Exception | None = None
 
     def emit(self, record: logging.LogRecord) -> None:
-        if str(record.msg).startswith("Bootstrap connection to"):
+        # A refused login is followed by a closed socket, which says less.
+        is_vague = self.cause is None or isinstance(self.cause, KafkaConnectionError)
+        if is_vague and str(record.msg).startswith("Bootstrap connection to"):
             self.cause = next((a for a in record.args or () if isinstance(a, Exception)), None)
 
 
@@ -147,6 +150,8 @@ class Patience:
         trouble = (
             f"cannot use the Kafka broker at {self._broker.servers}: {' '.join(str(error).split())}"
         )
+        if "socket disconnected" in trouble:
+            trouble += " (if it is up, check the settings for TLS and authentication)"
         if not self.would_wait:
             raise ExplainedError(trouble) from None
         if not self.trouble:

@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from poolwatch.ingest.finder import Source
-from poolwatch.ingest.log_file import Guard, LogFile, describe
+from poolwatch.ingest.log_file import Guard, LogFile, describe, user_id
 from poolwatch.parsers.context import Site, dag_of
 from poolwatch.parsers.events import Event, event_id
 from poolwatch.parsers.events.job import JobAd
@@ -117,7 +117,7 @@ class DagWatch:
         is_inside = any(map(Path(watch.nodes_log).is_relative_to, self._spellings))
         if not is_inside or "\0" in watch.nodes_log:
             return "outside dag_roots"
-        guard, problem = Guard(watch.owner, self._roots), None
+        guard, problem = Guard(watch.owner, user_id(watch.owner), self._roots), None
         for path in watch.paths:
             try:
                 LogFile(path, guard).close()

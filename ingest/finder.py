@@ -6,6 +6,7 @@ import stat
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from pathlib import Path
 
 from poolwatch.ingest.log_file import Guard, LogFile, describe, user_id, user_name
 from poolwatch.ingest.rotation import Neighbours
@@ -34,6 +35,12 @@ class Source:
     @cached_property
     def is_glob(self) -> bool:
         return has_wildcard(self.pattern) and not os.path.lexists(self.pattern)
+
+    @property
+    def folder(self) -> Path:
+        """The folder that all its files are under."""
+        fixed = Path(fixed_part(self.pattern) if self.is_glob else self.pattern)
+        return fixed if fixed.is_dir() else fixed.parent
 
     def files(self, on_error: OnError) -> Iterable[str]:
         if self.is_glob:

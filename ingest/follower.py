@@ -14,6 +14,7 @@ from poolwatch.ingest.open_files import OpenFiles, ReadMost, Steps
 from poolwatch.ingest.positions import Ledger, Position
 from poolwatch.ingest.rotation import Neighbours, live_name
 from poolwatch.ingest.scanner import Change, Scanner
+from poolwatch.ingest.script_details import ScriptDetails
 from poolwatch.ingest.tracker import Tracker
 
 POLL_SECONDS = 0.25
@@ -28,6 +29,8 @@ class Options:
     # Whether naming a pool-wide log also means its rotated files.
     with_rotated: bool = False
     dag_roots: Sequence[Path] = ()
+    # Whether the output of failed scripts, which can hold secrets, goes into events.
+    script_output: bool = True
     # Closing a database file would release this process's lock on it, so it is never opened.
     is_ours: Callable[[os.stat_result], bool] = lambda _: False
     # A quicker way through the bulk of a large file.
@@ -42,8 +45,9 @@ class Follower:
         self.ledger = Ledger(checkpoints)
         self.dags = DagWatch(options.dag_roots, sources, checkpoints)
         self.scanner = Scanner(options.is_ours, self.dags.recheck)
+        details = ScriptDetails(options.dag_roots, with_output=options.script_output)
         self._open = OpenFiles(
-            self.ledger, self.scanner, self.dags, options.read_most, live=options.live
+            self.ledger, self.scanner, self.dags, options.read_most, details, live=options.live
         )
         self._tracker = Tracker(
             self.ledger, self.scanner, self._open, with_rotated=options.with_rotated

@@ -20,6 +20,7 @@ class Guard(NamedTuple):
     """What a file must satisfy when a user chose its path."""
 
     owner: str
+    uid: int | None
     # Free of links.
     roots: tuple[Path, ...]
 
@@ -162,7 +163,7 @@ def _open_guarded(path: str, guard: Guard) -> int:
             raise OSError("outside dag_roots")
         if not stat.S_ISREG(found.st_mode):
             raise OSError("not a regular file")
-        if found.st_uid != user_id(guard.owner):
+        if found.st_uid != guard.uid:
             raise OSError(f"belongs to {user_name(found.st_uid)}, not to {guard.owner}")
         return os.open(alias, os.O_RDONLY | os.O_NONBLOCK)
     finally:

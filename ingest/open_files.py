@@ -14,6 +14,7 @@ from poolwatch.ingest.positions import Ledger, Position
 from poolwatch.ingest.reader import Progress, Reader
 from poolwatch.ingest.scanner import Scanner
 from poolwatch.parsers.context import Site
+from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.base import POOL_WIDE
 
 MAX_OPEN_FILES = 64
@@ -24,15 +25,23 @@ CHUNKS_PER_POLL = 4
 log = logging.getLogger(__name__)
 
 Steps = Iterator[Batch]
+Annotate = Callable[[list[Event], LogFile, Source], list[Event]]
 ReadMost = Callable[[Reader, Source], Iterable[Batch]]
 
 
 class OpenFiles:
     def __init__(
-        self, ledger: Ledger, scanner: Scanner, dags: DagWatch, read_most: ReadMost, *, live: bool
+        self,
+        ledger: Ledger,
+        scanner: Scanner,
+        dags: DagWatch,
+        read_most: ReadMost,
+        annotate: Annotate,
+        *,
+        live: bool,
     ) -> None:
         self._ledger, self._scanner, self._dags = ledger, scanner, dags
-        self._read_most, self._live = read_most, live
+        self._read_most, self._annotate, self._live = read_most, annotate, live
         self.chatter = 0
         self.is_behind = False
         # Least recently read first, each with the time of that.
@@ -73,6 +82,8 @@ class OpenFiles:
         for _ in range(CHUNKS_PER_POLL) if is_rationed else itertools.count():
             parsed = reader.next_batch(ended=ended)
             self.chatter += parsed.chatter
+            if reader.position.origin == "dagman_out":
+                parsed.events.extend(self._annotate(parsed.events, reader.file, source))
             yield Batch(parsed.events, log_bytes=parsed.consumed)
             if reader.progress is not Progress.MORE:
                 return

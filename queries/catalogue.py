@@ -9,6 +9,7 @@ from poolwatch.queries.statements import statement
 # Each may use those before it.
 VIEW_FILES = (
     "_macros",
+    "_lines",
     "retracted",
     "misdated",
     "job_events",
@@ -26,6 +27,7 @@ VIEW_FILES = (
     "group_evidence",
     "group_cycles",
     "starvation",
+    "gaps",
     "job_steps",
     "job_facts",
     "job_attributions",
@@ -34,8 +36,10 @@ VIEW_FILES = (
     "runs",
     "script_runs",
     "failed_nodes",
+    "post_attempts",
+    "misfiled",
+    "reservations",
     "unparsed",
-    "gaps",
     "unreadable_dags",
     "files",
 )

@@ -22,6 +22,7 @@ CAUSES = (
 )
 NODES_PER_DAG = 10
 NODES_IN_ALL = 500
+NAMED_SUBMITTERS = 50
 LABEL_LENGTH = 200
 FIRST_RANGE_SECONDS = 2 * 3600
 
@@ -50,6 +51,7 @@ class PoolCollector:
     def collect(self) -> Iterator[Metric]:
         yield from self._negotiation()
         yield from self._scripts()
+        yield from self._reservations()
 
     def _rows(self, name: str, **parameters: Any) -> list[dict[str, Any]]:
         found = rows(self._session, name, **parameters)
@@ -70,7 +72,8 @@ class PoolCollector:
             "When the negotiator last finished a cycle.",
             labels=("pool",),
         )
-        for negotiator in self._rows("negotiators", at=self._at):
+        negotiators = self._rows("negotiators", at=self._at)
+        for negotiator in negotiators:
             pool = negotiator["pool"]
             last_cycle.add_metric((pool,), negotiator["last_cycle"])
             for group in self._latest_groups(**negotiator):
@@ -81,6 +84,7 @@ class PoolCollector:
                 for cause in CAUSES:
                     causes.add_metric((*labels, cause), cause == group["cause"])
         yield from (*gauges.values(), causes, last_cycle)
+        yield from self._misfiled(negotiators)
 
     def _latest_groups(
         self, pool: str, first_cycle: float, last_cycle: float
@@ -94,6 +98,40 @@ class PoolCollector:
             if is_enough or since < first_cycle - FIRST_RANGE_SECONDS / 2:
                 return [group for group in groups if group["acct_group"] is not None]
             span *= 8
+
+    def _misfiled(self, negotiators: list[dict[str, Any]]) -> Iterator[Metric]:
+        total = GaugeMetricFamily(
+            "htcondor_misfiled_submitters",
+            "Submitters that missed their group in the last two hours of cycles.",
+            labels=("pool",),
+        )
+        named = GaugeMetricFamily(
+            "htcondor_misfiled_submitter",
+            "1 for each of the first of them.",
+            labels=("pool", "submitter", "meant_group"),
+        )
+        for negotiator in negotiators:
+            pool, until = negotiator["pool"], negotiator["last_cycle"]
+            span = {"since": until - FIRST_RANGE_SECONDS, "until": until}
+            found = rows(
+                self._session, "misfiled_submitters", pool=pool, label_length=LABEL_LENGTH, **span
+            )
+            total.add_metric((pool,), len(found))
+            for row in found[:NAMED_SUBMITTERS]:
+                named.add_metric((pool, row["submitter"], row["meant_group"]), 1)
+        yield from (total, named)
+
+    def _reservations(self) -> Iterator[Metric]:
+        breaches = GaugeMetricFamily(
+            "htcondor_reservation_breaches",
+            "Job starts against a reservation in the last day of data.",
+            labels=("pool", "machines"),
+        )
+        if rows(self._session, "reservation_count")[0]["count"]:
+            until = self._at or rows(self._session, "latest_time", now=time.time())[0]["latest"]
+            for row in self._rows("reservation_breaches", until=until or 0):
+                breaches.add_metric((row["pool"], row["machines"]), row["breaches"])
+        yield breaches
 
     def _scripts(self) -> Iterator[Metric]:
         failures = CounterMetricFamily(

@@ -1,15 +1,15 @@
 """Gathers a period's figures, as the plain data that the JSON report holds."""
 
-import re
 from datetime import UTC, datetime
-from difflib import get_close_matches
+from itertools import groupby
 from typing import Any
 
 import duckdb
 
+from poolwatch.queries import doctor
+from poolwatch.queries.explain import known_name
 from poolwatch.queries.period import Period
-from poolwatch.queries.read_only import QueryError
-from poolwatch.queries.statements import rows, statement
+from poolwatch.queries.statements import named_in, prepare, rows, statement
 
 Row = dict[str, Any]
 
@@ -46,8 +46,7 @@ class Report:
         }
 
     def figures(self, now: float) -> Row:
-        for temporary_table in "report_runs", "report_jobs", "report_shares":
-            self._rows(temporary_table)
+        prepare(self._session, ("report_runs", "report_jobs", "report_shares"), self._parameters)
         usage = {"total": list[Row](), "group": list[Row](), "user": list[Row]()}
         for row in self._rows("report_usage"):
             row["wasted_on"] = {what: hours or 0.0 for what, hours in row["wasted_on"].items()}
@@ -55,8 +54,8 @@ class Report:
         groups = _with_shares(usage["group"], self._rows("report_group_shares"))
         doubts, period = self._rows("report_doubts")[0], self._period
         is_empty = not doubts["runs"] and not any(g["negotiated_hours"] or _jobs(g) for g in groups)
-        if is_empty:
-            self._check_group()
+        if is_empty and (group := self._parameters["group"]):
+            known_name(self._session, "group", str(group))
         return {
             "period": {
                 "label": period.label,
@@ -79,6 +78,7 @@ class Report:
             else [_without(row, "acct_group", "owner") for row in usage["total"]],
             "groups": [] if is_empty else groups,
             "users": [] if is_empty else usage["user"],
+            "findings": [] if is_empty else self._findings(),
             "holds": self._rows("report_holds"),
             "failed_scripts": self._rows("report_scripts"),
             "timeline": {"step_seconds": self._step, "points": self._rows("report_timeline")},
@@ -102,16 +102,19 @@ class Report:
             ],
         }
 
-    def _check_group(self) -> None:
-        if wanted := self._parameters["group"]:
-            known = [row["name"] for row in self._rows("known_groups")]
-            if str(wanted).lower() not in map(str.lower, known):
-                nearest = ", ".join(get_close_matches(str(wanted), known, n=5, cutoff=0)) or "none"
-                raise QueryError(f"no group is named {wanted}; the nearest are: {nearest}")
+    def _findings(self) -> list[Row]:
+        """Each rule's worst. A group's report has only those that are about that group."""
+        group = f"{self._parameters['group']}.".lower() if self._parameters["group"] else ""
+        found = doctor.findings(self._session, self._parameters)
+        own = (each for each in found if f"{each['acct_group']}.".lower().startswith(group))
+        main = []
+        for _, of_rule in groupby(own, lambda finding: finding["rule"]):
+            alike = list(of_rule)
+            main.append(_without(alike[0], "evidence") | {"others": len(alike) - 1})
+        return main
 
     def _rows(self, name: str) -> list[Row]:
-        used = re.findall(r"\$(\w+)", statement(name))
-        return rows(self._session, name, **{each: self._parameters[each] for each in used})
+        return rows(self._session, name, **named_in(statement(name), self._parameters))
 
     def _iso(self, at: float | None) -> str | None:
         return None if at is None else self._period.local(at).isoformat()

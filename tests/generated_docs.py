@@ -1,11 +1,17 @@
 """The pages of docs/ that are made from the code. `make docs` writes them."""
 
 import json
+import re
+import tempfile
 from pathlib import Path
 
+from poolwatch.cli.diagnosing import findings_text
 from poolwatch.cli.dictionary import views
 from poolwatch.parsers.events import EVENT
 from poolwatch.queries.named_queries import named_queries
+from poolwatch.queries.units import units
+from tests.findings import EXAMPLES, findings
+from tests.support import CAPTURES
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -55,7 +61,42 @@ def query_reference():
     return "\n".join(lines) + "\n"
 
 
+TROUBLESHOOTING = """# Troubleshooting
+
+Made by `make docs`, from the rules and from what they say of the example logs.
+
+```sh
+poolwatch doctor                        # the last seven days that have data; or --week, --month, --from
+poolwatch explain job 123.0             # or user NAME, group NAME, machine HOST, dag FILE
+```
+
+`doctor` shows each rule's three worst findings; `--all` and `--format json` show all. A summary states
+what the logs prove, and says "probably" or "perhaps" of the rest. Evidence lines are rebuilt from the stored events,
+in shortened form, so both commands work after the logs are gone. `explain` prints the last 200 lines of
+a timeline and a conclusion.
+
+A rule is two files in `queries/rules/`: a query that gives `pool`, `subject` and `evidence`, worst first,
+and its wording."""
+
+
+def troubleshooting():
+    sections = [TROUBLESHOOTING]
+    for rule in sorted(units("rules"), key=lambda rule: rule.words["rank"]):
+        make, settings = EXAMPLES[rule.name]
+        with tempfile.TemporaryDirectory() as folder:
+            found = findings(make(Path(folder)), **settings)
+            first = next(finding for finding in found if finding["rule"] == rule.name)
+            # Paths are shortened before the text is wrapped, or its lines would depend on them.
+            shown = re.sub(f"{re.escape(str(CAPTURES))}/[^/]+/|{folder}/", "", json.dumps(first))
+        sample = "\n".join(findings_text([json.loads(shown)], 1)).strip()
+        sections.append(
+            f"## `{rule.name}`\n\n{rule.words['about'].strip()}\n\n```text\n{sample}\n```"
+        )
+    return "\n\n".join(sections) + "\n"
+
+
 PAGES = {
+    "troubleshooting.md": troubleshooting,
     "event.schema.json": event_schema,
     "views.md": view_reference,
     "queries.md": query_reference,

@@ -6,11 +6,13 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.error
 import urllib.request
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -76,8 +78,19 @@ def site(zone="UTC", pool="default", schedd="ap1", **more):
     return Site(pool, schedd, ZoneInfo(zone), **more)
 
 
+@cache
+def _empty_database():
+    """Making the views takes longer than most tests do."""
+    with tempfile.TemporaryDirectory() as folder:
+        with open_for_writing(path := Path(folder, "empty.duckdb")):
+            pass
+        return path.read_bytes()
+
+
 def load(db, *paths, options=None, **site_settings):
     """What `poolwatch load` does, without the cost of a process."""
+    if not db.exists():
+        db.write_bytes(_empty_database())
     with open_for_writing(db) as connection:
         store = Store(connection)
         sources = [Source(str(path), site(**site_settings)) for path in paths]

@@ -139,7 +139,7 @@ def test_run(db, start, name):
 def test_ship_twice_then_consume(db, tmp_path, topics, name):
     for state, paths in ("first", folders(name)), ("second", folders(name)[::-1]):
         flags = "--timezone", ZONES[name], "--schedd", "ap1", "--state", tmp_path / state
-        poolwatch("ship", *paths, *topics, *flags, "--once")
+        poolwatch("ship", *paths, *topics, *flags, "--once", "--send-script-output")
     poolwatch("consume", *topics, "--db", db, "--once")
     check_answers(db, name)
     assert contents(db) == contents(

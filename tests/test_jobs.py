@@ -10,6 +10,7 @@ from tests.support import (
     ZONES,
     count,
     daemon_log,
+    event_log_header,
     executing,
     history_ad,
     job_event,
@@ -19,6 +20,7 @@ from tests.support import (
     rows,
     submitted,
     terminated,
+    value,
 )
 from tests.test_negotiator import FINISHED, STARTED, matched
 
@@ -305,3 +307,47 @@ def test_no_environment_or_argument_leaves_the_history_file():
     events = parse(log, name="history")
     assert [getattr(event, "cluster_id", None) for event in events] == [1, None, 3, None, 5]
     assert "hunter2" not in "".join(event.model_dump_json() for event in events)
+
+
+def total(db):
+    return value(db, "select sum(cores * wall_seconds) from runs")
+
+
+def test_a_run_whose_end_fell_into_a_gap_is_not_billed_for_ever(db, logs):
+    (logs / "EventLog.2").write_text(
+        event_log_header(1) + submitted(1, 5) + STARTED_AT_10 + submitted(2, 40)
+    )
+    (logs / "EventLog").write_text(event_log_header(3) + submitted(3, 9_000_000))
+    assert rows(load(db, logs), "select wall_seconds, estimated_because from runs") == [
+        (30, "end_missing")
+    ]
+
+
+def test_time_on_hold_is_not_billed_when_the_hold_was_missed(db, logs):
+    released = job_event(13, 1, 5000, "Job was released.")
+    (logs / "EventLog").write_text(
+        SUBMITTED + STARTED_AT_10 + size(30) + released + executing(1, 5010) + terminated(1, 5015)
+    )
+    assert total(load(db, logs)) == 25
+
+
+def test_history_is_not_billed_again_for_a_wrong_zone_and_a_wrong_schedd_draws_a_warning(
+    db, tmp_path
+):
+    capture = CAPTURES / "accounting"
+    assert total(load(db, capture / "log", capture / "spool", zone="UTC")) == 898
+    other = load(tmp_path / "other", capture / "log", zone="America/Chicago")
+    assert (
+        "count twice"
+        in poolwatch("load", capture / "spool", "--db", other, "--schedd", "ap2").stderr
+    )
+
+
+def test_logging_groups_from_now_on_changes_no_earlier_job(db, logs):
+    later = submitted(2) + ad(Owner="bo", AcctGroup="bio").replace("(001.", "(002.")
+    (logs / "EventLog").write_text(SUBMITTED + ad(Owner="ana") + later)
+    (logs / "history").write_text(history_ad(1, 0, 10, 100, AccountingGroup='"physics.ana"'))
+    assert rows(load(db, logs), "select acct_group from jobs order by cluster_id") == [
+        ("physics",),
+        ("bio",),
+    ]

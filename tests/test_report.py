@@ -331,6 +331,7 @@ FIRST_ROWS = {
     "rejection_reasons": {"reason": "no match found"},
     "starved_groups": {"acct_group": "group_bio", "seconds": 80},
     "failed_scripts": {"node": "finish"},
+    "labs_by_machine": {"machine": "wn01.example.org", "lab": "<none>"},
     "user_jobs": {"status": "completed"},
 }
 

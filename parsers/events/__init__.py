@@ -41,6 +41,7 @@ Event = Annotated[
     | dagman.NodeJobEnded
     | dagman.NodeRetried
     | dagman.NodeSubmitted
+    | dagman.ScriptDetail
     | dagman.ScriptEnded
     | dagman.ScriptNotice
     | pipeline.DagAccess

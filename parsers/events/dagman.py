@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from poolwatch.parsers.events.base import Integer, LogEvent
+from poolwatch.parsers.events.base import Id, Integer, LogEvent
 
 Script = Literal["pre", "post", "hold"]
 
@@ -87,3 +87,14 @@ class ScriptEnded(Verdict):
     kind: Literal["script_ended"]
     script: Script
     skipped_node: bool = Field(False, description="The exit code is the node's PRE_SKIP value.")
+
+
+class ScriptDetail(NodeEvent):
+    """What the DAG file and the debug file say of a failed script. `text` is its output's end."""
+
+    kind: Literal["script_detail"]
+    script: Script
+    verdict_id: Id
+    command: str
+    debug_file: str | None = None
+    text: str | None = None

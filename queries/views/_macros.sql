@@ -68,3 +68,9 @@ create or replace macro uses_slot(universe) as coalesce(universe, 5) not in (7, 
 -- A reason less the paths, addresses and numbers that make each one unique.
 create or replace macro reason_pattern(reason) as
     left(regexp_replace(reason, '\S*[/@]\S*|<[^>]*>|\d+', '…', 'g'), 200);
+
+create or replace macro is_by_policy(reason) as regexp_matches(reason, '(?i)periodic_?remove|exceeded allowed');
+
+-- The kinds of waste that a machine can be to blame for.
+create or replace macro is_failure(wasted_on) as
+    coalesce(wasted_on in ('failed', 'retried', 'held', 'lost', 'shadow_exception'), false);

@@ -2,7 +2,7 @@
 -- if the missing file is loaded.
 create or replace view gaps as
 with reported as (
-    select nullif(pool, '') as pool, schedd, source, time as started_at, ended_at, reason
+    select nullif(pool, '') as pool, schedd, source, time as started_at, ended_at, reason, file_id
     from raw_pipeline
     where kind = 'gap'
 ),
@@ -24,7 +24,8 @@ lost_event_logs as (
         source,
         (select max(time) from raw_jobs where file_id = file_before) as started_at,
         time as ended_at,
-        format('the sequence numbers show that {} rotated file(s) before it were never read', missing)
+        format('the sequence numbers show that {} rotated file(s) before it were never read', missing),
+        file_before
     from event_logs
     where missing > 0
 ),
@@ -41,7 +42,8 @@ lost_daemon_logs as (
                 and earlier.time < opened.time
         ) as started_at,
         time as ended_at,
-        'the end of the file that was rotated before it was never read'
+        'the end of the file that was rotated before it was never read',
+        null
     from rotations_between(the_beginning(), the_end()) as opened
     where not follows_on
 )

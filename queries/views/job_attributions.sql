@@ -64,11 +64,7 @@ negotiated as (
 configurations as materialized (from group_configurations_between(the_beginning(), the_end())),
 
 evidence as (
-    select
-        job_id, if(origin = 'event_log', 1, 3) as rank, 'job_ad' as evidence, owner, acct_group,
-        -- A 028 without a group shows that the job has none only if groups are logged at all.
-        coalesce(submitter, if(count(submitter) over (partition by pool, schedd, origin) > 0 and origin = 'event_log', '', null))
-            as submitter
+    select job_id, if(origin = 'event_log', 1, 3) as rank, 'job_ad' as evidence, owner, acct_group, submitter
     from ads
     union all
     select job_id, 2, 'history', history.owner, history.acct_group,
@@ -93,10 +89,11 @@ evidence as (
     from hints
     where file_owner not in ('root', 'condor')
     union all
-    -- With no sign of groups anywhere, a job that has a 028 has no group.
+    -- A 028 without a group shows that the job has none, if groups are logged or there are none.
     select job_id, 7, 'job_ad', null, null, ''
     from ads
-    anti join (from configurations where len(configured.names) > 0) using (pool)
+    where pool not in (select pool from configurations where len(configured.names) > 0)
+        or (pool, schedd) in (select (pool, schedd) from ads where submitter is not null and origin = 'event_log')
 ),
 
 best as (
@@ -112,6 +109,7 @@ best as (
 grouped as (
     select
         facts.*,
+        configured,
         owner.name as owner,
         owner.evidence as owner_evidence,
         nullif(claim.submitter, '') as submitter,
@@ -145,8 +143,13 @@ ruled as (
 )
 
 select
-    grouped.* exclude (negotiated_group, claim_evidence),
-    coalesce(nullif(negotiated_group, '<none>'), ruled_group, negotiated_group) as acct_group,
+    grouped.* exclude (negotiated_group, claim_evidence, configured),
+    coalesce(
+        nullif(negotiated_group, '<none>'),
+        configured.names[list_position(configured.lowered, lower(ruled_group))],
+        ruled_group,
+        negotiated_group
+    ) as acct_group,
     if(nullif(negotiated_group, '<none>') is null and ruled_group is not null, 'rule', claim_evidence) as group_evidence,
     coalesce(history.universe, requests.universe, apparent_universe) as universe,
     coalesce(requests.request_cores, history.request_cores) as request_cores,

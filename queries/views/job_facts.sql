@@ -43,6 +43,12 @@ pairs as (
     from logged
     join history using (pool, schedd, cluster_id, proc_id)
     where first_seen_at between queued_at - interval 2 minutes and history.time + interval 2 minutes
+        -- Events read in the wrong zone are off by the same quarters of an hour at both ends.
+        or (
+            abs(epoch(submitted_at) - queued) between 890 and 26 * 3600
+            and (abs(epoch(submitted_at) - queued) + 2) % 900 <= 4
+            and abs(epoch(ending.time - history.time) - (epoch(submitted_at) - queued)) <= 10
+        )
     qualify row_number() over (partition by job_id order by first_seen_at > history.time + interval 2 seconds, distance, history_id) = 1
 ),
 

@@ -4,7 +4,7 @@ with steps as materialized (
     select
         job_id, step, time, code, subproc_id, slot, execute_host, cores, gpus, memory_mb,
         request_cores, request_memory_mb, used_memory_mb, execute_seconds, requeued, checkpointed,
-        exit_code, signal, reason, transfer_type, source, source_offset,
+        exit_code, signal, reason, transfer_type, source, source_offset, file_id,
         run_user_seconds + run_system_seconds as cpu_seconds,
         code in (1, 14) as opens,
         code in (4, 5, 7, 9, 12, 15, 24) as closes
@@ -49,8 +49,9 @@ gathered as (
         min(time) filter (code = 12) as held_at,
         arg_min({time: time, reason: reason}, step) filter (code = 9) as removal,
         min(time) filter (code = 6) as first_sign_at,
-        -- Transferring input is the beginning of the next run.
-        max(time) filter (transfer_type is null or transfer_type > 3) as last_sign_at,
+        -- A release, or a transfer of input, leads to the next run and is no sign of this one.
+        max(time) filter (code != 13 and (transfer_type is null or transfer_type > 3)) as last_sign_at,
+        arg_max(file_id, step) as last_file_id,
         max(used_memory_mb) as used_memory_mb,
         sum(epoch(resumed_at) - epoch(time)) filter (code = 10) as suspended_seconds,
         min(time) filter (code = 10 and resumed_at is null) as suspended_since
@@ -77,11 +78,12 @@ select
     first_sign_at,
     closer.time as ended_at,
     last_sign_at,
+    last_file_id,
     case
         when closer.code in (5, 15) then 'completed'
         when closer.code = 24 then 'lost'
         when then_removed then
-            if(regexp_matches(removal.reason, '(?i)periodic_?remove|exceeded allowed'), 'removed_by_policy', 'removed')
+            if(is_by_policy(removal.reason), 'removed_by_policy', 'removed')
         when then_held then 'held'
         when closer.requeued then 'retried'
         when closer.code = 4 then 'evicted'

@@ -11,7 +11,11 @@ with slot_jobs as materialized (
             least(epoch(history.time) - history.last_started, history.wall_seconds, history.last_wall_seconds)
         )) as last_seconds,
         history.run_user_seconds + history.run_system_seconds as last_cpu_seconds,
-        if(history.status = 4, 'completed', 'removed') as last_outcome
+        case
+            when history.status = 4 then 'completed'
+            when is_by_policy(history.reason) then 'removed_by_policy'
+            else 'removed'
+        end as last_outcome
     from job_attributions
     where uses_slot(universe)
 ),
@@ -24,32 +28,56 @@ horizons as (
     group by all
 ),
 
-from_events as materialized (
+breaks as (
+    select pool, schedd, started_at as broke_at, file_id, file_id in (select file_id from raw_jobs where kind = 'event_log_header' and origin = 'event_log') as hits_all
+    from gaps
+),
+
+-- A run without an end is over, not going, if anything shows that its end was missed.
+open_ended as (
     select
-        logged_runs.* replace (
-            coalesce(
-                started_at,
-                if(last_started_at <= coalesce(ended_at, last_sign_at), last_started_at, null),
-                first_sign_at
-            ) as started_at,
-            case
-                when ended_at is not null then ended_at
-                when is_last and last_started_at <= last_sign_at + interval 2 seconds
-                    then greatest(last_sign_at, last_started_at + to_seconds(last_seconds))
-                when not is_last or history is not null or is_superseded then last_sign_at
-            end as ended_at
-        ),
-        case
-            when not has_start then 'start_missing'
-            when ended_at is null and (not is_last or history is not null or is_superseded) then 'end_missing'
-            when outcome = 'lost' then 'contact_lost'
-        end as estimate,
-        if(is_last and last_started_at <= last_sign_at + interval 2 seconds, last_outcome, null) as outcome_in_history
+        logged_runs.*,
+        job.history,
+        job.last_started_at,
+        job.last_seconds,
+        job.last_cpu_seconds,
+        job.last_outcome,
+        ended_at is null and is_last and last_started_at <= last_sign_at + interval 2 seconds as history_has_end,
+        case when ended_at is null then
+            if(not is_last or history is not null or is_superseded, last_sign_at, (
+                select min(broke_at) from breaks
+                where (breaks.pool, breaks.schedd) = (job.pool, job.schedd) and broke_at >= last_sign_at
+                    and (hits_all or breaks.file_id = last_file_id)
+            ))
+        end as given_up_at
     from logged_runs
     join (
         select *, lead(job_id) over (partition by pool, schedd, cluster_id, proc_id order by began_at) is not null as is_superseded
         from slot_jobs
-    ) using (job_id)
+    ) as job using (job_id)
+),
+
+from_events as materialized (
+    select
+        * exclude (history, last_started_at, last_seconds, last_cpu_seconds, last_outcome) replace (
+            coalesce(
+                started_at,
+                if(last_started_at <= coalesce(ended_at, last_sign_at) and is_last, last_started_at, null),
+                first_sign_at
+            ) as started_at,
+            if(history_has_end, greatest(last_sign_at, last_started_at + to_seconds(last_seconds)), coalesce(ended_at, given_up_at))
+                as ended_at,
+            if(history_has_end, last_outcome, outcome) as outcome,
+            if(history_has_end, history.exit_code, exit_code) as exit_code,
+            if(history_has_end, history.signal, signal) as signal,
+            if(history_has_end and node is null, last_cpu_seconds, cpu_seconds) as cpu_seconds
+        ),
+        case
+            when not has_start then 'start_missing'
+            when given_up_at is not null then 'end_missing'
+            when open_ended.outcome = 'lost' then 'contact_lost'
+        end as estimate
+    from open_ended
 ),
 
 covered as (
@@ -102,7 +130,11 @@ from_history as (
     from uncovered
     where earlier_seconds > 0
         and history.starts > coalesce(runs, 0) + lacks_last::int
-        and (runs is null or submitted_at is null or lacks_last)
+        -- NumJobStarts can exceed the 001s of a complete log, so there must be a sign of loss.
+        and (runs is null or submitted_at is null or lacks_last or exists (
+            from breaks
+            where (breaks.pool, breaks.schedd) = (uncovered.pool, uncovered.schedd) and broke_at between began_at and last_known_at
+        ))
 ),
 
 together as (
@@ -119,7 +151,7 @@ sized as (
     select
         pool, schedd, cluster_id, proc_id, owner, acct_group, history, last_known_at,
         together.* replace (
-            coalesce(outcome, if(ended_at is null, 'running', coalesce(outcome_in_history, 'unknown'))) as outcome,
+            coalesce(outcome, if(ended_at is null, 'running', 'unknown')) as outcome,
             coalesce(together.gpus, history.gpus, if(together.cores is null, slot_jobs.request_gpus, null), 0) as gpus,
             coalesce(together.memory_mb, history.memory_mb) as memory_mb,
             coalesce(together.request_memory_mb, slot_jobs.request_memory_mb) as request_memory_mb,

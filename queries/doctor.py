@@ -1,0 +1,42 @@
+"""Runs every rule in rules/. Each may read the period's runs and jobs from temporary tables."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+import duckdb
+
+from poolwatch.queries.period import Period
+from poolwatch.queries.statements import prepare, rows
+from poolwatch.queries.units import Row, evidence_of, units
+
+WEEK_SECONDS = 7 * 86_400
+
+
+def examine(
+    session: duckdb.DuckDBPyConnection, period: Period | None, pool: str | None, now: float
+) -> Row:
+    """Without a period, examine the last seven days that have data."""
+    latest = rows(session, "latest_time", now=now)[0]["latest"] or now
+    edges = (period.since, period.until) if period else (latest + 1 - WEEK_SECONDS, latest + 1)
+    since, until = (datetime.fromtimestamp(edge, UTC) for edge in edges)
+    parameters = {"before": since, "since": since, "until": until, "pool": pool}
+    prepare(session, ("report_runs", "report_jobs"), parameters)
+    return {"since": since, "until": until, "findings": list(findings(session, parameters))}
+
+
+def findings(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> Iterator[Row]:
+    """The gravest rule first, and within a rule the worst case."""
+    for rule in sorted(units("rules"), key=lambda rule: rule.words["rank"]):
+        for row in rule.rows(session, parameters):
+            if not (parameters["pool"] and row["pool"]) or row["pool"] == parameters["pool"]:
+                yield {
+                    "rule": rule.name,
+                    "title": rule.words["title"],
+                    "pool": row["pool"],
+                    "subject": row["subject"],
+                    "acct_group": row.get("acct_group"),
+                    "summary": rule.say("summary", row),
+                    "evidence": evidence_of(row),
+                    "fix": rule.say("fix", row),
+                }

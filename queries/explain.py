@@ -1,0 +1,96 @@
+"""One thing's story across all the logs, from the units in stories/."""
+
+from difflib import get_close_matches
+from typing import Literal
+
+import duckdb
+
+from poolwatch.parsers.context import dag_of
+from poolwatch.queries.read_only import QueryError
+from poolwatch.queries.statements import statement
+from poolwatch.queries.units import Row, Unit, evidence_of, select
+
+Kind = Literal["job", "user", "group", "machine", "dag"]
+MAX_LINES = 200
+
+
+def explain(
+    session: duckdb.DuckDBPyConnection, kind: Kind, given: str, pool: str | None, schedd: str | None
+) -> list[Row]:
+    """Usually one story, but a name can be in several pools and a job id can be used again."""
+    name, unit = known_name(session, kind, given), Unit("stories", kind)
+    found = unit.rows(session, {"name": name, "most": MAX_LINES})
+    chosen = [
+        row
+        for row in found
+        if pool in (None, row["pool"]) and schedd in (None, row.get("schedd", schedd))
+    ]
+    if len({(row["pool"], row["schedd"]) for row in chosen} if kind == "job" else chosen[:1]) != 1:
+        places = sorted(
+            {
+                " ".join(f"--{flag} {row[flag]}" for flag in ("pool", "schedd") if row.get(flag))
+                for row in found
+            }
+        )
+        raise QueryError(
+            f"which {kind} {name}? Give one of: {'; '.join(places)}"
+            if places
+            else f"the logs say nothing of {kind} {name}"
+        )
+    return [
+        {
+            "pool": row["pool"],
+            "subject": name,
+            "timeline": _in_order(evidence_of(row)),
+            "conclusion": unit.say("summary", row),
+        }
+        for row in chosen
+    ]
+
+
+def known_name(session: duckdb.DuckDBPyConnection, kind: Kind, given: str) -> str:
+    """The name as the logs have it. The end of a DAG's path will do, or a short host name."""
+    given = {"job": given + ".0" * given.isdecimal(), "dag": dag_of(given).removeprefix("./")}.get(
+        kind, given
+    )
+    names = [
+        row["name"]
+        for row in select(session, statement(f"{kind}_names", "stories"), {"name": given})
+    ]
+    if given in names:
+        return given
+    short = {
+        name: {"dag": name.rpartition("/")[2], "machine": name.partition(".")[0]}.get(kind, name)
+        for name in names
+    }
+    fitting = [name for name in names if given.lower() in (name.lower(), short[name].lower())]
+    fitting = fitting or [name for name in names if kind == "dag" and name.endswith(f"/{given}")]
+    if len(fitting) == 1:
+        return str(fitting[0])
+    if fitting:
+        raise QueryError(f"which {kind} {given}? There are: {', '.join(sorted(fitting)[:10])}")
+    # Job ids come nearest first, by number.
+    nearest = (
+        names[:5] if kind == "job" else get_close_matches(given, set(short.values()), n=5, cutoff=0)
+    )
+    raise QueryError(f"no {kind} is named {given}; the nearest are: {', '.join(nearest) or 'none'}")
+
+
+def _in_order(lines: list[Row]) -> list[Row]:
+    """Within a second a job is submitted, negotiated for, run, and then noticed by DAGMan."""
+
+    def stage(line: Row) -> int:
+        is_negotiation = line["text"].startswith(("Matched", "Rejected", "quota"))
+        return (
+            0
+            if line["text"].startswith("000 ")
+            else 1
+            if is_negotiation
+            else 2
+            if line["text"][0].isdigit()
+            else 3
+        )
+
+    return sorted(
+        lines, key=lambda line: (line["time"], stage(line), line["source"], line["source_offset"])
+    )[-MAX_LINES:]

@@ -1,0 +1,21 @@
+with removed as (
+    select
+        period_jobs.*,
+        coalesce(nullif(regexp_extract(remove_reason, '''(.*)''', 1), ''), remove_reason) as expression,
+        (select sum(cores * wall_seconds) / 3600 from period_runs where period_runs.job_id = period_jobs.job_id) as core_hours
+    from period_jobs
+    where finished_at < $until and is_by_policy(remove_reason) and core_hours is not null
+)
+
+select
+    pool,
+    left(expression, 300) as subject,
+    bool_or('SYSTEM_' in upper(remove_reason)) as is_the_sites,
+    count(*) as jobs,
+    sum(core_hours) as core_hours,
+    list_sort(list(distinct owner) filter (owner is not null))[:5] as owners,
+    list(job_line(e) order by core_hours desc)[:3] as evidence
+from removed
+left join (select * exclude (owner, pool) from job_steps where code = 9) as e using (job_id)
+group by all
+order by core_hours desc, subject;

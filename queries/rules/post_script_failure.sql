@@ -1,0 +1,28 @@
+with attempts as (from post_attempts_between($since, the_end())),
+
+nodes as (
+    select
+        pool, schedd, dag, node,
+        count(*) filter (failed and time < $until) as failures,
+        arg_max(attempts, time) filter (failed and time < $until) as last,
+        arg_max(attempts, time) as latest,
+        flatten(list(evidence order by time) filter (failed and time < $until))[-30:] as evidence
+    from attempts
+    group by all
+    having failures > 0
+)
+
+select
+    pool, node as subject, node, dag, failures, evidence,
+    last.command, last.output, last.job_failed, last.job_result, last.debug_file, last.dag_was_read, last.signal,
+    result_text(last.exit_code, last.signal) as result,
+    case
+        when last.is_unstartable then 'missing'
+        when last.signal is not null then 'signal'
+        when last.job_failed and last.exit_code = last.job_exit_code then 'passed_on'
+        when last.job_failed then 'after_failed_job'
+        else 'own'
+    end as kind,
+    case when not latest.failed then if(last.retried, 'a retry', 'a later run of the DAG') end as mended_by
+from nodes
+order by mended_by is not null, failures desc, dag, node;

@@ -1,0 +1,39 @@
+with starts as (
+    select
+        pool, schedd, cluster_id, proc_id, owner, acct_group, machine, cores * hours as core_hours, true as is_run,
+        line({time: started_at, source: source, source_offset: source_offset}, format('001 ({}.{}) Execute on {}', cluster_id, proc_id, coalesce(slot, machine))) as line
+    from period_runs
+    where share > 0
+    union all by name
+    -- A match's job id is only a label, so just its submitter is judged.
+    select pool, if('.' in name or acct_group = '<none>', regexp_extract(name, '[^.]*$'), null) as owner, acct_group,
+        machine_of(slot) as machine, false as is_run, negotiator_line(e) as line
+    from (select *, regexp_replace(submitter, '@[^@]*$', '') as name from request_outcomes_between($since, $until)) as e
+    where kind = 'match' and name != 'DedicatedScheduler' and (select count(*) from reservations) > 0
+),
+
+by_owner as (
+    select
+        pool, machine, owner,
+        min(reserved_for) as reserved_for,
+        count(*) filter (is_run) as runs,
+        count(*) filter (not is_run) as matches,
+        sum(core_hours) as core_hours,
+        min((cluster_id, proc_id)) filter (is_run) as job,
+        list(line order by not is_run, line)[:4] as evidence
+    from breaches_among('starts', $since - interval 30 days, the_end())
+    group by all
+)
+
+select
+    pool, machine as subject, machine,
+    min(reserved_for) as reserved_for,
+    sum(runs)::bigint as runs,
+    sum(matches)::bigint as matches,
+    sum(core_hours) as core_hours,
+    list({owner: owner, runs: runs} order by runs desc, owner)[:5] as offenders,
+    min(job[1] || '.' || job[2]) as job,
+    flatten(list(evidence order by runs desc, owner))[:8] as evidence
+from by_owner
+group by pool, machine
+order by runs desc, matches desc, machine;

@@ -1,0 +1,41 @@
+with episodes as materialized (
+    select
+        *,
+        count(*) over own as episodes,
+        sum(deficit_core_seconds) over own / 3600 as core_hours_short
+    from starvation_between($since - interval 1 day, $until)
+    where seconds >= 60 and last_starved_at >= $since
+    window own as (partition by pool, acct_group)
+    qualify row_number() over (own order by deficit_core_seconds desc, seconds desc, started_at) = 1
+),
+
+-- A parent is over its quota only through its subgroups, so it is own usage that counts.
+excesses as (
+    select episodes.pool, episodes.acct_group, other.acct_group as holder, max(own_used_cores - quota_cores) as cores
+    from episodes
+    join group_cycles_between($since - interval 1 day, $until) as other
+        on other.pool = episodes.pool and other.started_at between episodes.started_at and last_starved_at
+    where other.acct_group != episodes.acct_group and own_used_cores - quota_cores >= 1 and episodes.cause = 'pool_full'
+    group by all
+),
+
+holders as (
+    select pool, acct_group, list({name: holder, cores: cores} order by cores desc, holder)[:5] as holders
+    from excesses
+    group by all
+),
+
+first_lines as (
+    select episodes.pool, episodes.acct_group, list(negotiator_line(e) order by place)[:4] as evidence
+    from episodes
+    join (from negotiator_events_between($since - interval 1 day, $until) where kind in ('group_quota', 'group_turn', 'rejection')) as e
+        on e.pool = episodes.pool and lower(coalesce(e.acct_group, claimed_group(submitter))) = lower(episodes.acct_group)
+        and e.time between started_at and started_at + interval 1 minute
+    group by all
+)
+
+select *, acct_group as subject, utc_text(started_at) as since
+from episodes
+left join holders using (pool, acct_group)
+left join first_lines using (pool, acct_group)
+order by core_hours_short desc, seconds desc, acct_group;

@@ -1,0 +1,78 @@
+-- One row per submitter whose jobs ask for a group and do not get it.
+create or replace macro misfiled_between(since, until) as table
+with configurations as (
+    select pool, arg_max(configured, known_from) as configured
+    from group_configurations_between(since, until)
+    group by pool
+),
+
+negotiated as (
+    select pool, regexp_replace(e.submitter, '@[^@]*$', '') as name, max(e.submitter) as submitter, max(negotiator_line(e)) as line
+    from negotiator_events_between(since, until) as e
+    where kind in ('submitter_turn', 'match', 'rejection')
+    group by 1, 2
+),
+
+ads as (
+    select pool, owner, accounting_group, time, source, source_offset from raw_jobs where code = 28 and time between since and until
+    union all
+    select pool, owner, accounting_group, time, source, source_offset from raw_history where time between since and until
+),
+
+claimed as (
+    select
+        pool,
+        coalesce(accounting_group, owner) as name,
+        -- Only a job's ad can show that a name is more than a login.
+        bool_or(accounting_group != owner) as names_a_group,
+        bool_or(ends_with(accounting_group, '.' || owner)) as ends_in_owner,
+        max(length(owner)) filter (ends_with(accounting_group, '.' || owner)) as owner_length,
+        bool_and(accounting_group is null) as is_login,
+        max(line(ads, format('AccountingGroup = "{}"', accounting_group))) filter (accounting_group is not null) as line
+    from ads
+    where name is not null
+    group by pool, name
+),
+
+names as (
+    select
+        pool, name, submitter, configured, names_a_group, ends_in_owner,
+        list_filter([negotiated.line, claimed.line], lambda line: line is not null) as evidence,
+        submitter_group(name, configured) as acct_group,
+        case
+            when list_contains(configured.lowered, lower(name)) then name
+            when ends_in_owner then left(name, -owner_length - 1)
+            when '.' in name then claimed_group(name)
+            when names_a_group then name
+        end as asked_for
+    from negotiated
+    full join claimed using (pool, name)
+    join configurations using (pool)
+    where len(configured.names) > 0 and (is_login and '.' in name) is not true
+),
+
+candidates as (
+    select
+        *,
+        least(
+            damerau_levenshtein(left(lower(asked_for), 100), lower(meant)),
+            damerau_levenshtein('group_' || left(lower(asked_for), 100), lower(meant))
+        ) as distance
+    from (select *, unnest(configured.names) as meant from names where lower(asked_for) != lower(acct_group))
+    qualify row_number() over (partition by pool, name order by meant = '<none>', distance, meant) = 1
+),
+
+domains as (select pool, mode(regexp_extract(submitter, '@[^@]*$')) as domain from negotiated group by pool)
+
+select
+    pool,
+    coalesce(submitter, name || coalesce(domain, '')) as submitter,
+    name,
+    asked_for,
+    acct_group,
+    if(distance <= length(asked_for) // 4 and meant != acct_group, candidates.meant, null) as meant_group,
+    asked_for = name as lacks_user,
+    evidence
+from candidates
+left join domains using (pool)
+where meant_group is not null or ends_in_owner;

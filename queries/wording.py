@@ -1,0 +1,35 @@
+"""How figures and causes are put into words."""
+
+NOTHING = "\N{EN DASH}"
+CAUSES = {
+    "pool_full": "the pool was full",
+    "no_quota": "it has no quota",
+    "no_match": "its jobs matched no free machine",
+    "concurrency_limit": "a concurrency limit was reached",
+    "capped": "a cap held it back",
+    "no_machines": "the pool had no machines",
+    "schedd_error": "its access point did not answer",
+    "out_of_time": "the negotiator ran out of time",
+    "unknown": "of causes that the log does not show",
+}
+
+
+def amount(value: float | None) -> str:
+    if value is None:
+        return NOTHING
+    if 0 < value < 0.005:
+        return "<0.01"
+    return f"{value:,.{0 if value >= 100 or value == 0 else 1 if value >= 10 else 2}f}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return NOTHING
+    for unit, length in ("d", 86_400), ("h", 3600), ("min", 60):
+        if seconds >= 2 * length:
+            return f"{seconds / length:.{int(seconds < 10 * length)}f}\N{NO-BREAK SPACE}{unit}"
+    return f"{seconds:.0f}\N{NO-BREAK SPACE}s"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("ch") else "s")

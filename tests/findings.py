@@ -1,0 +1,79 @@
+"""For each rule, logs that make it speak. docs/troubleshooting.md shows what it then says."""
+
+import json
+
+from poolwatch.api.client import ask
+from poolwatch.api.requests import DoctorRequest
+from poolwatch.cli.settings import Settings
+from poolwatch.ingest.follower import Options
+from tests.support import CAPTURES, ZONES, event_log_header, job_event, load, submitted
+
+RESERVATIONS = [
+    {"machines": "wn03.*", "attribute": "NordugridQueue", "values": ["gridAMD"]},
+    {"machines": "wn01.*", "attribute": "JOB_GROUP", "values": ["acme"]},
+]
+
+
+def findings(db, **settings):
+    request = DoctorRequest(variables=Settings(**settings).for_views)
+    return json.loads(b"".join(ask(db, request)))["findings"]
+
+
+def subjects(found, rule):
+    return [finding["subject"] for finding in found if finding["rule"] == rule]
+
+
+def capture(name, part="", **settings):
+    def make(folder):
+        return load(folder / "db", CAPTURES / name / part, **({"zone": ZONES[name]} | settings))
+
+    return make
+
+
+def black_hole(folder, failing_elsewhere=False):
+    events = []
+    for job in range(1, 41):
+        machine = f"wn0{job % 4}.example.org"
+        status = int(machine.startswith("wn02") or failing_elsewhere)
+        events.append(
+            job_event(1, job, job, f"Job executing on host: <192.0.2.7:1?alias={machine}>")
+        )
+        events.append(
+            job_event(
+                5,
+                job,
+                job + 1,
+                f"Job terminated.\n\t(1) Normal termination (return value {status})",
+            )
+        )
+    (folder / "EventLog").write_text("".join(events))
+    return load(folder / "db", folder / "EventLog")
+
+
+def private_dag(folder):
+    ad = 'Job ad information event triggered.\nOwner = "ana"\nDAGManNodesLog = "/scratch/ana/fit.dag.nodes.log"'
+    (folder / "EventLog").write_text(event_log_header(1) + submitted(1) + job_event(28, 1, 1, ad))
+    return load(folder / "db", folder / "EventLog", options=Options(dag_roots=[folder]))
+
+
+def lost_file(folder):
+    logs = CAPTURES / "accounting/log"
+    return load(folder / "db", logs / "EventLog.2", logs / "EventLog", zone="America/Chicago")
+
+
+EXAMPLES = {
+    "wrong_zone": (capture("accounting", "log", zone="UTC"), {}),
+    "misfiled_submitter": (capture("misfiled-groups"), {}),
+    "starved_group": (capture("starvation"), {}),
+    "post_script_failure": (capture("post-script", "home/bio001"), {}),
+    "hidden_job_failure": (capture("post-script"), {}),
+    "reserved_machine": (capture("reserved-nodes"), {"reservations": RESERVATIONS}),
+    "reservation_unchecked": (capture("starvation"), {"reservations": RESERVATIONS[:1]}),
+    "unmatched_job": (capture("starvation"), {}),
+    "policy_removal": (capture("accounting"), {}),
+    "failing_machine": (black_hole, {}),
+    "no_job_ads": (capture("misfiled-groups"), {}),
+    "unreadable_dag": (private_dag, {}),
+    "fast_rotation": (capture("accounting"), {}),
+    "gap": (lost_file, {}),
+}
