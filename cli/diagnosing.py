@@ -52,7 +52,8 @@ def findings_text(findings: list[Row], per_rule: int | None) -> Iterator[str]:
             yield _wrapped(pool + finding["summary"], "  ")
             for line in finding["evidence"][-SHOWN_EVIDENCE if per_rule else 0 :]:
                 yield f"    {escaped(_place(line))}: {escaped(line['text'][-200:])}"
-            yield _wrapped(f"Fix: {finding['fix']}", "  ")
+            # Not wrapped, so that a command or a line in it can be copied.
+            yield f"  Fix: {escaped(finding['fix'])}"
         if rest := alike[per_rule or len(alike) :]:
             names = ", ".join(finding["subject"][-60:] for finding in rest[:NAMED_OF_THE_REST])
             names += ", ..." * (len(rest) > NAMED_OF_THE_REST)

@@ -28,6 +28,7 @@ VIEW_FILES = (
     "group_cycles",
     "starvation",
     "gaps",
+    "job_scope",
     "job_steps",
     "job_facts",
     "job_attributions",

@@ -10,6 +10,7 @@ from poolwatch.queries.period import Period
 from poolwatch.queries.statements import prepare, rows
 from poolwatch.queries.units import Row, evidence_of, units
 
+PERIOD_TABLES = "report_scope", "report_runs", "report_jobs"
 WEEK_SECONDS = 7 * 86_400
 
 
@@ -21,7 +22,7 @@ def examine(
     edges = (period.since, period.until) if period else (latest + 1 - WEEK_SECONDS, latest + 1)
     since, until = (datetime.fromtimestamp(edge, UTC) for edge in edges)
     parameters = {"before": since, "since": since, "until": until, "pool": pool}
-    prepare(session, ("report_runs", "report_jobs"), parameters)
+    prepare(session, PERIOD_TABLES, parameters)
     return {"since": since, "until": until, "findings": list(findings(session, parameters))}
 
 

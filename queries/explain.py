@@ -19,6 +19,8 @@ def explain(
 ) -> list[Row]:
     """Usually one story, but a name can be in several pools and a job id can be used again."""
     name, unit = known_name(session, kind, given), Unit("stories", kind)
+    if kind == "job":
+        session.execute(statement("job_scope", "stories"), {"name": name})
     found = unit.rows(session, {"name": name, "most": MAX_LINES})
     chosen = [
         row

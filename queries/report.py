@@ -46,7 +46,7 @@ class Report:
         }
 
     def figures(self, now: float) -> Row:
-        prepare(self._session, ("report_runs", "report_jobs", "report_shares"), self._parameters)
+        prepare(self._session, (*doctor.PERIOD_TABLES, "report_shares"), self._parameters)
         usage = {"total": list[Row](), "group": list[Row](), "user": list[Row]()}
         for row in self._rows("report_usage"):
             row["wasted_on"] = {what: hours or 0.0 for what, hours in row["wasted_on"].items()}
@@ -55,6 +55,7 @@ class Report:
         doubts, period = self._rows("report_doubts")[0], self._period
         is_empty = not doubts["runs"] and not any(g["negotiated_hours"] or _jobs(g) for g in groups)
         if is_empty and (group := self._parameters["group"]):
+            prepare(self._session, ["report_scope"], {"before": None})
             known_name(self._session, "group", str(group))
         return {
             "period": {

@@ -73,6 +73,7 @@ EXAMPLES = {
     "policy_removal": (capture("accounting"), {}),
     "failing_machine": (black_hole, {}),
     "no_job_ads": (capture("misfiled-groups"), {}),
+    "no_negotiator_log": (capture("misfiled-groups", "spool"), {}),
     "unreadable_dag": (private_dag, {}),
     "fast_rotation": (capture("accounting"), {}),
     "gap": (lost_file, {}),

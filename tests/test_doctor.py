@@ -15,6 +15,7 @@ from tests.findings import EXAMPLES, RESERVATIONS, black_hole, findings, subject
 from tests.support import (
     ANY_PORT,
     CAPTURES,
+    PUBLIC,
     ROOT,
     ZONES,
     count,
@@ -287,6 +288,7 @@ def pools(tmp_path_factory):
         (["job", "4.0", "--pool", "starvation"], ["Rejected", "was removed", "rejected it 9 times"]),
         (["user", "cdf001"], ["Submit", "Matched", "JobTerminated", "has had 2 jobs"]),
         (["group", "GROUP_CDF"], ["starved, pool_full", "Matched", "It starved for 100"]),
+        (["job", "15.0"], ["POST Script of node process", "POST script then failed"]),
         (["machine", "wn02"], ["Matched", "of cms001 starts", "wn02.example.org had"]),
         (["dag", "cleanup.dag"], ["Permission denied", "rescue written", "rescue read", "dag succeeded", "last succeeded"]),
     ],
@@ -326,3 +328,26 @@ def test_the_report_lists_the_main_findings(pools):
     page = poolwatch("report", "--db", pools, "--week", "2026-W52").stdout
     assert "<b>Starving groups (3).</b> group_cdf starved" in page
     assert "POST scripts that failed (9)" in page
+
+
+def test_explain_knows_what_doctor_knows(db, tmp_path):
+    load(load(db, CAPTURES / "misfiled-groups", pool="a"), CAPTURES / "reserved-nodes", pool="b")
+    (config := tmp_path / "site.toml").write_text(
+        '[[reservations]]\nmachines = "wn03.*"\nattribute = "NordugridQueue"\nvalues = ["gridAMD"]'
+    )
+    for arguments, expected in (
+        (["group", "physics"], "physics@example.org probably mean this group and miss it"),
+        (["user", "cms001"], "ask for the group physics and do not get it"),
+        (["machine", "wn03"], "which 4 runs did not meet"),
+    ):
+        text = poolwatch("explain", *arguments, "--db", db, "--config", config).stdout
+        assert expected in " ".join(text.split())
+
+
+@pytest.mark.skipif(not PUBLIC.exists(), reason="the public logs are absent")
+def test_doctor_on_other_peoples_logs(db):
+    text = poolwatch(
+        "doctor", "--db", load(db, PUBLIC), "--from", "2000-01-01", "--to", "2099-01-01", "--all"
+    ).stdout
+    assert "POST script of node finalJob" in text
+    assert "None" not in text

@@ -3,6 +3,8 @@
 insert into {table} by name
 select *
 from batch
-anti join (select id as known_id, origin as known_origin from {table} where time between $since and $until)
+anti join (
+    select id as known_id, origin as known_origin from {table} where time between $since and $until
+)
     on batch.id::uuid = known_id and batch.origin = known_origin
 where time between $since and $until;

@@ -1,5 +1,6 @@
 with ended as (
-    select *, is_failure(wasted_on) as is_failure from period_runs where ended_at >= $since and ended_at < $until and machine is not null
+    select *, is_failure(wasted_on) as is_failure
+    from period_runs where ended_at >= $since and ended_at < $until and machine is not null
 ),
 
 by_owner as (
@@ -7,7 +8,12 @@ by_owner as (
         pool, machine, owner,
         count(*) as runs,
         count(*) filter (is_failure) as failures,
-        list(line({time: ended_at, source: source, source_offset: source_offset}, format('{}.{} ran here: {}', cluster_id, proc_id, wasted_on)) order by ended_at desc)
+        list(
+            line(
+                {time: ended_at, source: end_source, source_offset: end_source_offset},
+                format('{}.{} ran here: {}', cluster_id, proc_id, wasted_on)
+            ) order by ended_at desc
+        )
             filter (is_failure)[:2] as evidence
     from ended
     group by all
@@ -19,10 +25,12 @@ compared as (
         *,
         runs * coalesce(
             (sum(failures) over users - failures) / nullif(sum(runs) over users - runs, 0),
-            (sum(failures) over pools - sum(failures) over machines) / nullif(sum(runs) over pools - sum(runs) over machines, 0)
+            (sum(failures) over pools - sum(failures) over machines)
+                / nullif(sum(runs) over pools - sum(runs) over machines, 0)
         ) as expected
     from by_owner
-    window users as (partition by pool, owner), pools as (partition by pool), machines as (partition by pool, machine)
+    window users as (partition by pool, owner), pools as (partition by pool),
+        machines as (partition by pool, machine)
 )
 
 select

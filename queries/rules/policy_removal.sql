@@ -1,8 +1,12 @@
 with removed as (
     select
         period_jobs.*,
-        coalesce(nullif(regexp_extract(remove_reason, '''(.*)''', 1), ''), remove_reason) as expression,
-        (select sum(cores * wall_seconds) / 3600 from period_runs where period_runs.job_id = period_jobs.job_id) as core_hours
+        coalesce(nullif(regexp_extract(remove_reason, '''(.*)''', 1), ''), remove_reason)
+            as expression,
+        (
+            select sum(cores * wall_seconds) / 3600
+            from period_runs where period_runs.job_id = period_jobs.job_id
+        ) as core_hours
     from period_jobs
     where finished_at < $until and is_by_policy(remove_reason) and core_hours is not null
 )

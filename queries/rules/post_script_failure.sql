@@ -14,15 +14,20 @@ nodes as (
 
 select
     pool, node as subject, node, dag, failures, evidence,
-    last.command, last.output, last.job_failed, last.job_result, last.debug_file, last.dag_was_read, last.signal,
+    last.command, last.output, last.job_failed, last.job_result, last.debug_file, last.dag_was_read,
+    last.signal,
     result_text(last.exit_code, last.signal) as result,
     case
         when last.is_unstartable then 'missing'
         when last.signal is not null then 'signal'
         when last.job_failed and last.exit_code = last.job_exit_code then 'passed_on'
         when last.job_failed then 'after_failed_job'
+        when regexp_matches(last.command, '\$(DAG_STATUS|FAILED_COUNT)') then 'dag_status'
         else 'own'
     end as kind,
-    case when not latest.failed then if(last.retried, 'a retry', 'a later run of the DAG') end as mended_by
+    case when not latest.failed then case last.retried
+        when true then 'a retry' when false then 'a later run of the DAG' else 'a later attempt'
+    end
+        end as mended_by
 from nodes
-order by mended_by is not null, failures desc, dag, node;
+order by kind in ('passed_on', 'dag_status'), mended_by is not null, failures desc, dag, node;

@@ -1,15 +1,24 @@
 with starts as (
     select
-        pool, schedd, cluster_id, proc_id, owner, acct_group, machine, cores * hours as core_hours, true as is_run,
-        line({time: started_at, source: source, source_offset: source_offset}, format('001 ({}.{}) Execute on {}', cluster_id, proc_id, coalesce(slot, machine))) as line
+        pool, schedd, cluster_id, proc_id, owner, acct_group, machine, cores * hours as core_hours,
+        true as is_run,
+        line(
+            {time: started_at, source: source, source_offset: source_offset},
+            format('001 ({}.{}) Execute on {}', cluster_id, proc_id, coalesce(slot, machine))
+        ) as line
     from period_runs
     where share > 0
     union all by name
     -- A match's job id is only a label, so just its submitter is judged.
-    select pool, if('.' in name or acct_group = '<none>', regexp_extract(name, '[^.]*$'), null) as owner, acct_group,
+    select pool, if('.' in name or acct_group = '<none>', regexp_extract(name, '[^.]*$'), null)
+        as owner, acct_group,
         machine_of(slot) as machine, false as is_run, negotiator_line(e) as line
-    from (select *, regexp_replace(submitter, '@[^@]*$', '') as name from request_outcomes_between($since, $until)) as e
-    where kind = 'match' and name != 'DedicatedScheduler' and (select count(*) from reservations) > 0
+    from (
+        select *, regexp_replace(submitter, '@[^@]*$', '') as name
+        from request_outcomes_between($since, $until)
+    ) as e
+    where kind = 'match' and name != 'DedicatedScheduler'
+        and (select count(*) from reservations) > 0
 ),
 
 by_owner as (

@@ -11,25 +11,34 @@ with episodes as materialized (
 
 -- A parent is over its quota only through its subgroups, so it is own usage that counts.
 excesses as (
-    select episodes.pool, episodes.acct_group, other.acct_group as holder, max(own_used_cores - quota_cores) as cores
+    select episodes.pool, episodes.acct_group, other.acct_group as holder,
+        max(own_used_cores - quota_cores) as cores
     from episodes
     join group_cycles_between($since - interval 1 day, $until) as other
-        on other.pool = episodes.pool and other.started_at between episodes.started_at and last_starved_at
-    where other.acct_group != episodes.acct_group and own_used_cores - quota_cores >= 1 and episodes.cause = 'pool_full'
+        on other.pool = episodes.pool and other.started_at between episodes.started_at
+            and last_starved_at
+    where other.acct_group != episodes.acct_group and own_used_cores - quota_cores >= 1
+        and episodes.cause = 'pool_full'
     group by all
 ),
 
 holders as (
-    select pool, acct_group, list({name: holder, cores: cores} order by cores desc, holder)[:5] as holders
+    select pool, acct_group,
+        list({name: holder, cores: cores} order by cores desc, holder)[:5] as holders
     from excesses
     group by all
 ),
 
 first_lines as (
-    select episodes.pool, episodes.acct_group, list(negotiator_line(e) order by place)[:4] as evidence
+    select episodes.pool, episodes.acct_group,
+        list(negotiator_line(e) order by place)[:4] as evidence
     from episodes
-    join (from negotiator_events_between($since - interval 1 day, $until) where kind in ('group_quota', 'group_turn', 'rejection')) as e
-        on e.pool = episodes.pool and lower(coalesce(e.acct_group, claimed_group(submitter))) = lower(episodes.acct_group)
+    join (
+        from negotiator_events_between($since - interval 1 day, $until)
+        where kind in ('group_quota', 'group_turn', 'rejection')
+    ) as e
+        on e.pool = episodes.pool
+            and lower(coalesce(e.acct_group, claimed_group(submitter))) = lower(episodes.acct_group)
         and e.time between started_at and started_at + interval 1 minute
     group by all
 )

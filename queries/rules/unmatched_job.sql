@@ -14,14 +14,18 @@ busy as (
     select pool, time, cores, max(cores) over (partition by pool) as peak
     from (
         select pool, time, sum(sum(change)) over (partition by pool order by time) as cores
-        from (select pool, unnest([started_at, ended_at]) as time, unnest([cores, -cores]) as change from period_runs where started_at is not null)
+        from (
+            select pool, unnest([started_at, ended_at]) as time, unnest([cores, -cores]) as change
+            from period_runs where started_at is not null
+        )
         where time is not null
         group by pool, time
     )
 ),
 
 in_vain as (
-    select e.pool, schedd_address, e.schedd, cluster_id, proc_id, submitter, e.acct_group, cycle_id, e.time, free, negotiator_line(e) as line
+    select e.pool, schedd_address, e.schedd, cluster_id, proc_id, submitter, e.acct_group, cycle_id,
+        e.time, free, negotiator_line(e) as line
     from outcomes as e
     left join claimed using (cycle_id)
     left join groups using (cycle_id, acct_group)
@@ -49,8 +53,14 @@ select *, cluster_id || '.' || proc_id as subject, utc_text(first_at) as since
 from requests
 anti join (from outcomes where kind = 'match') as matched
     on (requests.pool, requests.schedd_address, requests.cluster_id, requests.proc_id)
-        = (matched.pool, matched.schedd_address, matched.cluster_id, matched.proc_id) and matched.time >= first_at
+        = (matched.pool, matched.schedd_address, matched.cluster_id, matched.proc_id)
+            and matched.time >= first_at
 anti join period_jobs as job
-    on requests.pool = job.pool and requests.cluster_id = job.cluster_id and requests.proc_id = job.proc_id
-    and job.started_at >= first_at and (job.owner is null or job.owner in requests.submitter or job.submitter in requests.submitter)
+    on requests.pool = job.pool and requests.cluster_id = job.cluster_id
+        and requests.proc_id = job.proc_id
+    and job.started_at >= first_at
+        and (
+            job.owner is null or job.owner in requests.submitter
+                or job.submitter in requests.submitter
+        )
 order by cycles desc, cluster_id, proc_id;

@@ -22,7 +22,8 @@ select
     coalesce(seconds, 0) as starvation_seconds,
     episodes.cause,
     -- Three cycles may pass between starved ones, and the range may have cut one short.
-    coalesce(epoch(episodes.started_at) - $since <= 5 * episode_gap_seconds(), false) as may_be_older
+    coalesce(epoch(episodes.started_at) - $since <= 5 * episode_gap_seconds(), false)
+        as may_be_older
 from latest
 left join group_cycles_between(to_timestamp($since), to_timestamp($until)) using (cycle_id)
 left join episodes using (acct_group)

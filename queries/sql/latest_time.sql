@@ -5,5 +5,6 @@ with times as (select time, origin from raw_jobs union all select time, origin f
 select epoch(max(time)) as latest
 from times
 where time <= (
-    select greatest(to_timestamp($now), max(time)) + interval 1 day from times where origin in ('event_log', 'negotiator_log', 'match_log', 'history')
+    select greatest(to_timestamp($now), max(time)) + interval 1 day
+    from times where origin in ('event_log', 'negotiator_log', 'match_log', 'history')
 );

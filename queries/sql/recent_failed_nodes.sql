@@ -1,4 +1,5 @@
--- The last day's failed nodes, as labels. Users choose these names, so number and length are capped.
+-- The last day's failed nodes, as labels. Users choose these names, so number and length are
+-- capped.
 with labelled as (
     select
         pool,
@@ -13,7 +14,8 @@ with labelled as (
 ),
 
 capped_per_dag as (
-    select *, row_number() over (partition by pool, schedd, dag order by failed_at desc, node, script) as rank
+    select *, row_number()
+        over (partition by pool, schedd, dag order by failed_at desc, node, script) as rank
     from labelled
     qualify rank <= $per_dag
 )
@@ -21,5 +23,6 @@ capped_per_dag as (
 select * exclude (rank)
 from capped_per_dag
 -- Owners take turns, and so do an owner's DAGs: one user's flood must not hide another's failure.
-order by row_number() over (partition by owner order by rank, failed_at desc, dag), failed_at desc, dag
+order by row_number() over (partition by owner order by rank, failed_at desc, dag), failed_at desc,
+    dag
 limit $in_all;

@@ -6,7 +6,8 @@ with failures as (
 ),
 
 clusters as (
-    select distinct pool, schedd, cluster_id, coalesce(submitted_at, the_beginning()) as known_from, owner, acct_group
+    select distinct pool, schedd, cluster_id, coalesce(submitted_at, the_beginning()) as known_from,
+        owner, acct_group
     from period_jobs
     where proc_id = 0
 )

@@ -6,7 +6,10 @@ with cycles as (
         cycle_id,
         pool_cores,
         lead(started_at) over (partition by pool order by started_at) as next_at,
-        if(epoch(next_at - started_at) <= episode_gap_seconds(), overlap(started_at, next_at, $since, $until), 0) / 3600
+        if(
+            epoch(next_at - started_at) <= episode_gap_seconds(),
+            overlap(started_at, next_at, $since, $until), 0
+        ) / 3600
             as hours
     from cycles_between($since - interval 1 day, $until + interval 1 day)
     where ended_at is not null
@@ -29,14 +32,17 @@ shares as (
 ),
 
 causes as (
-    select pool, acct_group, cause, sum(overlap(started_at, last_starved_at, $since, $until)) / 3600 as hours
+    select pool, acct_group, cause,
+        sum(overlap(started_at, last_starved_at, $since, $until)) / 3600 as hours
     from starvation_between($since - interval 1 day, $until + interval 1 day)
     group by all
     having hours > 0
 ),
 
 starved as (
-    select pool, acct_group, sum(hours) as hours, map(list(cause order by hours desc, cause), list(hours order by hours desc, cause)) as by_cause
+    select pool, acct_group, sum(hours) as hours,
+        map(list(cause order by hours desc, cause), list(hours order by hours desc, cause))
+        as by_cause
     from causes
     group by all
 )

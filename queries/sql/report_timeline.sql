@@ -1,7 +1,9 @@
--- Mean cores in use, by step of time and by top-level group. One group's report shows its subgroups.
+-- Mean cores in use, by step of time and by top-level group. One group's report shows its
+-- subgroups.
 with pieces as (
     select
-        coalesce(ancestry(acct_group)[coalesce(len(ancestry($group)), 0) + 1], acct_group) as acct_group,
+        coalesce(ancestry(acct_group)[coalesce(len(ancestry($group)), 0) + 1], acct_group)
+            as acct_group,
         cores,
         greatest(epoch(started_at), epoch($since)) - epoch($since) as start,
         least(epoch(counted_until), epoch($until)) - epoch($since) as finish,

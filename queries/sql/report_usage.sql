@@ -8,7 +8,8 @@ with facts as (
     select
         pool, acct_group, owner,
         case when finished_at < $until then
-            case when status = 'removed' then 'removed' when exit_code != 0 or signal is not null then 'failed' else 'succeeded' end
+            case when status = 'removed' then 'removed' when exit_code != 0 or signal is not null
+                then 'failed' else 'succeeded' end
         when started_at < $until then 'unfinished' end as outcome,
         if(started_at >= $since and started_at < $until, wait_seconds, null) as wait_seconds
     from period_jobs
@@ -20,12 +21,15 @@ shown as (from facts where is_within(acct_group, $group)),
 keyed as (
     select 'user' as level, * from shown
     union all
-    select 'group', * replace (unnest(coalesce(ancestry(acct_group), [null])) as acct_group, null as owner) from shown
+    select 'group', * replace (
+        unnest(coalesce(ancestry(acct_group), [null])) as acct_group, null as owner
+    ) from shown
     union all
     select 'total', * replace (null as acct_group, null as owner) from shown
     union all by name
     -- A group that was due something has a row even if it ran nothing.
-    select 'group' as level, pool, acct_group from period_shares where quota_cores > 0 or used_cores > 0 or starved_hours > 0
+    select 'group' as level, pool, acct_group
+    from period_shares where quota_cores > 0 or used_cores > 0 or starved_hours > 0
 ),
 
 pools as (select pool, fsum(cores * hours) as all_core_hours from facts group by pool)
@@ -43,8 +47,10 @@ select
     fsum(cpu_seconds * share) filter (share > 0) / 3600 as cpu_hours,
     fsum(cpu_seconds * share) filter (hours > 0) / 3600
         / nullif(fsum(cores * hours) filter (cpu_seconds is not null), 0) as cpu_efficiency,
-    fsum(request_memory_mb * hours) filter (used_memory_mb is not null and hours > 0) / 1024 as memory_asked_gb_hours,
-    fsum(used_memory_mb * hours) filter (request_memory_mb is not null and hours > 0) / 1024 as memory_used_gb_hours,
+    fsum(request_memory_mb * hours) filter (used_memory_mb is not null and hours > 0) / 1024
+        as memory_asked_gb_hours,
+    fsum(used_memory_mb * hours) filter (request_memory_mb is not null and hours > 0) / 1024
+        as memory_used_gb_hours,
     coalesce(fsum(cores * hours) filter (wasted_on is not null), 0) as wasted_core_hours,
     {
         failed: fsum(cores * hours) filter (wasted_on = 'failed'),

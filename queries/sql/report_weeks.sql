@@ -7,7 +7,10 @@ with times as (
     select pool, time from raw_negotiator where kind = 'cycle_finished'
 ),
 
-quarters as (select distinct epoch_ms(time) // 900000 as quarter from times where pool = coalesce($pool, pool))
+quarters as (
+    select distinct epoch_ms(time) // 900000 as quarter
+    from times where pool = coalesce($pool, pool)
+)
 
 select distinct strftime(timezone($zone, to_timestamp(quarter * 900)), '%G-W%V') as week
 from quarters

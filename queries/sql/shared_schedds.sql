@@ -11,7 +11,8 @@ with addresses as (
 
 -- Older releases give no alias, so an address takes the one that it is seen with elsewhere.
 hosts as (
-    select pool, schedd, coalesce(alias, max(alias) over (partition by pool, schedd, address), address) as host
+    select pool, schedd,
+        coalesce(alias, max(alias) over (partition by pool, schedd, address), address) as host
     from addresses
 )
 

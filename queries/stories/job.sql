@@ -1,23 +1,32 @@
 with wanted as (from jobs where cluster_id || '.' || proc_id = $name),
 
 asked as (
-    from request_outcomes_between(the_beginning(), the_end()) where cluster_id || '.' || proc_id = $name
+    from request_outcomes_between(the_beginning(), the_end())
+    where cluster_id || '.' || proc_id = $name
 ),
 
 -- A central manager alone knows a job only by its requests.
 subjects as (
-    select pool, schedd, job_id, submitted_at, finished_at, submit_host from wanted left join (select job_id, submit_host from job_facts) using (job_id)
+    select pool, schedd, job_id, submitted_at, finished_at, submit_host
+    from wanted left join (select job_id, submit_host from job_facts) using (job_id)
     union all by name
     select distinct pool, schedd from asked where not exists (from wanted)
 ),
 
 lines as (
-    select job_id, pool, schedd, job_line(e) as line, null as reason from job_steps as e semi join wanted using (job_id) where code != 6
+    select job_id, pool, schedd, job_line(e) as line, null as reason
+    from job_steps as e semi join wanted using (job_id) where code != 6
     union all
     select job_id, s.pool, s.schedd, negotiator_line(e), reason
     from subjects as s
-    join asked as e on e.pool = s.pool and coalesce(host_of(schedd_address) = host_of(submit_host), e.schedd = s.schedd, true)
-        and e.time between coalesce(submitted_at, the_beginning()) and coalesce(finished_at, the_end())
+    join asked as e on e.pool = s.pool
+        and coalesce(host_of(schedd_address) = host_of(submit_host), e.schedd = s.schedd, true)
+        and e.time between coalesce(submitted_at, the_beginning())
+            and coalesce(finished_at, the_end())
+    union all
+    select job_id, pool, schedd, line(history, 'history: the job left the queue'), null
+    from job_facts semi join wanted using (job_id)
+    where history is not null
     union all
     select job_id, s.pool, s.schedd, dagman_line(e), null
     from wanted as s
@@ -26,7 +35,8 @@ lines as (
 ),
 
 told as (
-    select pool, schedd, job_id, list(line) as evidence, count(reason) as rejections, arg_max(reason, line) as last_rejection from lines group by all
+    select pool, schedd, job_id, list(line) as evidence, count(reason) as rejections,
+        arg_max(reason, line) as last_rejection from lines group by all
 ),
 
 usage as (
@@ -37,9 +47,18 @@ usage as (
 )
 
 select s.pool, s.schedd, $name as subject, owner, acct_group, status, remove_reason, wait_seconds,
-    result_text(exit_code, signal) as result, runs, core_hours, wasted, rejections, last_rejection, evidence
+    result_text(exit_code, signal) as result,
+    len(
+        list_filter(
+            evidence, lambda line: regexp_matches(line.text, '^POST .* (signal |status [^0])')
+        )
+    ) > 0
+        as post_failed, runs, core_hours, wasted, rejections, last_rejection,
+    evidence
 from subjects as s
 left join wanted using (job_id)
 left join usage using (job_id)
-left join told on (told.pool, told.schedd, told.job_id) is not distinct from (s.pool, s.schedd, s.job_id)
+left join told on (
+    told.pool, told.schedd, told.job_id
+) is not distinct from (s.pool, s.schedd, s.job_id)
 order by s.submitted_at;

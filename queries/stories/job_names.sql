@@ -6,5 +6,6 @@ from (
     union
     select cluster_id, proc_id from raw_negotiator where kind in ('match', 'rejection')
 )
-order by name != $name, abs(cluster_id - coalesce(try_cast(split_part($name, '.', 1) as integer), 0)), proc_id
+order by name != $name,
+    abs(cluster_id - coalesce(try_cast(split_part($name, '.', 1) as integer), 0)), proc_id
 limit 50;

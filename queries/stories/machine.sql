@@ -1,17 +1,30 @@
 with here as materialized (from runs where machine = $name),
 
 lines as (
-    select pool, line({time: started_at, source: source, source_offset: source_offset}, format('{}.{} of {} starts on {} cores', cluster_id, proc_id, coalesce(owner, '?'), number(cores))) as line
+    select pool, line(
+        {time: started_at, source: source, source_offset: source_offset},
+        format(
+            '{}.{} of {} starts on {} cores', cluster_id, proc_id, coalesce(owner, '?'),
+            number(cores)
+        )
+    ) as line
     from here where started_at is not null
     union all
-    select pool, line({time: ended_at, source: source, source_offset: source_offset}, concat_ws(' ', cluster_id || '.' || proc_id, outcome, 'with ' || result_text(exit_code, signal)))
+    select pool, line(
+        {time: ended_at, source: end_source, source_offset: end_source_offset},
+        concat_ws(
+            ' ', cluster_id || '.' || proc_id, outcome, 'with ' || result_text(exit_code, signal)
+        )
+    )
     from here where ended_at is not null
     union all
-    select pool, negotiator_line(e) from negotiator_events as e where kind = 'match' and machine_of(slot) = $name
+    select pool, negotiator_line(e)
+    from negotiator_events as e where kind = 'match' and machine_of(slot) = $name
 ),
 
 usage as (
-    select pool, count(*) as runs, count(*) filter (is_failure(wasted_on)) as failures, sum(cores * wall_seconds) / 3600 as core_hours,
+    select pool, count(*) as runs, count(*) filter (is_failure(wasted_on)) as failures,
+        sum(cores * wall_seconds) / 3600 as core_hours,
         count(distinct owner) as users, mode(owner order by owner) as commonest
     from here group by pool
 )
@@ -19,4 +32,9 @@ usage as (
 select *, $name as subject
 from (select pool, max(line, $most) as evidence from lines group by pool)
 left join usage using (pool)
+left join (
+    select pool, count(*) as breaches, min(reserved_for) as reserved_for
+    from breaches_among('here', the_beginning(), the_end())
+    group by pool
+) using (pool)
 order by pool;

@@ -1,3 +1,4 @@
 select owner as name from jobs where owner is not null
 union
-select regexp_extract(submitter, '([^.@]*)@[^@]*$', 1) from raw_negotiator where kind in ('match', 'rejection');
+select regexp_extract(submitter, '([^.@]*)@[^@]*$', 1)
+from raw_negotiator where kind in ('match', 'rejection');

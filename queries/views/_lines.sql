@@ -1,10 +1,14 @@
 -- An event as a line of evidence: where it stood, and its gist in the words of its log.
 
 create or replace macro line(e, text) as
-    {time: e.time, source: e.source, source_offset: e.source_offset, text: left(text, 2500)};
+    {
+        time: e.time, source: e.source, source_offset: e.source_offset,
+        text: left(coalesce(text, ''), 2500)
+    };
 
 create or replace macro number(value) as format('{:g}', value::double);
-create or replace macro utc_text(at_time) as strftime(timezone('UTC', at_time), '%Y-%m-%d %H:%M:%S UTC');
+create or replace macro utc_text(at_time)
+    as strftime(timezone('UTC', at_time), '%Y-%m-%d %H:%M:%S UTC');
 create or replace macro result_text(exit_code, signal) as
     coalesce('status ' || exit_code, 'signal ' || signal);
 
@@ -21,9 +25,13 @@ create or replace macro job_line(e) as line(e, concat_ws(
 create or replace macro negotiator_line(e) as line(e, case e.kind
     when 'match' then format('Matched {}.{} {} {}', e.cluster_id, e.proc_id, e.submitter, e.slot)
         || coalesce(' preempting ' || e.victim, '')
-    when 'rejection' then format('Rejected {}.{} {}: {}', e.cluster_id, e.proc_id, e.submitter, e.reason)
+    when 'rejection' then format(
+        'Rejected {}.{} {}: {}', e.cluster_id, e.proc_id, e.submitter, e.reason
+    )
     when 'submitter_turn' then 'Negotiating with ' || e.submitter
-    when 'group_turn' then 'Group ' || e.acct_group || coalesce(' - skipping, ' || e.reason, ' - BEGIN NEGOTIATION')
+    when 'group_turn'
+        then 'Group ' || e.acct_group
+        || coalesce(' - skipping, ' || e.reason, ' - BEGIN NEGOTIATION')
     when 'group_quota' then format(
         '{} quota {} claimed {} requested {}',
         e.acct_group, number(e.quota_cores), number(e.used_cores), number(e.demand_cores)
@@ -32,11 +40,18 @@ create or replace macro negotiator_line(e) as line(e, case e.kind
 end);
 
 create or replace macro dagman_line(e) as line(e, case e.kind
-    when 'script_ended' then format('{} Script of node {} ended with {}', upper(e.script), e.node, result_text(e.exit_code, e.signal))
+    when 'script_ended'
+        then format(
+            '{} Script of node {} ended with {}', upper(e.script), e.node,
+            result_text(e.exit_code, e.signal)
+        )
     when 'node_job_ended' then format(
         'Node {} job ({}.{}) {}', e.node, e.cluster_id, e.proc_id,
         coalesce('ended with ' || result_text(e.exit_code, e.signal), 'was removed')
     )
     when 'script_detail' then concat_ws(': ', e.command, e.text)
-    else concat_ws(' ', replace(e.kind, '_', ' '), upper(e.script), e.node, result_text(e.exit_code, e.signal), e.text)
+    else concat_ws(
+        ' ', replace(e.kind, '_', ' '), upper(e.script), e.node, result_text(e.exit_code, e.signal),
+        e.text
+    )
 end);

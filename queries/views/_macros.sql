@@ -5,15 +5,21 @@ create or replace macro the_end() as 'infinity'::timestamptz;
 
 -- A site's setting, as JSON: the session's own, or else the one that a writer last saved.
 create or replace macro setting(wanted) as
-    coalesce(getvariable(wanted), (select value from checkpoints where key = 'setting:' || wanted))::json;
+    coalesce(
+        getvariable(wanted), (select value from checkpoints where key = 'setting:' || wanted)
+    )::json;
 
 create or replace macro starvation_share() as coalesce(setting('starvation_share')::double, 0.75);
 create or replace macro pool_full_share() as coalesce(setting('pool_full_share')::double, 0.05);
-create or replace macro episode_gap_seconds() as 60 * coalesce(setting('episode_gap_minutes')::double, 15);
-create or replace macro admin_logs_only() as coalesce(getvariable('admin_logs_only')::boolean, false);
+create or replace macro episode_gap_seconds()
+    as 60 * coalesce(setting('episode_gap_minutes')::double, 15);
+create or replace macro admin_logs_only()
+    as coalesce(getvariable('admin_logs_only')::boolean, false);
 
-create or replace macro host_of(address) as nullif(regexp_extract(address, '^<(\[[^\]]+\]|[^:?>]+)', 1), '');
-create or replace macro alias_of(address) as nullif(regexp_extract(address, '[?&]alias=([^&>]+)', 1), '');
+create or replace macro host_of(address)
+    as nullif(regexp_extract(address, '^<(\[[^\]]+\]|[^:?>]+)', 1), '');
+create or replace macro alias_of(address)
+    as nullif(regexp_extract(address, '[?&]alias=([^&>]+)', 1), '');
 create or replace macro machine_of(slot) as regexp_extract(slot, '[^@]*$');
 
 -- The seconds that two spans share; none if the first has no known start.
@@ -69,7 +75,8 @@ create or replace macro uses_slot(universe) as coalesce(universe, 5) not in (7, 
 create or replace macro reason_pattern(reason) as
     left(regexp_replace(reason, '\S*[/@]\S*|<[^>]*>|\d+', '…', 'g'), 200);
 
-create or replace macro is_by_policy(reason) as regexp_matches(reason, '(?i)periodic_?remove|exceeded allowed');
+create or replace macro is_by_policy(reason)
+    as regexp_matches(reason, '(?i)periodic_?remove|exceeded allowed');
 
 -- The kinds of waste that a machine can be to blame for.
 create or replace macro is_failure(wasted_on) as

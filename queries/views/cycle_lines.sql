@@ -14,7 +14,10 @@ select
     *,
     if(origin = 'match_log', null, coalesce(last_value(round ignore nulls) over logged, 1))
         as in_round,
-    if(origin = 'match_log', null, last_value(if(kind = 'group_turn', acct_group, null) ignore nulls) over logged)
+    if(
+        origin = 'match_log', null,
+        last_value(if(kind = 'group_turn', acct_group, null) ignore nulls) over logged
+    )
         as negotiating_group,
     last_value(if(kind = 'submitter_turn', submitter, null) ignore nulls) over logged
         as negotiating_with

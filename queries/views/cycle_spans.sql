@@ -4,7 +4,8 @@ with boundaries as (
     select pool, id, kind, time, place, source, source_offset
     from negotiator_events_between(since, until)
     where kind in (
-        'cycle_started', 'cycle_finished', 'cycle_aborted', 'negotiator_started', 'negotiator_stopped'
+        'cycle_started', 'cycle_finished', 'cycle_aborted', 'negotiator_started',
+        'negotiator_stopped'
     )
     union all by name
     -- A missing file must not join the start of one cycle to the end of another.

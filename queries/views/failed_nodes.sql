@@ -26,7 +26,8 @@ failures as (
 ),
 
 mended_scripts as (
-    select pool, schedd, dag, node, script, max(time) as mended_at from runs where not failed group by all
+    select pool, schedd, dag, node, script, max(time) as mended_at
+    from runs where not failed group by all
 ),
 
 -- Only a later run counts: a FINAL node can make the failing run itself succeed.

@@ -24,7 +24,9 @@ lost_event_logs as (
         source,
         (select max(time) from raw_jobs where file_id = file_before) as started_at,
         time as ended_at,
-        format('the sequence numbers show that {} rotated file(s) before it were never read', missing),
+        format(
+            'the sequence numbers show that {} rotated file(s) before it were never read', missing
+        ),
         file_before
     from event_logs
     where missing > 0

@@ -16,7 +16,8 @@ pools as (
         sum(quota_cores) filter ('.' not in acct_group) > any_value(pool_cores) * 1.0001
             as oversubscribed,
         any_value(pool_cores) - sum(own_used_cores) as free_cores,
-        sum(subtree_usage) filter ('.' not in acct_group and acct_group != '<none>') as used_by_groups
+        sum(subtree_usage) filter ('.' not in acct_group and acct_group != '<none>')
+            as used_by_groups
     from evidence
     group by cycle_id
 ),
@@ -51,7 +52,10 @@ judged as (
             > (used_cores > quota_cores)::int as others_over_quota,
         case when complete and quota_cores is not null then
             waiting and (
-                (entitled_cores - used_cores >= 1 and used_cores < starvation_share() * entitled_cores)
+                (
+                    entitled_cores - used_cores >= 1
+                        and used_cores < starvation_share() * entitled_cores
+                )
                 or (quota_cores < 1 and used_cores = 0)
             )
         end as starved

@@ -38,7 +38,8 @@ of_submitters as (
         submitter_group(submitter, configured) as acct_group,
         -- What only MatchLog holds has no round or turn, and counts.
         coalesce(in_round = 1, true)
-            and coalesce(negotiating_group = submitter_group(submitter, configured), true) as own_turn
+            and coalesce(negotiating_group = submitter_group(submitter, configured), true)
+                as own_turn
     from lines
     join configurations using (cycle_id)
     where kind in ('submitter_turn', 'rejection', 'submitter_stopped')

@@ -9,7 +9,8 @@ with facts as materialized (
 ),
 
 lives as (
-    select job_id, pool, schedd, cluster_id, proc_id, if(is_first_with_id, the_beginning(), first_seen_at) as since
+    select job_id, pool, schedd, cluster_id, proc_id,
+        if(is_first_with_id, the_beginning(), first_seen_at) as since
     from facts
     where first_seen_at is not null
 ),
@@ -20,10 +21,15 @@ hints as (
         job_id, raw_jobs.pool, raw_jobs.schedd, time, code, origin, file_owner, owner, acct_group,
         coalesce(accounting_group, acct_group || '.user') as submitter,
         universe, request_cores, request_gpus, request_memory_mb
-    from (from raw_jobs where code = 28 or file_owner not in ('root', 'condor')) as raw_jobs
+    from (
+        from raw_jobs
+        where (code = 28 or file_owner not in ('root', 'condor'))
+            and is_in_scope(pool, schedd, cluster_id, proc_id)
+    ) as raw_jobs
     asof join lives
-        on (raw_jobs.pool = lives.pool and raw_jobs.schedd = lives.schedd and raw_jobs.cluster_id = lives.cluster_id
-            and raw_jobs.proc_id = lives.proc_id and raw_jobs.time >= lives.since)
+        on raw_jobs.pool = lives.pool and raw_jobs.schedd = lives.schedd
+        and raw_jobs.cluster_id = lives.cluster_id and raw_jobs.proc_id = lives.proc_id
+        and raw_jobs.time >= lives.since
     where origin = 'event_log' or not admin_logs_only()
 ),
 
@@ -44,7 +50,8 @@ requests as (
         arg_min(universe, (origin_rank(origin), universe)) as universe,
         arg_min(request_cores, (origin_rank(origin), time, request_cores)) as request_cores,
         arg_min(request_gpus, (origin_rank(origin), time, request_gpus)) as request_gpus,
-        arg_min(request_memory_mb, (origin_rank(origin), time, request_memory_mb)) as request_memory_mb
+        arg_min(request_memory_mb, (origin_rank(origin), time, request_memory_mb))
+            as request_memory_mb
     from hints
     where code = 28
     group by job_id
@@ -64,7 +71,8 @@ negotiated as (
 configurations as materialized (from group_configurations_between(the_beginning(), the_end())),
 
 evidence as (
-    select job_id, if(origin = 'event_log', 1, 3) as rank, 'job_ad' as evidence, owner, acct_group, submitter
+    select job_id, if(origin = 'event_log', 1, 3) as rank, 'job_ad' as evidence, owner, acct_group,
+        submitter
     from ads
     union all
     select job_id, 2, 'history', history.owner, history.acct_group,
@@ -79,11 +87,15 @@ evidence as (
     union all
     select job_id, 5, 'match',
         -- A bare name may be a group's that was given without a user.
-        if(submitter in (select unnest(configured.names) from configurations), null, regexp_extract(submitter, '[^.]*$')),
+        if(
+            submitter in (select unnest(configured.names) from configurations), null,
+            regexp_extract(submitter, '[^.]*$')
+        ),
         null, submitter
     from facts
     join negotiated using (pool, cluster_id)
-    where (host = host_of(submit_host) or alias = schedd) and since <= last_known_at and until >= began_at
+    where (host = host_of(submit_host) or alias = schedd) and since <= last_known_at
+        and until >= began_at
     union all
     select distinct job_id, 6, 'file_owner', file_owner, null, null
     from hints
@@ -93,13 +105,18 @@ evidence as (
     select job_id, 7, 'job_ad', null, null, ''
     from ads
     where pool not in (select pool from configurations where len(configured.names) > 0)
-        or (pool, schedd) in (select (pool, schedd) from ads where submitter is not null and origin = 'event_log')
+        or (pool, schedd) in (
+            select distinct (pool, schedd)
+            from raw_jobs
+            where origin = 'event_log' and coalesce(accounting_group, acct_group) is not null
+        )
 ),
 
 best as (
     select
         job_id,
-        arg_min({name: owner, evidence: evidence}, (rank, owner)) filter (owner is not null) as owner,
+        arg_min({name: owner, evidence: evidence}, (rank, owner)) filter (owner is not null)
+            as owner,
         arg_min({submitter: submitter, named: acct_group, evidence: evidence}, (rank, submitter))
             filter (submitter is not null) as claim
     from evidence
@@ -117,7 +134,8 @@ grouped as (
         case
             when configured.names = [] then '<none>'
             when claim.submitter is not null then coalesce(
-                submitter_group(claim.submitter, configured), claim.named, claimed_group(claim.submitter)
+                submitter_group(claim.submitter, configured), claim.named,
+                claimed_group(claim.submitter)
             )
         end as negotiated_group
     from facts
@@ -129,7 +147,10 @@ rules as (
     select unnest(rule), position
     from (
         select unnest(given) as rule, generate_subscripts(given, 1) as position
-        from (select from_json(setting('group_rules'), '[{"owner": "varchar", "group": "varchar"}]') as given)
+        from (
+            select from_json(setting('group_rules'), '[{"owner": "varchar", "group": "varchar"}]')
+                as given
+        )
     )
     union all
     select '', nullif(setting('default_group') ->> '$', ''), 1e9
@@ -150,7 +171,10 @@ select
         ruled_group,
         negotiated_group
     ) as acct_group,
-    if(nullif(negotiated_group, '<none>') is null and ruled_group is not null, 'rule', claim_evidence) as group_evidence,
+    if(
+        nullif(negotiated_group, '<none>') is null and ruled_group is not null, 'rule',
+        claim_evidence
+    ) as group_evidence,
     coalesce(history.universe, requests.universe, apparent_universe) as universe,
     coalesce(requests.request_cores, history.request_cores) as request_cores,
     coalesce(requests.request_gpus, history.request_gpus) as request_gpus,

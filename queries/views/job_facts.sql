@@ -9,7 +9,9 @@ with logged as (
         min(time) filter (code = 0) as submitted_at,
         min(time) filter (code in (1, 14)) as first_started_at,
         -- 005 can be written twice, and be followed by a 009.
-        arg_min({time: time, code: code, exit_code: exit_code, signal: signal, reason: reason}, step)
+        arg_min(
+            {time: time, code: code, exit_code: exit_code, signal: signal, reason: reason}, step
+        )
             filter (code in (5, 9)) as ending,
         arg_max(code, step) filter (code in (0, 1, 4, 6, 7, 10, 11, 12, 13, 14, 24)) as last_code,
         min(submit_host) as submit_host,
@@ -19,7 +21,8 @@ with logged as (
             when bool_or(code = 14 or execute_host = 'MPI_job') then 11
             when bool_or(code in (17, 27) or regexp_matches(execute_host, '^\w+ ')) then 9
             when bool_or(slot is not null) then null
-            when min(execute_host) = min(submit_host) or min(execute_host) like '%sock=schedd%' then 7
+            when min(execute_host) = min(submit_host) or min(execute_host) like '%sock=schedd%'
+                then 7
             when min(execute_host) like '%sock=starter%' then 12
         end as apparent_universe,
         arg_min(source, step) as source,
@@ -31,10 +34,17 @@ with logged as (
 history as (
     select
         -- A schedd that crashes during a run forgets to count it.
-        * replace (if(status = 4 and last_started is not null, greatest(starts, 1), coalesce(starts, (last_started is not null)::int)) as starts),
+        * replace (
+            if(
+                status = 4 and last_started is not null, greatest(starts, 1),
+                coalesce(starts, (last_started is not null)::int)
+            ) as starts
+        ),
         to_timestamp(queued) as queued_at
     from raw_history
-    qualify row_number() over (partition by pool, schedd, cluster_id, proc_id, queued order by time, id) = 1
+    where is_in_scope(pool, schedd, cluster_id, proc_id)
+    qualify row_number()
+        over (partition by pool, schedd, cluster_id, proc_id, queued order by time, id) = 1
 ),
 
 -- A 000 can be written well after the job was queued, as when it is spooled.
@@ -49,10 +59,16 @@ pairs as (
             and (abs(epoch(submitted_at) - queued) + 2) % 900 <= 4
             and abs(epoch(ending.time - history.time) - (epoch(submitted_at) - queued)) <= 10
         )
-    qualify row_number() over (partition by job_id order by first_seen_at > history.time + interval 2 seconds, distance, history_id) = 1
+    qualify row_number()
+        over (
+            partition by job_id
+            order by first_seen_at > history.time + interval 2 seconds, distance, history_id
+        ) = 1
 ),
 
-unique_pairs as (from pairs qualify row_number() over (partition by history_id order by distance, job_id) = 1)
+unique_pairs as (
+    from pairs qualify row_number() over (partition by history_id order by distance, job_id) = 1
+)
 
 select
     logged.* replace (

@@ -25,11 +25,14 @@ select
     if(
         endings.submitted_at is not null and first_started_at is not null,
         first_started_at,
-        coalesce(if(history.starts > 0, to_timestamp(history.first_started), null), first_started_at)
+        coalesce(
+            if(history.starts > 0, to_timestamp(history.first_started), null), first_started_at
+        )
     ) as started_at,
     coalesce(ending.time, history.time) as finished_at,
     status,
-    if(status = 'completed', if(ending is null, history.exit_code, ending.exit_code), null) as exit_code,
+    if(status = 'completed', if(ending is null, history.exit_code, ending.exit_code), null)
+        as exit_code,
     if(status = 'completed', if(ending is null, history.signal, ending.signal), null) as signal,
     if(status = 'removed', coalesce(ending.reason, history.reason), null) as remove_reason,
     epoch(started_at) - epoch(coalesce(submitted_at, history.queued_at)) as wait_seconds,

@@ -20,7 +20,8 @@ nodes as (
 lanes as (
     select *, null::bigint as node from steps anti join nodes using (job_id) where code != 15
     union all
-    select steps.* replace (if(code = 15, cpu_seconds, cpu_seconds / node_count) as cpu_seconds), node
+    select steps.* replace (if(code = 15, cpu_seconds, cpu_seconds / node_count) as cpu_seconds),
+        node
     from steps
     join nodes using (job_id)
     where code != 1 and (code not in (14, 15) or subproc_id = node)
@@ -50,7 +51,8 @@ gathered as (
         arg_min({time: time, reason: reason}, step) filter (code = 9) as removal,
         min(time) filter (code = 6) as first_sign_at,
         -- A release, or a transfer of input, leads to the next run and is no sign of this one.
-        max(time) filter (code != 13 and (transfer_type is null or transfer_type > 3)) as last_sign_at,
+        max(time) filter (code != 13 and (transfer_type is null or transfer_type > 3))
+            as last_sign_at,
         arg_max(file_id, step) as last_file_id,
         max(used_memory_mb) as used_memory_mb,
         sum(epoch(resumed_at) - epoch(time)) filter (code = 10) as suspended_seconds,
@@ -65,7 +67,8 @@ judged as (
         *,
         if(first_usage.time <= closer.time + interval 5 seconds, first_usage, null) as usage,
         held_at <= closer.time + interval 5 seconds as then_held,
-        removal.time <= closer.time + interval 5 seconds and (held_at <= removal.time) is not true as then_removed
+        removal.time <= closer.time + interval 5 seconds
+            and (held_at <= removal.time) is not true as then_removed
     from gathered
 )
 
@@ -93,7 +96,9 @@ select
     usage.signal,
     usage.checkpointed,
     opening.slot,
-    coalesce(machine_of(opening.slot), alias_of(opening.execute_host), host_of(opening.execute_host)) as machine,
+    coalesce(
+        machine_of(opening.slot), alias_of(opening.execute_host), host_of(opening.execute_host)
+    ) as machine,
     coalesce(opening.cores, usage.cores) as cores,
     coalesce(opening.gpus, usage.gpus) as gpus,
     coalesce(opening.memory_mb, usage.memory_mb) as memory_mb,
@@ -103,6 +108,8 @@ select
     coalesce(share_of_cpu, usage.cpu_seconds) as cpu_seconds,
     coalesce(suspended_seconds, 0) as suspended_seconds,
     suspended_since,
+    closer.source as end_source,
+    closer.source_offset as end_source_offset,
     coalesce(opening.source, closer.source) as source,
     coalesce(opening.source_offset, closer.source_offset) as source_offset
 from judged

@@ -7,16 +7,19 @@ with configurations as (
 ),
 
 negotiated as (
-    select pool, regexp_replace(e.submitter, '@[^@]*$', '') as name, max(e.submitter) as submitter, max(negotiator_line(e)) as line
+    select pool, regexp_replace(e.submitter, '@[^@]*$', '') as name, max(e.submitter) as submitter,
+        max(negotiator_line(e)) as line
     from negotiator_events_between(since, until) as e
     where kind in ('submitter_turn', 'match', 'rejection')
     group by 1, 2
 ),
 
 ads as (
-    select pool, owner, accounting_group, time, source, source_offset from raw_jobs where code = 28 and time between since and until
+    select pool, owner, accounting_group, time, source, source_offset
+    from raw_jobs where code = 28 and time between since and until
     union all
-    select pool, owner, accounting_group, time, source, source_offset from raw_history where time between since and until
+    select pool, owner, accounting_group, time, source, source_offset
+    from raw_history where time between since and until
 ),
 
 claimed as (
@@ -28,7 +31,8 @@ claimed as (
         bool_or(ends_with(accounting_group, '.' || owner)) as ends_in_owner,
         max(length(owner)) filter (ends_with(accounting_group, '.' || owner)) as owner_length,
         bool_and(accounting_group is null) as is_login,
-        max(line(ads, format('AccountingGroup = "{}"', accounting_group))) filter (accounting_group is not null) as line
+        max(line(ads, format('AccountingGroup = "{}"', accounting_group)))
+            filter (accounting_group is not null) as line
     from ads
     where name is not null
     group by pool, name
@@ -58,11 +62,17 @@ candidates as (
             damerau_levenshtein(left(lower(asked_for), 100), lower(meant)),
             damerau_levenshtein('group_' || left(lower(asked_for), 100), lower(meant))
         ) as distance
-    from (select *, unnest(configured.names) as meant from names where lower(asked_for) != lower(acct_group))
-    qualify row_number() over (partition by pool, name order by meant = '<none>', distance, meant) = 1
+    from (
+        select *, unnest(configured.names) as meant
+        from names where lower(asked_for) != lower(acct_group)
+    )
+    qualify row_number()
+        over (partition by pool, name order by meant = '<none>', distance, meant) = 1
 ),
 
-domains as (select pool, mode(regexp_extract(submitter, '@[^@]*$')) as domain from negotiated group by pool)
+domains as (
+    select pool, mode(regexp_extract(submitter, '@[^@]*$')) as domain from negotiated group by pool
+)
 
 select
     pool,
@@ -70,7 +80,8 @@ select
     name,
     asked_for,
     acct_group,
-    if(distance <= length(asked_for) // 4 and meant != acct_group, candidates.meant, null) as meant_group,
+    if(distance <= length(asked_for) // 4 and meant != acct_group, candidates.meant, null)
+        as meant_group,
     asked_for = name as lacks_user,
     evidence
 from candidates

@@ -1,6 +1,8 @@
 -- One row per run of a POST script, with how the node's job had ended and what else is known.
 create or replace macro post_attempts_between(since, until) as table
-with attempts as materialized (from script_runs_between(since, until) where script = 'post'),
+with attempts as materialized (
+    from script_runs_between(since, until) where script = 'post' and node is not null
+),
 
 dagman as materialized (from dagman_events_between(since - interval 1 day, until + interval 1 day)),
 
@@ -16,7 +18,14 @@ job_ends as (
 
 -- The first proc to fail decides, and DAGMan then removes the others.
 jobs as (
-    select attempts.id, arg_min(job_ends, (job_ends.exit_code is not distinct from 0, job_ends.time, job_ends.exit_code is null, starts_with(line.text, '0'), line)) as job
+    select attempts.id,
+        arg_min(
+            job_ends,
+            (
+                job_ends.exit_code is not distinct from 0, job_ends.time,
+                job_ends.exit_code is null, starts_with(line.text, '0'), line
+            )
+        ) as job
     from attempts
     join job_ends using (pool, schedd, cluster_id)
     where job_ends.time <= attempts.time
@@ -26,9 +35,13 @@ jobs as (
 notices as (
     select
         attempts.id,
-        arg_max(dagman_line(e), e.time) filter (kind = 'script_unstartable' and abs(epoch(e.time - attempts.time)) <= 10) as unstartable,
+        arg_max(dagman_line(e), e.time)
+            filter (kind = 'script_unstartable' and abs(epoch(e.time - attempts.time)) <= 10)
+            as unstartable,
         arg_max(text, e.time) filter (kind = 'script_command') as listed_command,
-        bool_or(kind = 'node_submit_failed' and e.time <= attempts.time and attempts.cluster_id is null) as never_submitted,
+        bool_or(
+            kind = 'node_submit_failed' and e.time <= attempts.time and attempts.cluster_id is null
+        ) as never_submitted,
         arg_max(e, text is not null) filter (verdict_id = attempts.id) as detail
     from attempts
     join dagman as e using (pool, schedd, dag, node)
@@ -43,7 +56,8 @@ select
         when never_submitted then true
     end as job_failed,
     case
-        when job is not null then coalesce('ended with ' || result_text(job.exit_code, job.signal), 'was removed')
+        when job is not null
+            then coalesce('ended with ' || result_text(job.exit_code, job.signal), 'was removed')
         when never_submitted then 'could not be submitted'
     end as job_result,
     job.exit_code as job_exit_code,
@@ -56,8 +70,20 @@ select
         [
             job.line,
             unstartable,
-            line(attempts, format('POST Script of node {} ended with {}', node, result_text(attempts.exit_code, attempts.signal))),
-            if(detail.text != '', {time: attempts.time, source: detail.debug_file, source_offset: null, text: detail.text}, null)
+            line(
+                attempts,
+                format(
+                    'POST Script of node {} ended with {}', node,
+                    result_text(attempts.exit_code, attempts.signal)
+                )
+            ),
+            if(
+                detail.text != '',
+                {
+                    time: attempts.time, source: detail.debug_file, source_offset: null,
+                    text: detail.text
+                }, null
+            )
         ],
         lambda line: line is not null
     ) as evidence

@@ -5,7 +5,8 @@ from (
     select given.machines, unnest(given.attribute) as attribute, given."values"
     from (
         select unnest(from_json(
-            setting('reservations'), '[{"machines": "varchar", "attribute": ["varchar"], "values": ["varchar"]}]'
+            setting('reservations'),
+            '[{"machines": "varchar", "attribute": ["varchar"], "values": ["varchar"]}]'
         )) as given
     )
 );
@@ -23,7 +24,8 @@ with ads as (
     where code = 28 and time between since and until
 )
 
-select pool, schedd, cluster_id, proc_id, lower(entry.key) as name, arg_max(entry.value ->> '$', (-origin_rank(origin), time)) as value
+select pool, schedd, cluster_id, proc_id, lower(entry.key) as name,
+    arg_max(entry.value ->> '$', (-origin_rank(origin), time)) as value
 from (select *, unnest(list_append(map_entries(ad::map(varchar, json)), null)) as entry from ads)
 group by all;
 
@@ -31,12 +33,14 @@ group by all;
 -- What cannot be known about a job is not held against it.
 create or replace macro breaches_among(starts, since, until) as table
 with covered as (
-    select start.*, reservations.* from query_table(starts) as start join reservations on lower(machine) glob machines
+    select start.*, reservations.*
+    from query_table(starts) as start join reservations on lower(machine) glob machines
 ),
 
 attributes as materialized (
     from job_attributes_between(since, until)
-    where (select count(*) from reservations) > 0 and (name is null or name in (select name from reservations))
+    where (select count(*) from reservations) > 0
+        and (name is null or name in (select name from reservations))
 ),
 
 logged as (select distinct pool, name, true as is_logged from attributes),
@@ -46,8 +50,10 @@ judged as (
         covered.*,
         case
             when covered.name = 'owner' then lower(owner) = lower(covered.value)
-            when covered.name = 'acct_group' then if(acct_group is null, null, is_within(acct_group, covered.value))
-            when is_logged and ad.pool is not null then coalesce(lower(held.value) = lower(covered.value), false)
+            when covered.name = 'acct_group'
+                then if(acct_group is null, null, is_within(acct_group, covered.value))
+            when is_logged and ad.pool is not null
+                then coalesce(lower(held.value) = lower(covered.value), false)
         end as is_admitted
     from covered
     left join logged using (pool, name)
@@ -58,7 +64,8 @@ judged as (
 select
     * exclude (machines, attribute, name, value, is_admitted),
     min(machines) as machines,
-    string_agg(distinct attribute || ' ' || value, ' or ' order by attribute || ' ' || value) as reserved_for
+    string_agg(distinct attribute || ' ' || value, ' or ' order by attribute || ' ' || value)
+        as reserved_for
 from judged
 group by all
 having count(is_admitted) = count(*) and not bool_or(is_admitted);

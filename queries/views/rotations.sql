@@ -7,7 +7,9 @@ with lines as (
 select
     pool, origin, time, place, source, kind,
     -- Whether the end of the file before it has been read.
-    coalesce(lag(kind) over logged = 'log_saved' and epoch(time - lag(time) over logged) <= 5, false)
+    coalesce(
+        lag(kind) over logged = 'log_saved' and epoch(time - lag(time) over logged) <= 5, false
+    )
         as follows_on
 from lines
 window logged as (partition by pool, origin order by place)

@@ -8,7 +8,10 @@ with slot_jobs as materialized (
         greatest(0, if(
             history.status = 4,
             epoch(history.time) - history.last_started,
-            least(epoch(history.time) - history.last_started, history.wall_seconds, history.last_wall_seconds)
+            least(
+                epoch(history.time) - history.last_started, history.wall_seconds,
+                history.last_wall_seconds
+            )
         )) as last_seconds,
         history.run_user_seconds + history.run_system_seconds as last_cpu_seconds,
         case
@@ -29,7 +32,10 @@ horizons as (
 ),
 
 breaks as (
-    select pool, schedd, started_at as broke_at, file_id, file_id in (select file_id from raw_jobs where kind = 'event_log_header' and origin = 'event_log') as hits_all
+    select pool, schedd, started_at as broke_at, file_id,
+        file_id in (
+            select file_id from raw_jobs where kind = 'event_log_header' and origin = 'event_log'
+        ) as hits_all
     from gaps
 ),
 
@@ -42,17 +48,21 @@ open_ended as (
         job.last_seconds,
         job.last_cpu_seconds,
         job.last_outcome,
-        ended_at is null and is_last and last_started_at <= last_sign_at + interval 2 seconds as history_has_end,
+        ended_at is null and is_last
+            and last_started_at <= last_sign_at + interval 2 seconds as history_has_end,
         case when ended_at is null then
             if(not is_last or history is not null or is_superseded, last_sign_at, (
                 select min(broke_at) from breaks
-                where (breaks.pool, breaks.schedd) = (job.pool, job.schedd) and broke_at >= last_sign_at
+                where (breaks.pool, breaks.schedd) = (job.pool, job.schedd)
+                    and broke_at >= last_sign_at
                     and (hits_all or breaks.file_id = last_file_id)
             ))
         end as given_up_at
     from logged_runs
     join (
-        select *, lead(job_id) over (partition by pool, schedd, cluster_id, proc_id order by began_at) is not null as is_superseded
+        select *, lead(job_id)
+            over (partition by pool, schedd, cluster_id, proc_id order by began_at) is not null
+            as is_superseded
         from slot_jobs
     ) as job using (job_id)
 ),
@@ -62,10 +72,16 @@ from_events as materialized (
         * exclude (history, last_started_at, last_seconds, last_cpu_seconds, last_outcome) replace (
             coalesce(
                 started_at,
-                if(last_started_at <= coalesce(ended_at, last_sign_at) and is_last, last_started_at, null),
+                if(
+                    last_started_at <= coalesce(ended_at, last_sign_at) and is_last,
+                    last_started_at, null
+                ),
                 first_sign_at
             ) as started_at,
-            if(history_has_end, greatest(last_sign_at, last_started_at + to_seconds(last_seconds)), coalesce(ended_at, given_up_at))
+            if(
+                history_has_end, greatest(last_sign_at, last_started_at + to_seconds(last_seconds)),
+                coalesce(ended_at, given_up_at)
+            )
                 as ended_at,
             if(history_has_end, last_outcome, outcome) as outcome,
             if(history_has_end, history.exit_code, exit_code) as exit_code,
@@ -95,9 +111,11 @@ covered as (
 uncovered as (
     select
         *,
-        covered.job_id is null or (last_start < last_started_at - interval 2 seconds and last_end <= last_started_at)
+        covered.job_id is null
+            or (last_start < last_started_at - interval 2 seconds and last_end <= last_started_at)
             as lacks_last,
-        history.wall_seconds - coalesce(covered.seconds, 0) - if(lacks_last, last_seconds, 0) as earlier_seconds
+        history.wall_seconds - coalesce(covered.seconds, 0) - if(lacks_last, last_seconds, 0)
+            as earlier_seconds
     from slot_jobs
     left join covered on slot_jobs.job_id = covered.job_id
     where history.starts > coalesce(covered.runs, 0) and last_started_at is not null
@@ -125,7 +143,10 @@ from_history as (
         job_id,
         to_timestamp(history.first_started) as started_at,
         to_timestamp(history.first_started + earlier_seconds) as ended_at,
-        if(runs is null, history.total_user_seconds + history.total_system_seconds - last_cpu_seconds, null) as cpu_seconds,
+        if(
+            runs is null,
+            history.total_user_seconds + history.total_system_seconds - last_cpu_seconds, null
+        ) as cpu_seconds,
         history.nodes
     from uncovered
     where earlier_seconds > 0
@@ -133,7 +154,8 @@ from_history as (
         -- NumJobStarts can exceed the 001s of a complete log, so there must be a sign of loss.
         and (runs is null or submitted_at is null or lacks_last or exists (
             from breaks
-            where (breaks.pool, breaks.schedd) = (uncovered.pool, uncovered.schedd) and broke_at between began_at and last_known_at
+            where (breaks.pool, breaks.schedd) = (uncovered.pool, uncovered.schedd)
+                and broke_at between began_at and last_known_at
         ))
 ),
 
@@ -152,7 +174,10 @@ sized as (
         pool, schedd, cluster_id, proc_id, owner, acct_group, history, last_known_at,
         together.* replace (
             coalesce(outcome, if(ended_at is null, 'running', 'unknown')) as outcome,
-            coalesce(together.gpus, history.gpus, if(together.cores is null, slot_jobs.request_gpus, null), 0) as gpus,
+            coalesce(
+                together.gpus, history.gpus,
+                if(together.cores is null, slot_jobs.request_gpus, null), 0
+            ) as gpus,
             coalesce(together.memory_mb, history.memory_mb) as memory_mb,
             coalesce(together.request_memory_mb, slot_jobs.request_memory_mb) as request_memory_mb,
             coalesce(together.source, slot_jobs.source) as source,
@@ -189,15 +214,21 @@ select
     signal,
     epoch(counted_until) - epoch(started_at) as wall_seconds,
     cpu_seconds,
-    suspended_seconds + coalesce(epoch(counted_until) - epoch(suspended_since), 0) as suspended_seconds,
+    suspended_seconds + coalesce(epoch(counted_until) - epoch(suspended_since), 0)
+        as suspended_seconds,
     case
         when outcome = 'completed' then if(exit_code != 0 or signal is not null, 'failed', null)
         when outcome not in ('running', 'unknown') and checkpointed is not true then outcome
     end as wasted_on,
     estimate is not null or allocated_cores is null as estimated,
-    coalesce(estimate, case when allocated_cores is null then if(asked_cores is null, 'cores_assumed', 'cores_requested') end)
+    coalesce(
+        estimate, case when allocated_cores is null
+            then if(asked_cores is null, 'cores_assumed', 'cores_requested') end
+    )
         as estimated_because,
     job_id,
     source,
-    source_offset
+    source_offset,
+    coalesce(end_source, source) as end_source,
+    coalesce(end_source_offset, source_offset) as end_source_offset
 from sized;

@@ -15,14 +15,16 @@ with complete_cycles as (
 ),
 
 stretches as (
-    select * exclude (pool), sum(follows_silence::int) over (partition by pool order by number) as stretch
+    select * exclude (pool),
+        sum(follows_silence::int) over (partition by pool order by number) as stretch
     from complete_cycles
 ),
 
 starved_cycles as (
     select
         *,
-        coalesce(number - lag(number) over own > 3 or stretch != lag(stretch) over own, true) as opens
+        coalesce(number - lag(number) over own > 3 or stretch != lag(stretch) over own, true)
+            as opens
     from group_cycles_between(since, until)
     join stretches using (cycle_id)
     where starved

@@ -1,0 +1,1 @@
+set variable alive_since = $before;
