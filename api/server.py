@@ -21,6 +21,10 @@ from poolwatch.queries.read_only import QueryError
 
 MAX_QUERIES_AT_ONCE = 4
 WATCH_SECONDS = 0.05
+# Under memory pressure DuckDB may report only that the transaction is aborted, not why.
+_SHORT_OF_MEMORY = re.compile(
+    "(?i)out of memory|to allocate|not allocate|failed to pin|transaction is aborted"
+)
 
 T = TypeVar("T")
 
@@ -70,9 +74,7 @@ class QueryServer(socketserver.ThreadingUnixStreamServer):
         try:
             return work()
         except (duckdb.Error, QueryError) as error:
-            if not re.search(
-                "(?i)out of memory|to allocate|not allocate|failed to pin", str(error)
-            ):
+            if not _SHORT_OF_MEMORY.search(str(error)):
                 raise
         with self._without_queries("the service needed the memory (memory_limit)"):
             return work()

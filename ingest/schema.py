@@ -40,8 +40,8 @@ def _pending(connection: duckdb.DuckDBPyConnection, folder: Path) -> list[tuple[
 
 @contextmanager
 def transaction(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
-    connection.begin()
     try:
+        connection.begin()
         yield
         connection.commit()
     except BaseException:

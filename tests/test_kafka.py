@@ -82,8 +82,10 @@ def test_kcat_reads_keyed_compressed_json_that_fits_the_schema(
             event = json.loads(message["payload"])
             validator.validate(event)
             assert message["key"] == key.format(**event)
-            assert last_offset.get((message["key"], event["source"]), -1) <= event["source_offset"]
-            last_offset[message["key"], event["source"]] = event["source_offset"]
+            # A detail has the offset of its failure, and comes some time after it.
+            stream = message["key"], event["source"], event["kind"] == "script_detail"
+            assert last_offset.get(stream, -1) <= event["source_offset"]
+            last_offset[stream] = event["source_offset"]
         stored = sum(
             path.stat().st_size for path in kafka.log.parent.glob(f"data/{prefix}.{family}-*/*.log")
         )
