@@ -29,6 +29,15 @@ _SHORT_OF_MEMORY = re.compile(
 T = TypeVar("T")
 
 
+@contextmanager
+def _unless_short_of_memory() -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.Error, QueryError) as error:
+        if not _SHORT_OF_MEMORY.search(str(error)):
+            raise
+
+
 @dataclass
 class _Running:
     session: duckdb.DuckDBPyConnection
@@ -71,12 +80,12 @@ class QueryServer(socketserver.ThreadingUnixStreamServer):
 
     def with_priority(self, work: Callable[[], T]) -> T:
         """Do the service's own work, at the cost of users' queries if memory is short."""
-        try:
+        with _unless_short_of_memory():
             return work()
-        except (duckdb.Error, QueryError) as error:
-            if not _SHORT_OF_MEMORY.search(str(error)):
-                raise
         with self._without_queries("the service needed the memory (memory_limit)"):
+            # Twice, as the first attempt may only clear a transaction that was left aborted.
+            with _unless_short_of_memory():
+                return work()
             return work()
 
     def close(self) -> None:
