@@ -1,8 +1,6 @@
 -- Who used the most?
 with used as (
-    select *, overlap(
-        started_at, counted_until, time_or($since, the_beginning()), time_or($until, the_end())
-    ) / 3600 as hours
+    select *, hours_within(started_at, counted_until, $since, $until) as hours
     from runs
 )
 select pool, owner, acct_group, round(sum(cores * hours), 2) as core_hours,

@@ -1,8 +1,6 @@
 -- Who asks for more memory than they use?
 with used as (
-    select *, overlap(
-        started_at, counted_until, time_or($since, the_beginning()), time_or($until, the_end())
-    ) / 3600 as hours
+    select *, hours_within(started_at, counted_until, $since, $until) as hours
     from runs
 )
 select

@@ -81,3 +81,7 @@ create or replace macro is_by_policy(reason)
 -- The kinds of waste that a machine can be to blame for.
 create or replace macro is_failure(wasted_on) as
     coalesce(wasted_on in ('failed', 'retried', 'held', 'lost', 'shadow_exception'), false);
+
+-- For the named queries, where either end of the period may be left out.
+create or replace macro hours_within(start, finish, since, until) as
+    overlap(start, finish, time_or(since, the_beginning()), time_or(until, the_end())) / 3600;
