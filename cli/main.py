@@ -4,12 +4,37 @@ import gc
 import logging
 import os
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from poolwatch.cli.options import (
+    Config,
+    DagRoots,
+    Db,
+    Format,
+    From,
+    Kafka,
+    Listen,
+    Month,
+    Once,
+    OnlyPool,
+    Out,
+    Paths,
+    Pool,
+    Prefix,
+    ReportFormat,
+    Schedd,
+    TextFormat,
+    TextOrJson,
+    TimeFormat,
+    To,
+    Week,
+    Year,
+    Zone,
+    option,
+)
 from poolwatch.cli.terminal import start_logging
 from poolwatch.parsers.errors import ExplainedError
 
@@ -23,72 +48,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-
-def _option(metavar: str, meaning: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=meaning, show_default=False)
-
-
-Paths = Annotated[
-    list[str] | None,
-    typer.Argument(metavar="PATH...", help="Files, folders or quoted globs.", show_default=False),
-]
-Config = Annotated[
-    Path | None, _option("FILE", "Settings in TOML. POOLWATCH_* and flags override it.")
-]
-Db = Annotated[Path | None, _option("FILE", "The database. [default: poolwatch.duckdb]")]
-Zone = Annotated[
-    str | None, _option("ZONE", "The zone of the logs' times. [default: this machine's]")
-]
-Pool = Annotated[str | None, _option("NAME", "The pool that wrote the logs. [default: default]")]
-Schedd = Annotated[
-    str | None, _option("NAME", "The schedd that wrote them. [default: the host name]")
-]
-Year = Annotated[int | None, _option("YYYY", "The year of each log's first stamp, if it has none.")]
-TimeFormat = Annotated[
-    str | None, _option("FORMAT", "The daemons' DEBUG_TIME_FORMAT, if it is unusual.")
-]
-DagRoots = Annotated[
-    list[str] | None,
-    _option("DIR", "Also read the DAGs under DIR that the EventLog names.", "--dag-root"),
-]
-Listen = Annotated[
-    str | None, _option("HOST:PORT", "Serves /metrics and /health. [default: 127.0.0.1:9818]")
-]
-Kafka = Annotated[str | None, _option("HOST:PORT", "The broker, or several with commas between.")]
-Prefix = Annotated[
-    str | None, _option("PREFIX", "What topic names start with. [default: poolwatch]")
-]
-Out = Annotated[Path | None, _option("FILE", "Write here, not to standard output.")]
-Week = Annotated[str | None, _option("YYYY-Www", "An ISO week.")]
-Month = Annotated[str | None, _option("YYYY-MM", "A month.")]
-From = Annotated[str | None, _option("TIME", "An ISO date or time to start at.", "--from")]
-To = Annotated[str | None, _option("TIME", "One to end just before. [default: now]", "--to")]
-OnlyPool = Annotated[str | None, _option("NAME", "Only this pool.")]
-Once = Annotated[bool, typer.Option("--once", help="Stop at the current end.")]
-
-
-class Format(StrEnum):
-    TABLE = "table"
-    CSV = "csv"
-    JSON = "json"
-    PARQUET = "parquet"
-
-
-class ReportFormat(StrEnum):
-    HTML = "html"
-    CSV = "csv"
-    JSON = "json"
-
-
-class TextFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
-TextOrJson = Annotated[
-    TextFormat, typer.Option("--format", case_sensitive=False, help="The form of the result.")
-]
 
 
 def _settings(arguments: dict[str, Any]) -> "Settings":
@@ -167,7 +126,7 @@ def ship(
     config: Config = None,
     kafka: Kafka = None,
     state: Annotated[
-        Path | None, _option("DIR", "Where the positions in the logs are kept.")
+        Path | None, option("DIR", "Where the positions in the logs are kept.")
     ] = None,
     topic_prefix: Prefix = None,
     timezone: Zone = None,
@@ -176,7 +135,7 @@ def ship(
     year: Year = None,
     time_format: TimeFormat = None,
     dag_roots: DagRoots = None,
-    listen: Annotated[str | None, _option("HOST:PORT", "Serves /metrics and /health.")] = None,
+    listen: Annotated[str | None, option("HOST:PORT", "Serves /metrics and /health.")] = None,
     send_script_output: Annotated[
         bool | None,
         typer.Option(
@@ -236,7 +195,7 @@ def sql(
         ),
     ] = None,
     param: Annotated[
-        list[str] | None, _option("NAME=VALUE", "The value of $NAME in the query.")
+        list[str] | None, option("NAME=VALUE", "The value of $NAME in the query.")
     ] = None,
     config: Config = None,
     db: Db = None,
@@ -245,7 +204,7 @@ def sql(
     ] = Format.TABLE,
     out: Out = None,
     timezone: Annotated[
-        str | None, _option("ZONE", "Print times in this zone. [default: UTC]")
+        str | None, option("ZONE", "Print times in this zone. [default: UTC]")
     ] = None,
 ) -> None:
     """Query the database, whether or not a service holds it."""
@@ -268,10 +227,10 @@ def report(
     start: From = None,
     end: To = None,
     timezone: Annotated[
-        str | None, _option("ZONE", "The report's zone. [default: this machine's]")
+        str | None, option("ZONE", "The report's zone. [default: this machine's]")
     ] = None,
     pool: OnlyPool = None,
-    group: Annotated[str | None, _option("NAME", "Only this group and its subgroups.")] = None,
+    group: Annotated[str | None, option("NAME", "Only this group and its subgroups.")] = None,
     admin_logs_only: Annotated[
         bool, typer.Option("--admin-logs-only", help="Believe no log that a user can edit.")
     ] = False,
@@ -302,7 +261,7 @@ def doctor(
     start: From = None,
     end: To = None,
     timezone: Annotated[
-        str | None, _option("ZONE", "The period's zone. [default: this machine's]")
+        str | None, option("ZONE", "The period's zone. [default: this machine's]")
     ] = None,
     pool: OnlyPool = None,
     form: TextOrJson = TextFormat.TEXT,
@@ -337,7 +296,7 @@ def explain(
     config: Config = None,
     db: Db = None,
     pool: OnlyPool = None,
-    schedd: Annotated[str | None, _option("NAME", "Only this schedd.")] = None,
+    schedd: Annotated[str | None, option("NAME", "Only this schedd.")] = None,
     form: TextOrJson = TextFormat.TEXT,
 ) -> None:
     """Tell one thing's story, across all the logs."""
@@ -351,10 +310,8 @@ def explain(
 def metrics(
     config: Config = None,
     db: Db = None,
-    at: Annotated[str | None, _option("TIME", "An ISO time in the past. [default: now]")] = None,
-    timezone: Annotated[
-        str | None, _option("ZONE", "The zone of a TIME without an offset.")
-    ] = None,
+    at: Annotated[str | None, option("TIME", "An ISO time in the past. [default: now]")] = None,
+    timezone: Annotated[str | None, option("ZONE", "The zone of a TIME without an offset.")] = None,
     pool: OnlyPool = None,
 ) -> None:
     """Print what /metrics shows of the pool."""
