@@ -1,4 +1,4 @@
-"""Seeded logs of any length, in HTCondor 23.9's wording, with hardly a record repeated."""
+"""Plain seeded logs without end, in HTCondor 23.9's wording, for tests of following."""
 
 import heapq
 import itertools
@@ -10,7 +10,7 @@ START = 1_772_409_600  # 2026-03-02, a Monday
 SCHEDD = "<192.0.2.5:9618?addrs=192.0.2.5-9618&alias=ap1.example.org&noUDP&sock=schedd_17_8d9a>"
 GROUPS = [f"group_{letter}" for letter in "abcdefghijkl"]
 
-_TERMINATED = """Job terminated.
+TERMINATED = """Job terminated.
 \t(1) Normal termination (return value {exit_code})
 \t\t{cpu}  -  Run Remote Usage
 \t\tUsr 0 00:00:00, Sys 0 00:00:00  -  Run Local Usage
@@ -59,7 +59,7 @@ def _job(rng: random.Random, submitted: float) -> Iterator[tuple[float, int, str
     memory, busy = rng.randrange(20, 2000 * cores), rng.uniform(0.2, 1) * cores
     yield submitted, 0, f"Job submitted from host: {SCHEDD}"
     executing = (
-        f"Job executing on host: {_startd(node)}\n"
+        f"Job executing on host: {startd(node)}\n"
         f"\tSlotName: slot1_{rng.randrange(1, 64)}@wn{node:03}.example.org\n"
         f'\tCondorScratchDir = "/var/lib/condor/execute/dir_{rng.randrange(10**6)}"\n'
         f"\tCpus = {cores}\n\tDisk = 2097152\n\tGPUs = 0\n\tMemory = {2048 * cores}"
@@ -71,7 +71,7 @@ def _job(rng: random.Random, submitted: float) -> Iterator[tuple[float, int, str
         f"\t{memory * 1024 - rng.randrange(1024)}  -  ResidentSetSize of job (KB)"
     )
     yield started + seconds / 2, 6, size
-    terminated = _TERMINATED.format(
+    terminated = TERMINATED.format(
         exit_code=int(rng.random() < 0.05),
         cpu=f"Usr 0 {utc(busy * seconds):%H:%M:%S}, Sys 0 {utc(seconds / 50):%H:%M:%S}",
         sent=rng.randrange(10**7),
@@ -99,7 +99,7 @@ def _ad(cluster: int, user: int, trigger: int, at: float, submitted: float) -> s
     )
 
 
-def _startd(node: int) -> str:
+def startd(node: int) -> str:
     address = f"198.51.100.{node}"
     return f"<{address}:9618?addrs={address}-9618&alias=wn{node:03}.example.org&noUDP&sock=startd>"
 
@@ -132,7 +132,7 @@ def _cycle(rng: random.Random) -> Iterator[str]:
             node = rng.randrange(1, 250)
             slot = f"slot1@wn{node:03}.example.org"
             yield f"    Request {job:05}.00000: autocluster 3 (request count {attempt} of 9)"
-            yield f"      Matched {job}.0 {who} {SCHEDD} preempting none {_startd(node)} {slot}"
+            yield f"      Matched {job}.0 {who} {SCHEDD} preempting none {startd(node)} {slot}"
             yield f"      Successfully matched with {slot}"
         # As in a second spin, the very same line can come twice in a second.
         yield from [f"      Rejected {job}.0 {who} {SCHEDD}: no match found"] * rng.randrange(1, 3)
