@@ -37,6 +37,7 @@ _HINTS = {
     "sources": "write each as a table with double brackets, [[sources]]",
     "group_rules": "write each as a table with double brackets, [[group_rules]]",
     "reservations": "write each as a table with double brackets, [[reservations]]",
+    "paging": "write each as a table with double brackets, [[paging]]",
     "topic_prefix": "use only letters, digits, dots, dashes and underscores",
     "memory_limit": "give a size, like 2GB",
 }
@@ -133,6 +134,15 @@ class Reservation(BaseModel):
     values: Annotated[list[str], BeforeValidator(_texts), Field(min_length=1)]
 
 
+class Paging(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    group: Name
+    pool: Name = "*"
+    minutes: Annotated[float, Field(gt=0)]
+    cores: Annotated[float, Field(gt=0)]
+
+
 class Settings(SourceSettings):
     sources: list[SourceSettings] = []
     dag_roots: Paths = []
@@ -152,6 +162,7 @@ class Settings(SourceSettings):
     group_rules: list[GroupRule] = []
     default_group: str | None = None
     reservations: list[Reservation] = []
+    paging: list[Paging] = []
     send_script_output: bool = False
 
     kafka: Annotated[str, AfterValidator(_servers)] | None = None
