@@ -11,6 +11,7 @@ from poolwatch.api.database import beside, one_line
 from poolwatch.api.requests import Answerer
 from poolwatch.api.server import QueryServer
 from poolwatch.cli import pipeline_metrics
+from poolwatch.cli.paging_metrics import PagingThresholds
 from poolwatch.cli.service import Service
 from poolwatch.cli.settings import Address, Settings
 from poolwatch.cli.tally import Tally
@@ -47,12 +48,14 @@ def serving(
     # Other threads take their sessions from this one, never from the writer's.
     readers = connection.cursor()
     answerer = Answerer(readers, beside(settings.db, ".backup"), schedds, settings.query_rows)
+    paging = PagingThresholds(settings.paging)
 
     def from_database() -> list[Metric]:
         try:
             with reading(readers, settings.for_views) as session:
                 losses = pipeline_metrics.of_database(rows(session, "losses")[0])
-                return [*PoolCollector(session, schedds=schedds).collect(), *losses]
+                of_pools = list(PoolCollector(session, schedds=schedds).collect())
+                return [*of_pools, *losses, *paging.of_groups_in(of_pools)]
         except duckdb.FatalException as error:
             service.fail(f"the database failed: {one_line(error)}")
             raise

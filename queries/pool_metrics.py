@@ -7,6 +7,7 @@ from typing import Any
 import duckdb
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
+from poolwatch.queries import activity_metrics
 from poolwatch.queries.statements import rows
 
 CAUSES = (
@@ -28,11 +29,17 @@ FIRST_RANGE_SECONDS = 2 * 3600
 
 _GROUP_GAUGES = {
     "starvation_seconds": "Length of the episode that includes the latest complete cycle, else 0.",
+    "episode_seconds": "The same, but kept through the two good cycles that an episode survives.",
     "quota_cores": "The group's quota in the latest complete cycle.",
     "used_cores": "Cores that the group held at the start of that cycle.",
     "demand_cores": "Cores of the group's running and idle jobs in that cycle.",
 }
-_NODE_LABELS = ("pool", "schedd", "script", "owner", "dag", "node")
+_CYCLE_GAUGES = {
+    "pool_cores": ("htcondor_pool_cores", "The pool's size in the latest complete cycle."),
+    "cycle_seconds": ("htcondor_negotiator_cycle_seconds", "How long that cycle took."),
+}
+_DAG_LABELS = ("pool", "schedd", "script", "owner", "dag")
+_NODE_LABELS = (*_DAG_LABELS, "node")
 
 
 class PoolCollector:
@@ -49,15 +56,26 @@ class PoolCollector:
         self._session, self._at, self._only_pool, self._schedds = session, at, only_pool, schedds
 
     def collect(self) -> Iterator[Metric]:
-        yield from self._negotiation()
-        yield from self._scripts()
+        at = time.time() if self._at is None else self._at
+        negotiators = self._rows("negotiators", at=self._at)
+        pools, schedds = [pool for pool, _ in self._schedds], [name for _, name in self._schedds]
+        scripts = self._rows("script_failures", at=self._at, pools=pools, schedds=schedds)
+        yield from self._negotiation(negotiators)
+        yield from self._misfiled(negotiators)
+        yield from self._scripts(scripts, at)
         yield from self._reservations()
+        yield from activity_metrics.of_negotiators(
+            self._session, at, [row["pool"] for row in negotiators]
+        )
+        yield from activity_metrics.of_schedds(
+            self._session, at, sorted({(row["pool"], row["schedd"]) for row in scripts})
+        )
 
     def _rows(self, name: str, **parameters: Any) -> list[dict[str, Any]]:
         found = rows(self._session, name, **parameters)
         return [row for row in found if self._only_pool in (None, row["pool"])]
 
-    def _negotiation(self) -> Iterator[Metric]:
+    def _negotiation(self, negotiators: list[dict[str, Any]]) -> Iterator[Metric]:
         gauges = {
             column: GaugeMetricFamily(f"htcondor_group_{column}", meaning, labels=("pool", "group"))
             for column, meaning in _GROUP_GAUGES.items()
@@ -72,21 +90,27 @@ class PoolCollector:
             "When the negotiator last finished a cycle.",
             labels=("pool",),
         )
-        negotiators = self._rows("negotiators", at=self._at)
+        of_cycle = {
+            column: GaugeMetricFamily(name, meaning, labels=("pool",))
+            for column, (name, meaning) in _CYCLE_GAUGES.items()
+        }
         for negotiator in negotiators:
             pool = negotiator["pool"]
             last_cycle.add_metric((pool,), negotiator["last_cycle"])
-            for group in self._latest_groups(**negotiator):
+            cycle = self._latest_cycle(**negotiator)
+            for column, gauge in of_cycle.items():
+                if cycle and cycle[0][column] is not None:
+                    gauge.add_metric((pool,), cycle[0][column])
+            for group in (row for row in cycle if row["acct_group"] is not None):
                 labels = pool, group["acct_group"]
                 for column, gauge in gauges.items():
                     if group[column] is not None:
                         gauge.add_metric(labels, group[column])
                 for cause in CAUSES:
                     causes.add_metric((*labels, cause), cause == group["cause"])
-        yield from (*gauges.values(), causes, last_cycle)
-        yield from self._misfiled(negotiators)
+        yield from (*gauges.values(), causes, last_cycle, *of_cycle.values())
 
-    def _latest_groups(
+    def _latest_cycle(
         self, pool: str, first_cycle: float, last_cycle: float
     ) -> list[dict[str, Any]]:
         """Look back no further than the episodes under way require."""
@@ -96,7 +120,7 @@ class PoolCollector:
             groups = rows(self._session, "latest_cycle", pool=pool, since=since, until=last_cycle)
             is_enough = groups and not any(group["may_be_older"] for group in groups)
             if is_enough or since < first_cycle - FIRST_RANGE_SECONDS / 2:
-                return [group for group in groups if group["acct_group"] is not None]
+                return groups
             span *= 8
 
     def _misfiled(self, negotiators: list[dict[str, Any]]) -> Iterator[Metric]:
@@ -133,14 +157,13 @@ class PoolCollector:
                 breaches.add_metric((row["pool"], row["machines"]), row["breaches"])
         yield breaches
 
-    def _scripts(self) -> Iterator[Metric]:
+    def _scripts(self, scripts: list[dict[str, Any]], at: float) -> Iterator[Metric]:
         failures = CounterMetricFamily(
             "htcondor_dag_script_failures",
             "Failed runs of PRE and POST scripts, retries included.",
             labels=("pool", "schedd", "script"),
         )
-        pools, schedds = [pool for pool, _ in self._schedds], [name for _, name in self._schedds]
-        for row in self._rows("script_failures", at=self._at, pools=pools, schedds=schedds):
+        for row in scripts:
             failures.add_metric((row["pool"], row["schedd"], row["script"]), row["failures"])
         yield failures
 
@@ -150,7 +173,17 @@ class PoolCollector:
             labels=_NODE_LABELS,
         )
         caps = {"per_dag": NODES_PER_DAG, "in_all": NODES_IN_ALL, "label_length": LABEL_LENGTH}
-        at = time.time() if self._at is None else self._at
+        per_dag = {}
         for row in self._rows("recent_failed_nodes", at=at, **caps):
             nodes.add_metric([row[label] for label in _NODE_LABELS], row["failed_at"])
+            per_dag[tuple(row[label] for label in _DAG_LABELS)] = row["failed_nodes"]
         yield nodes
+
+        dags = GaugeMetricFamily(
+            "htcondor_dag_failed_nodes",
+            "How many such nodes each of those DAGs has, named or not.",
+            labels=_DAG_LABELS,
+        )
+        for labels, count in per_dag.items():
+            dags.add_metric(labels, count)
+        yield dags

@@ -13,10 +13,20 @@ with labelled as (
     group by all
 ),
 
-capped_per_dag as (
-    select *, row_number()
-        over (partition by pool, schedd, dag order by failed_at desc, node, script) as rank
+counted as (
+    select
+        *,
+        count(*) over alike as failed_nodes,
+        row_number() over (alike order by failed_at desc, node) as turn
     from labelled
+    window alike as (partition by pool, schedd, script, owner, dag)
+),
+
+-- PRE and POST take turns, so that a flood of one kind does not hide the other.
+capped_per_dag as (
+    select * exclude (turn), row_number()
+        over (partition by pool, schedd, dag order by turn, script, owner) as rank
+    from counted
     qualify rank <= $per_dag
 )
 
