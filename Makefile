@@ -42,6 +42,7 @@ bench: $(INSTALLED)
 
 docs: $(INSTALLED)
 	$(BIN)/python -m tests.generated_docs
+	$(BIN)/python -m deploy.monitoring
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,343 @@
+"""The four dashboards."""
+
+from collections.abc import Sequence
+
+from grafana_foundation_sdk.builders import dashboard
+from grafana_foundation_sdk.cog.builder import Builder
+from grafana_foundation_sdk.models.dashboard import (
+    Dashboard,
+    DashboardCursorSync,
+    DashboardLinkType,
+    Panel,
+    VariableOption,
+    VariableRefresh,
+    VariableSort,
+)
+
+from deploy.monitoring.alerts import LAST_CYCLE, SILENT_SECONDS, STARVED_SECONDS, deficit
+from deploy.monitoring.grafana_rules import DATA_SOURCE_UID
+from deploy.monitoring.panels import DATA_SOURCE, figure, graph, listing, timeline
+from poolwatch.queries.activity_metrics import RECENT_SECONDS
+from poolwatch.queries.pool_metrics import CAUSES
+
+POOL = 'pool=~"$pool"'
+GROUP = f'{POOL}, group=~"$group"'
+OF_GROUP = "{{group}} ({{pool}})"
+CAUSE_COLOURS = {
+    "pool_full": "red",
+    "no_quota": "blue",
+    "no_match": "yellow",
+    "concurrency_limit": "purple",
+    "capped": "orange",
+    "no_machines": "dark-red",
+    "schedd_error": "super-light-red",
+    "out_of_time": "super-light-blue",
+    "unknown": "gray",
+}
+
+
+def dashboards() -> list[Dashboard]:
+    return [
+        _board("fair-share", "Fair share", _fair_share(), has_groups=True),
+        _board("dag-scripts", "DAG scripts", _dag_scripts()),
+        _board("jobs", "Jobs and negotiation", _jobs(), has_groups=True),
+        _board("pipeline", "Pipeline health", _pipeline()),
+    ]
+
+
+def _board(
+    name: str, title: str, panels: Sequence[Builder[Panel]], *, has_groups: bool = False
+) -> Dashboard:
+    board = (
+        dashboard.Dashboard(f"poolwatch: {title}")
+        .uid(f"poolwatch-{name}")
+        .tags(["poolwatch"])
+        .time("now-24h", "now")
+        .refresh("1m")
+        .tooltip(DashboardCursorSync.CROSSHAIR)
+        .link(
+            dashboard.DashboardLink("poolwatch")
+            .type(DashboardLinkType.DASHBOARDS)
+            .tags(["poolwatch"])
+            .include_vars(True)
+            .keep_time(True)
+        )
+        .with_variable(
+            dashboard.DatasourceVariable("datasource")
+            .label("Data source")
+            .type("prometheus")
+            .current(VariableOption(text="poolwatch", value=DATA_SOURCE_UID))
+        )
+        # A pool may have only a negotiator, or only schedds.
+        .with_variable(
+            _choice("pool", f'{{__name__=~"{LAST_CYCLE}|htcondor_dag_script_failures_total"}}')
+        )
+    )
+    if has_groups:
+        board.with_variable(_choice("group", f"htcondor_group_starvation_seconds{{{POOL}}}"))
+    for panel in panels:
+        board.with_panel(panel)
+    built = board.build()
+    for number, placed in enumerate(built.panels or (), 1):
+        placed.id_val = number
+    return built
+
+
+def _choice(label: str, series: str) -> dashboard.QueryVariable:
+    return (
+        dashboard.QueryVariable(label)
+        .label(label.title())
+        .datasource(DATA_SOURCE)
+        .query(f"label_values({series}, {label})")
+        .refresh(VariableRefresh.ON_TIME_RANGE_CHANGED)
+        .sort(VariableSort.ALPHABETICAL_ASC)
+        .multi(True)
+        .include_all(True)
+        .all_value(".*")
+        .current(VariableOption(text="All", value="$__all"))
+    )
+
+
+def _cycle_age() -> Builder[Panel]:
+    return figure(
+        "Since the last cycle",
+        "Figures of groups are as of that cycle. Of several pools, this is the oldest.",
+        f"max(time() - {LAST_CYCLE}{{{POOL}}})",
+        unit="s",
+        red_from=SILENT_SECONDS,
+    )
+
+
+def _per_group(name: str) -> str:
+    return f"max by (pool, group) (htcondor_group_{name}{{{GROUP}}})"
+
+
+def _per_minute(by: str, series: str) -> str:
+    return f"sum by ({by}) ({series}{{{POOL}}}) / {RECENT_SECONDS // 60}"
+
+
+def _fair_share() -> list[Builder[Panel]]:
+    quota, used, demand, starved = map(
+        _per_group, ("quota_cores", "used_cores", "demand_cores", "starvation_seconds")
+    )
+    cause_numbers = " or ".join(
+        f'{number} * htcondor_group_starvation_cause{{{GROUP}, cause="{cause}"}}'
+        for number, cause in enumerate(CAUSES, 1)
+    )
+    nested = "A parent's figure includes its subgroups', where its quota does."
+    return [
+        figure(
+            "Starved groups",
+            "Groups that have starved for 30 minutes or more.",
+            f"sum({starved} >= bool {STARVED_SECONDS})",
+            red_from=1,
+        ),
+        figure(
+            "Longest starvation",
+            "Of the episodes under way.",
+            f"max({starved})",
+            unit="s",
+            red_from=STARVED_SECONDS,
+        ),
+        figure(
+            "Misfiled submitters",
+            "Their jobs miss the group that they meant. `poolwatch doctor` names them.",
+            f"sum(htcondor_misfiled_submitters{{{POOL}}})",
+            red_from=1,
+        ),
+        _cycle_age(),
+        timeline(
+            "Starvation by cause",
+            "The commonest cause of the episode so far.",
+            OF_GROUP,
+            f"max by (pool, group) ({cause_numbers})",
+            {"not starved": "green"} | {cause: CAUSE_COLOURS[cause] for cause in CAUSES},
+        ),
+        graph("Quota, in cores", nested, {OF_GROUP: quota}),
+        graph("Use, in cores", nested, {OF_GROUP: used}),
+        graph("Demand, in cores", f"Running and idle jobs. {nested}", {OF_GROUP: demand}),
+        graph(
+            "Deficit, in cores",
+            "The lesser of quota and demand, less use.",
+            {OF_GROUP: f"clamp_min({deficit(GROUP)}, 0)"},
+        ),
+        graph(
+            "Use as a share of quota",
+            "Above 100%, a group runs on surplus.",
+            {OF_GROUP: f"{used} / ({quota} > 0)"},
+            unit="percentunit",
+        ),
+        graph("Time starved", "The length of the episode.", {OF_GROUP: starved}, unit="s"),
+    ]
+
+
+def _dag_scripts() -> list[Builder[Panel]]:
+    nodes = f"htcondor_dag_failed_nodes{{{POOL}}}"
+    for_good = "Failed within a day with no retry left, and not mended since."
+    # Unlike a bare vector(0), this shows no 0 while poolwatch is down.
+    zero = f"0 * sum(htcondor_dag_script_failures_total{{{POOL}}})"
+    return [
+        figure("Failed nodes", for_good, f"sum({nodes}) or {zero}", red_from=1),
+        figure(
+            "DAGs with failed nodes",
+            for_good,
+            f"count(count by (pool, schedd, dag) ({nodes})) or {zero}",
+            red_from=1,
+        ),
+        figure(
+            "Owners with failed nodes",
+            "Several at once point at the site.",
+            f"count(count by (owner) ({nodes})) or {zero}",
+            red_from=3,
+        ),
+        figure(
+            "Unreadable DAGs",
+            "Their failures do not show here. Of all pools.",
+            "sum(poolwatch_stored_unreadable_dags)",
+            red_from=1,
+        ),
+        graph(
+            "Failed script runs an hour",
+            "Retries included.",
+            {
+                "{{script}} on {{schedd}}": "sum by (schedd, script)"
+                f" (increase(htcondor_dag_script_failures_total{{{POOL}}}[1h]))"
+            },
+            stacked=True,
+        ),
+        graph(
+            "Failed nodes by owner",
+            for_good,
+            {"{{owner}}": f"sum by (owner) ({nodes})"},
+            stacked=True,
+        ),
+        listing(
+            "DAGs",
+            "Run `poolwatch explain dag FILE` for the story of one.",
+            f"sort_desc(max by (pool, schedd, owner, dag, script) ({nodes}))",
+            value="failed nodes",
+        ),
+        listing(
+            "Latest failed nodes",
+            "At most 10 of each DAG.",
+            "sort_desc(1000 * max by (pool, owner, dag, node, script)"
+            f" (htcondor_dag_script_last_failure_timestamp_seconds{{{POOL}}}))",
+            value="failed",
+            unit="dateTimeFromNow",
+        ),
+    ]
+
+
+def _jobs() -> list[Builder[Panel]]:
+    averaged = "Averaged over 15 minutes."
+    return [
+        figure("Cores", "As the negotiator counts them.", f"sum(htcondor_pool_cores{{{POOL}}})"),
+        figure(
+            "Jobs started",
+            "In the last 15 minutes.",
+            f'sum(htcondor_recent_job_events{{{POOL}, event="started"}})',
+        ),
+        figure("Holds", "In the last 15 minutes.", f"sum(htcondor_recent_holds{{{POOL}}})"),
+        _cycle_age(),
+        graph(
+            "Jobs a minute",
+            averaged,
+            {"{{event}}": _per_minute("event", "htcondor_recent_job_events")},
+        ),
+        graph(
+            "Holds a minute, by reason",
+            f"{averaged} `poolwatch sql hold_reasons` has the messages.",
+            {"{{reason}}": _per_minute("reason", "htcondor_recent_holds")},
+            stacked=True,
+        ),
+        graph(
+            "Matches a minute",
+            f"{averaged} A claim may run many jobs on one match.",
+            {"{{pool}}": _per_minute("pool", "htcondor_recent_matches")},
+        ),
+        graph(
+            "Rejections a minute, by reason",
+            f"{averaged} A waiting request is rejected again in every cycle.",
+            {"{{reason}}": _per_minute("reason", "htcondor_recent_rejections")},
+            stacked=True,
+        ),
+        graph(
+            "Cycle time",
+            "How long the latest complete cycle took.",
+            {"{{pool}}": f"max by (pool) (htcondor_negotiator_cycle_seconds{{{POOL}}})"},
+            unit="s",
+        ),
+        graph(
+            "Pool size, in cores",
+            "Quotas shrink with it.",
+            {"{{pool}}": f"max by (pool) (htcondor_pool_cores{{{POOL}}})"},
+        ),
+        graph(
+            "Idle demand, in cores",
+            "Demand less use.",
+            {OF_GROUP: f"clamp_min({_per_group('demand_cores')} - {_per_group('used_cores')}, 0)"},
+        ).span(24),
+    ]
+
+
+def _pipeline() -> list[Builder[Panel]]:
+    up = 'up{job="poolwatch"}'
+    return [
+        figure("Processes down", "Of those scraped.", f"sum(1 - {up})", red_from=1),
+        figure("Gaps", "Stretches of log lost, ever.", "sum(poolwatch_stored_gaps)"),
+        figure("Damaged records", "Rows in `unparsed`.", "sum(poolwatch_stored_unparsed)"),
+        _cycle_age(),
+        timeline(
+            "Processes",
+            "Each `run`, `ship` and `consume` that Prometheus scrapes.",
+            "{{instance}}",
+            f"{up} + (poolwatch_broker_up or {up})",
+            {"down": "red", "waiting for Kafka": "orange", "up": "green"},
+        ).height(6),
+        graph(
+            "Events a second",
+            "Copies in several logs included.",
+            {"{{family}} at {{instance}}": "rate(poolwatch_events_total[$__rate_interval])"},
+        ),
+        graph(
+            "Since the last write",
+            "To the database or the broker. It also grows while the logs are quiet.",
+            {"{{instance}}": "time() - (poolwatch_last_write_timestamp_seconds > 0)"},
+            unit="s",
+        ),
+        graph(
+            "Behind the logs",
+            "Written and not yet read.",
+            {"{{source}} at {{instance}}": "poolwatch_bytes_behind"},
+            unit="bytes",
+        ),
+        graph(
+            "Behind Kafka, in messages",
+            "Empty without a broker.",
+            {"{{topic}}": "sum by (topic) (poolwatch_consumer_lag_messages)"},
+        ),
+        graph(
+            "Losses an hour",
+            "See the views `gaps` and `unparsed`.",
+            {
+                "gaps at {{instance}}": "increase(poolwatch_gaps_total[1h])",
+                "damaged records at {{instance}}": "increase(poolwatch_unparsed_records_total[1h])",
+            },
+        ),
+        graph(
+            "Out of reach",
+            "poolwatch's log names each.",
+            {
+                "unreadable files at {{instance}}": "poolwatch_unreadable_files",
+                "unreadable DAGs at {{instance}}": "poolwatch_unreadable_dags",
+                "missing files at {{instance}}": "poolwatch_files_missing",
+            },
+        ),
+        graph("Files followed", "Logs of all kinds.", {"{{instance}}": "poolwatch_files"}),
+        graph(
+            "Scrape time",
+            "The pool's metrics are read from the database at each scrape.",
+            {"{{instance}}": 'scrape_duration_seconds{job="poolwatch"}'},
+            unit="s",
+        ),
+    ]

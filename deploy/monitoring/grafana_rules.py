@@ -1,0 +1,79 @@
+"""The alerts as a Grafana provisioning file.
+
+Grafana expands no environment variables in annotations and query models, so `$` stands unescaped.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from grafana_foundation_sdk.builders import alerting, expr, prometheus
+from grafana_foundation_sdk.models.alerting import Query, RelativeTimeRange
+
+from deploy.monitoring.alert import ANY_POOL, OWN_LABELS, Alert
+from deploy.monitoring.alerts import NOT_SCRAPED
+
+# As in grafana/provisioning/datasources/poolwatch.yml.
+DATA_SOURCE_UID = "poolwatch-prometheus"
+
+
+def document(groups: Mapping[str, Sequence[Alert]]) -> object:
+    return {
+        "apiVersion": 1,
+        "groups": [
+            {
+                "orgId": 1,
+                "name": name,
+                "folder": "poolwatch",
+                "interval": "1m",
+                "rules": [_rule(alert) for alert in alerts],
+            }
+            for name, alerts in groups.items()
+        ],
+    }
+
+
+def _rule(alert: Alert) -> object:
+    # Grafana gives an alert the result of each other query whose labels include the alert's.
+    details = {label: f"{{{{ $values.{label}.Labels.{label} }}}}" for label in alert.details}
+    return {
+        "uid": alert.name,
+        "title": alert.name,
+        "condition": "firing",
+        "data": [
+            _instant("A", alert.query),
+            *(_instant(label, _for_all(query)) for label, query in alert.details.items()),
+            _any_value("firing", of="A"),
+        ],
+        "for": f"{alert.pending_minutes}m",
+        # The queries give nothing while all is well.
+        "noDataState": "OK",
+        # One rule says that Prometheus is away, rather than all of them.
+        "execErrState": "Error" if alert is NOT_SCRAPED else "KeepLast",
+        "labels": {"severity": alert.severity},
+        "annotations": alert.annotations("$values.A.Value", details),
+    }
+
+
+def _for_all(detail: str) -> str:
+    """One query without data would silence the whole rule, so this one always has some."""
+    return detail.replace(OWN_LABELS, ANY_POOL) + " or on () vector(0)"
+
+
+def _instant(name: str, query: str) -> Query:
+    return (
+        alerting.Query(name)
+        .datasource_uid(DATA_SOURCE_UID)
+        .relative_time_range(RelativeTimeRange(from_val=600, to=0))
+        .model(prometheus.Dataquery().ref_id(name).expr(query).instant())
+        .build()
+    )
+
+
+def _any_value(name: str, of: str) -> Query:
+    """Grafana takes a value of 0 to mean that all is well. Prometheus does not."""
+    return (
+        alerting.Query(name)
+        .datasource_uid("__expr__")
+        .relative_time_range(RelativeTimeRange(from_val=0, to=0))
+        .model(expr.TypeMath().ref_id(name).expression(f"is_number(${of})"))
+        .build()
+    )
