@@ -14,7 +14,6 @@ from tests.support import (
     load,
     metric,
     metrics,
-    post_script,
     samples,
     stamp,
     terminated,
@@ -95,11 +94,14 @@ def test_an_episode_is_kept_while_it_may_go_on(db, logs, pattern, seconds):
     assert metric(page, "htcondor_group_episode_seconds") == seconds
 
 
-def test_a_flood_of_failed_nodes_is_counted_in_full(db, logs):
-    failures = (post_script(n, n, f"node{n}", 1) for n in range(1, 41))
-    (logs / "x.dag.nodes.log").write_text("".join(failures))
-    page = metrics(load(db, logs), stamp(60))
-    assert metric(page, "htcondor_dag_failed_nodes", script="post") == 40
+def test_failed_pre_scripts_do_not_crowd_out_a_post_script(db, logs):
+    start = "12/25/26 11:59:16 ** condor_scheduniv_exec.1.0 (CONDOR_DAGMAN) STARTING UP\n"
+    post = "12/25/26 11:59:17 POST Script of node early failed with status 1\n"
+    pre = (f"12/25/26 11:59:30 PRE Script of node n{n} failed with status 1\n" for n in range(30))
+    (logs / "x.dag.dagman.out").write_text(start + post + "".join(pre))
+    page = metrics(load(db, logs), "2026-12-25 12:00")
+    assert by_label(page, "htcondor_dag_failed_nodes", "script") == dict(pre=30, post=1)
+    assert metric(page, "htcondor_dag_script_last_failure_timestamp_seconds", node="early")
 
 
 def test_each_group_gets_the_first_paging_table_that_fits(db, start, tmp_path):

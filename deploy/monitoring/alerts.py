@@ -295,12 +295,8 @@ PIPELINE = [
         name="PoolwatchUnreadableDags",
         severity="warning",
         labels=("instance",),
-        # The stored figure covers shippers that are not scraped, and keeps DAGs long ended.
-        condition="""
-            poolwatch_unreadable_dags > 0
-            or poolwatch_stored_unreadable_dags
-              - min_over_time(poolwatch_stored_unreadable_dags[1h]) > 0
-        """,
+        # The stored figure also covers shippers that are not scraped.
+        condition="poolwatch_unreadable_dags > 0 or poolwatch_stored_unreadable_dags > 0",
         pending_minutes=10,
         summary="poolwatch at {instance} cannot read {value:count} DAG(s)",
         description="Their failed POST scripts raise no alert.",

@@ -736,9 +736,7 @@ groups:
       model:
         expr: |
           max by (instance) (
-            poolwatch_unreadable_dags > 0
-            or poolwatch_stored_unreadable_dags
-              - min_over_time(poolwatch_stored_unreadable_dags[1h]) > 0
+            poolwatch_unreadable_dags > 0 or poolwatch_stored_unreadable_dags > 0
           )
         instant: true
         range: false
