@@ -142,5 +142,5 @@ def prometheus(folder, alertmanager_address, targets):
     config["global"] = {"scrape_interval": "5s", "evaluation_interval": "1s"}
     config["alerting"]["alertmanagers"][0]["static_configs"][0]["targets"] = [alertmanager_address]
     config["scrape_configs"][0]["static_configs"][0]["targets"] = targets
-    flags = f"--storage.tsdb.path={folder / 'series'}", "--rules.alert.resend-delay=1s"
+    flags = f"--storage.tsdb.path={folder / 'series'}", "--rules.alert.resend-delay=10s"
     return _server("prometheus", folder, config, *flags)

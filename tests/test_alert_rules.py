@@ -143,6 +143,8 @@ def test_grafana_has_the_same_rules():
         assert queries.pop(rule["condition"])["datasourceUid"] == "__expr__"
         assert {query["datasourceUid"] for query in queries.values()} == {source["uid"]}
         assert re.fullmatch(r"[\w-]{1,40}", rule["uid"])
+        # Outside annotations, provisioning may take a `$` for an environment variable.
+        assert "$" not in json.dumps(rule | {"annotations": None})
         # Grafana's templates cannot query, and its $value is not a number.
         texts = " ".join(rule["annotations"].values())
         assert not re.search(r"\$value\b|\| query", texts)

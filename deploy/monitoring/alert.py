@@ -25,7 +25,7 @@ _PIPES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Alert:
-    """It fires for each set of `labels` for which `condition` gives a value, even 0.
+    """It fires for each set of `labels` for which `condition` gives a value, of 0 or more.
 
     The three texts may hold `{value}`, `{label}` and `{detail}`, each with a format from _PIPES.
     A detail is a label that may change while the alert lasts. As a label of the alert's own it

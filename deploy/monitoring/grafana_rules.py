@@ -1,6 +1,6 @@
 """The alerts as a Grafana provisioning file.
 
-Grafana expands no environment variables in annotations and query models, so `$` stands unescaped.
+Grafana expands no environment variables in annotations, so their `$` stands unescaped.
 """
 
 from collections.abc import Mapping, Sequence
@@ -69,11 +69,13 @@ def _instant(name: str, query: str) -> Query:
 
 
 def _any_value(name: str, of: str) -> Query:
-    """Grafana takes a value of 0 to mean that all is well. Prometheus does not."""
+    """Unlike Prometheus, Grafana takes 0 to mean that all is well. No alert's value is negative."""
+    above = expr.ExprTypeThresholdConditionsEvaluator().type("gt").params([-1])
+    condition = expr.ExprTypeThresholdConditions().evaluator(above)
     return (
         alerting.Query(name)
         .datasource_uid("__expr__")
         .relative_time_range(RelativeTimeRange(from_val=0, to=0))
-        .model(expr.TypeMath().ref_id(name).expression(f"is_number(${of})"))
+        .model(expr.TypeThreshold().ref_id(name).expression(of).conditions([condition]))
         .build()
     )

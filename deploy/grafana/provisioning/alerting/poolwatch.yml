@@ -36,8 +36,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -86,8 +91,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -137,8 +147,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -175,8 +190,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -218,8 +238,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -258,8 +283,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -304,8 +334,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -340,8 +375,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -376,8 +416,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -413,8 +458,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -450,8 +500,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -491,8 +546,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -527,8 +587,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -563,8 +628,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -599,8 +669,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -635,8 +710,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -673,8 +753,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -711,8 +796,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -747,8 +837,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
@@ -783,8 +878,13 @@ groups:
         to: 0
     - datasourceUid: __expr__
       model:
-        expression: is_number($A)
-        type: math
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
         refId: firing
       refId: firing
       relativeTimeRange:
