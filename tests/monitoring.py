@@ -20,7 +20,12 @@ from tests.support import CAPTURES, append, eventually
 RULES = "prometheus/poolwatch.rules.yml"
 GRAFANA_RULES = "grafana/provisioning/alerting/poolwatch.yml"
 # Of the shipped waits, only these are cut, to seconds.
-HURRIED = {"PostScriptFailed", "PostScriptsFailingAcrossOwners", "PoolwatchDown"}
+HURRIED = {
+    "PostScriptFailed",
+    "PostScriptsFailingAcrossOwners",
+    "NegotiatorSilent",
+    "PoolwatchDown",
+}
 STAMP = re.compile(r"(12/25/26 |12/25 |2026-12-25[ T])(\d\d:\d\d:\d\d)|\b17981\d{5}\b")
 DATE_FORMATS = {
     "12/25/26 ": "%m/%d/%y ",

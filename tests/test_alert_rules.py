@@ -119,7 +119,10 @@ def test_an_alert_has_a_severity_and_a_runbook(name):
     page, _, anchor = ALERTS[name]["annotations"]["runbook_url"].partition("#")
     runbook = (ROOT / page).read_text()
     assert f"\n### {name}\n" in runbook
-    assert f"| [{name}](#{anchor}) | {ALERTS[name]['labels']['severity']} |" in runbook
+    [row] = [line for line in runbook.splitlines() if line.startswith(f"| [{name}](#{anchor}) ")]
+    _, _, severity, _, wait, _ = map(str.strip, row.split("|"))
+    assert severity == ALERTS[name]["labels"]["severity"]
+    assert (wait.replace(" min", "m") or "0m") == ALERTS[name]["for"]
 
 
 def test_the_queries_that_alerts_suggest_run(db, logs):

@@ -183,6 +183,8 @@ POOL = [
         severity="critical",
         labels=("pool",),
         condition=f"{CYCLE_AGE} > {SILENT_SECONDS}",
+        # After an outage of its own, poolwatch needs a moment to reach the latest cycle.
+        pending_minutes=2,
         summary="No negotiation cycle seen in pool {pool} for {value:duration}",
         description="The negotiator has stopped, or its log no longer reaches poolwatch."
         " Starvation alerts are off until it does.",

@@ -128,7 +128,7 @@ groups:
       max by (pool) (
         time() - max by (pool) (last_over_time(htcondor_negotiator_last_cycle_timestamp_seconds[10m])) > 900
       )
-    for: 0m
+    for: 2m
     labels:
       severity: critical
     annotations:

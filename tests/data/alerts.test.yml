@@ -48,13 +48,13 @@ tests:
       - {series: 'htcondor_negotiator_last_cycle_timestamp_seconds{pool="q"}', values: 0+60x5 300x55}
       - {series: 'htcondor_group_starvation_seconds{pool="q", group="cms"}', values: 7200x60}
     alert_rule_test:
-      - {eval_time: 20m, alertname: NegotiatorSilent}
-      - eval_time: 21m
+      - {eval_time: 22m, alertname: NegotiatorSilent}
+      - eval_time: 23m
         alertname: NegotiatorSilent
         exp_alerts:
           - exp_labels: {severity: critical, pool: q}
             exp_annotations:
-              summary: No negotiation cycle seen in pool q for 16m 0s
+              summary: No negotiation cycle seen in pool q for 18m 0s
               description: The negotiator has stopped, or its log no longer reaches poolwatch. Starvation alerts are off until it does.
               command: poolwatch sql 'select pool, max(ended_at) from cycles group by pool'
               runbook_url: docs/alerts.md#negotiatorsilent

@@ -428,7 +428,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 0m
+    for: 2m
     noDataState: OK
     execErrState: KeepLast
     labels:
