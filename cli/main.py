@@ -9,32 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from poolwatch.cli.options import (
-    Config,
-    DagRoots,
-    Db,
-    Format,
-    From,
-    Kafka,
-    Listen,
-    Month,
-    Once,
-    OnlyPool,
-    Out,
-    Paths,
-    Pool,
-    Prefix,
-    ReportFormat,
-    Schedd,
-    TextFormat,
-    TextOrJson,
-    TimeFormat,
-    To,
-    Week,
-    Year,
-    Zone,
-    option,
-)
+from poolwatch.cli import DEPLOY
+
+from poolwatch.cli.options import (  # isort: skip
+    Config, DagRoots, Db, Format, From, Kafka, Listen, Month, Once, OnlyPool, Out, Paths, Pool,
+    Prefix, ReportFormat, ReportZone, Schedd, State, TextFormat, TextOrJson, TimeFormat, To, Week,
+    Year, Zone, option,
+)  # fmt: skip
 from poolwatch.cli.terminal import start_logging
 from poolwatch.parsers.errors import ExplainedError
 
@@ -125,9 +106,7 @@ def ship(
     paths: Paths = None,
     config: Config = None,
     kafka: Kafka = None,
-    state: Annotated[
-        Path | None, option("DIR", "Where the positions in the logs are kept.")
-    ] = None,
+    state: State = None,
     topic_prefix: Prefix = None,
     timezone: Zone = None,
     pool: Pool = None,
@@ -226,9 +205,7 @@ def report(
     month: Month = None,
     start: From = None,
     end: To = None,
-    timezone: Annotated[
-        str | None, option("ZONE", "The report's zone. [default: this machine's]")
-    ] = None,
+    timezone: ReportZone = None,
     pool: OnlyPool = None,
     group: Annotated[str | None, option("NAME", "Only this group and its subgroups.")] = None,
     admin_logs_only: Annotated[
@@ -250,6 +227,26 @@ def report(
     reporting.write(
         settings, reporting.figures(settings, period, pool, group, admin_logs_only), form, out
     )
+
+
+@app.command()
+def weekly(
+    config: Config = None,
+    db: Db = None,
+    week: Week = None,
+    timezone: ReportZone = None,
+    pool: OnlyPool = None,
+    group: Annotated[str | None, option("NAME", "Only this group's report.")] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Write the files, but only print the commands.")
+    ] = False,
+) -> None:
+    """Write last week's report for the pool and each group, and hand them to report_command."""
+    settings = _settings(locals())
+    from poolwatch.cli import reporting, weekly_reports
+
+    period = reporting.period_of(settings, week, None, None, None)
+    weekly_reports.send(settings, period, pool, group, dry_run=dry_run)
 
 
 @app.command()
@@ -332,6 +329,33 @@ def backup(
     from poolwatch.cli import reading
 
     reading.backup(settings, file)
+
+
+@app.command()
+def init(
+    out: Annotated[
+        Path | None, option("FILE", "Write here, not to standard output.", "--out", "--config")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace FILE, if it exists.")] = False,
+    db: Annotated[Path | None, option("FILE", "The database to name.")] = None,
+    kafka: Kafka = None,
+    state: State = None,
+    timezone: Zone = None,
+    pool: Pool = None,
+    schedd: Schedd = None,
+    dag_roots: DagRoots = None,
+) -> None:
+    """Write a configuration for this host, from what condor_config_val says."""
+    flags = locals()
+    from poolwatch.cli import configuring
+
+    configuring.init(flags, out, force=force)
+
+
+@app.command()
+def deploy_dir() -> None:
+    """Print the folder with the files for systemd, HTCondor, Prometheus and Grafana."""
+    print(DEPLOY)
 
 
 def main() -> None:

@@ -42,6 +42,8 @@ Prefix = Annotated[
     str | None, option("PREFIX", "What topic names start with. [default: poolwatch]")
 ]
 Out = Annotated[Path | None, option("FILE", "Write here, not to standard output.")]
+State = Annotated[Path | None, option("DIR", "Where a shipper keeps its positions in the logs.")]
+ReportZone = Annotated[str | None, option("ZONE", "The report's zone. [default: this machine's]")]
 Week = Annotated[str | None, option("YYYY-Www", "An ISO week.")]
 Month = Annotated[str | None, option("YYYY-MM", "A month.")]
 From = Annotated[str | None, option("TIME", "An ISO date or time to start at.", "--from")]

@@ -53,17 +53,20 @@ def figures(
     }
 
 
+def render(report: Figures, form: str) -> str:
+    match form:
+        case "json":
+            return json.dumps(report, indent=1) + "\n"
+        case "csv":
+            return "".join(_csv(report))
+        case "html" | "htm" | "":
+            return report_page.render(report)
+    raise ExplainedError(f"a report is html, csv or json, not {form}; give --format")
+
+
 def write(settings: Settings, report: Figures, form: str | None, out: Path | None) -> None:
     refuse_database(settings, out)
-    match form or (out.suffix.lower()[1:] if out else "html"):
-        case "json":
-            text = json.dumps(report, indent=1) + "\n"
-        case "csv":
-            text = "".join(_csv(report))
-        case "html" | "htm" | "":
-            text = report_page.render(report)
-        case ending:
-            raise ExplainedError(f"a report is html, csv or json, not {ending}; give --format")
+    text = render(report, form or (out.suffix.lower()[1:] if out else "html"))
     if report["is_empty"]:
         print(f"poolwatch: {escaped(' '.join(report['summary']))}", file=sys.stderr)
     if out:

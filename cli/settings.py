@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
+import shlex
 import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
@@ -32,12 +34,11 @@ _VIEW_SETTINGS = {
     "default_group",
     "reservations",
 }
-_PATH_SETTINGS = ("db", "state", "paths", "dag_roots")
+_PATH_SETTINGS = ("db", "state", "paths", "dag_roots", "report_folder")
+# In report_command. A shell's ${NAME} is none.
+PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
+_PLACEHOLDERS = ("to", "subject", "file", "group", "week")
 _HINTS = {
-    "sources": "write each as a table with double brackets, [[sources]]",
-    "group_rules": "write each as a table with double brackets, [[group_rules]]",
-    "reservations": "write each as a table with double brackets, [[reservations]]",
-    "paging": "write each as a table with double brackets, [[paging]]",
     "topic_prefix": "use only letters, digits, dots, dashes and underscores",
     "memory_limit": "give a size, like 2GB",
 }
@@ -143,6 +144,35 @@ class Paging(BaseModel):
     cores: Annotated[float, Field(gt=0)]
 
 
+def _recipient(text: str) -> str:
+    if not re.fullmatch(r"[^\s,-][^\s,]*", text):
+        raise ValueError(f'{text!r} is not one address; write several as ["one", "another"]')
+    return text
+
+
+Recipients = Annotated[list[Annotated[str, AfterValidator(_recipient)]], BeforeValidator(_texts)]
+
+
+class ReportGroup(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    group: Name
+    to: Annotated[Recipients, Field(min_length=1)]
+
+
+def _words(value: Any) -> Any:
+    return shlex.split(value) if isinstance(value, str) else value
+
+
+def _command(words: list[str]) -> list[str]:
+    for word in words:
+        for name in PLACEHOLDER.findall(word):
+            if name not in _PLACEHOLDERS:
+                known = ", ".join(f"{{{each}}}" for each in _PLACEHOLDERS)
+                raise ValueError(f"unknown placeholder {{{name}}}; there are {known}")
+    return words
+
+
 class Settings(SourceSettings):
     sources: list[SourceSettings] = []
     dag_roots: Paths = []
@@ -164,6 +194,14 @@ class Settings(SourceSettings):
     reservations: list[Reservation] = []
     paging: list[Paging] = []
     send_script_output: bool = False
+
+    report_folder: Path = Path("reports")
+    report_format: Literal["html", "csv", "json"] = "html"
+    report_admin_logs_only: bool = False
+    report_command: Annotated[list[str], BeforeValidator(_words), AfterValidator(_command)] = []
+    report_command_seconds: Annotated[float, Field(gt=0, le=86_400)] = 120
+    report_to: Recipients = []
+    report_groups: list[ReportGroup] = []
 
     kafka: Annotated[str, AfterValidator(_servers)] | None = None
     topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,200}$")] = "poolwatch"
@@ -194,6 +232,15 @@ class Settings(SourceSettings):
         return {name: json.dumps(value) for name, value in given.items()}
 
 
+# The settings that are written as [[tables]], and the model of each.
+_TABLES = {
+    name: item
+    for name, field in Settings.model_fields.items()
+    for item in get_args(field.annotation)
+    if isinstance(item, type) and issubclass(item, BaseModel)
+}
+
+
 def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     config = config or (Path(named) if (named := os.environ.get(f"{ENV_PREFIX}CONFIG")) else None)
     given = {name: value for name, value in flags.items() if value not in (None, [])}
@@ -201,23 +248,37 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     values = (_from_file(config) if config else {}) | overrides
     if "paths" in overrides:
         values.pop("sources", None)
+    return checked(values, config)
+
+
+def checked(values: Mapping[str, Any], config: Path | None = None) -> Settings:
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
-        problem = error.errors(include_input=False)[0]
-        name = ".".join(map(str, problem["loc"]))
-        if problem["type"] == "extra_forbidden":
-            raise ExplainedError(f"{config}: {_unknown(name, str(problem['loc'][-1]))}") from None
-        message = problem["msg"].removeprefix("Value error, ")
-        message = _HINTS.get(name, message)
-        raise ExplainedError(f"{name}: {message}" if name else message) from None
+        raise ExplainedError(_explain(error, config)) from None
 
 
-def _unknown(shown: str, name: str) -> str:
-    close = get_close_matches(name.lower(), Settings.model_fields, n=1)
-    return f"unknown setting {shown}" + (
-        f"; did you mean {close[0]}?" if close and close[0] != name else ""
-    )
+def _explain(error: ValidationError, config: Path | None) -> str:
+    problems = error.errors(include_input=False)
+    # A misspelt name also leaves the right one missing, which says less.
+    if stray := next((each["loc"] for each in problems if each["type"] == "extra_forbidden"), None):
+        name = str(stray[-1])
+        if len(stray) == 1:
+            return f"{config}: {_unknown(name, name)}"
+        shown = f"{name} in [[{stray[0]}]] number {int(stray[1]) + 1}"
+        if name in Settings.model_fields:
+            return f"{config}: unknown setting {shown}; move it above the first [[table]]"
+        return f"{config}: {_unknown(shown, name, _TABLES[str(stray[0])])}"
+    name = ".".join(map(str, problems[0]["loc"]))
+    if name in _TABLES:
+        return f"{name}: write each as a table with double brackets, [[{name}]]"
+    message = _HINTS.get(name, problems[0]["msg"].removeprefix("Value error, "))
+    return f"{name}: {message}" if name else message
+
+
+def _unknown(shown: str, name: str, table: type[BaseModel] = Settings) -> str:
+    close = get_close_matches(name.lower(), table.model_fields, n=1)
+    return f"unknown setting {shown}" + (f"; did you mean {close[0]}?" if close else "")
 
 
 def _from_environment() -> dict[str, str]:
