@@ -40,6 +40,9 @@ def _pending(connection: duckdb.DuckDBPyConnection, folder: Path) -> list[tuple[
 
 @contextmanager
 def transaction(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    # When memory is short even a rollback can fail, and leave its transaction open.
+    with suppress(duckdb.TransactionException):
+        connection.rollback()
     try:
         connection.begin()
         yield
