@@ -5,19 +5,26 @@ import re
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
 
 from poolwatch.ingest import schema
+from poolwatch.ingest.statements import statement
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries import catalogue
 from poolwatch.queries.read_only import QueryError, lock_down
 
 # A reader or a service that is stopping lets go within this time.
 LOCK_WAIT_SECONDS = 3.0
-_CONFIG = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
+KEPT_CACHE = "48MB"
+_CONFIG = {
+    "autoinstall_known_extensions": False,
+    "python_enable_replacements": False,
+    # For new files. Most columns are NULL in most rows, and small blocks waste less on those.
+    "default_block_size": 64 * 1024,
+}
 
 
 class Locked(QueryError):
@@ -48,6 +55,7 @@ def open_for_writing(
                 catalogue.install(connection)
         # A backup that a crash interrupted.
         shutil.rmtree(beside(db, ".backup"), ignore_errors=True)
+        connection.execute(statement("allow_dropping_cache"))
         lock_down(connection, str(beside(db, ".backup")))
         yield connection
 
@@ -70,6 +78,13 @@ def open_for_reading(db: Path, scratch: Path) -> Iterator[duckdb.DuckDBPyConnect
         pass
     with open_for_reading(db, scratch) as connection:
         yield connection
+
+
+def drop_cache(connection: duckdb.DuckDBPyConnection, memory_limit: str) -> None:
+    """DuckDB keeps all that it has written in memory, until its limit makes it let go."""
+    with suppress(duckdb.OutOfMemoryException):
+        connection.execute(statement("set_memory_limit"), {"limit": KEPT_CACHE})
+    connection.execute(statement("set_memory_limit"), {"limit": memory_limit})
 
 
 def _connect(

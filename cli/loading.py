@@ -2,10 +2,11 @@
 
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 
+from poolwatch.api.database import drop_cache
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.tally import Tally
 from poolwatch.cli.wiring import (
@@ -16,7 +17,7 @@ from poolwatch.cli.wiring import (
     require_logs,
 )
 from poolwatch.cli.writing import database, warn_of_shared_schedds
-from poolwatch.ingest.batch import Batch, Sink
+from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follower import Follower, Options
 from poolwatch.ingest.parallel import Workers
 from poolwatch.ingest.replace import forget
@@ -35,17 +36,22 @@ log = logging.getLogger(__name__)
 def load(settings: Settings, *, replace: bool) -> None:
     sources = checked_sources(settings, live=False)
     with closing(Workers()) as workers, database(settings, _ADVICE) as connection:
-        store, options = (
-            Store(connection),
-            Options(is_ours=is_file(settings.db), read_most=workers.read_most),
+        store = Store(connection)
+        options = Options(
+            is_ours=is_file(settings.db), read_most=workers.read_most, read_small=workers.read_small
         )
         sources = name_schedds(sources, store.checkpoints(), store)
         if replace:
             forget(store, sources, options.is_ours)
         tally = Tally(store)
+
+        def write(batch: Batch) -> None:
+            tally.write(batch)
+            drop_cache(connection, settings.memory_limit)
+
         with closing(follower_for(settings, sources, store.checkpoints(), options)) as follower:
             _write_all(
-                _with_progress(follower) if sys.stderr.isatty() else follower.to_end(), tally
+                _with_progress(follower) if sys.stderr.isatty() else follower.to_end(), write
             )
         require_logs(follower)
         warn_of_shared_schedds(connection)
@@ -56,14 +62,14 @@ def load(settings: Settings, *, replace: bool) -> None:
         log.warning("%s went to the view `unparsed`", counted(tally.unparsed, "damaged record"))
 
 
-def _write_all(batches: Iterator[Batch], sink: Sink) -> None:
+def _write_all(batches: Iterator[Batch], write: Callable[[Batch], None]) -> None:
     """Write each batch while the next is parsed: DuckDB works outside the interpreter's lock."""
     with ThreadPoolExecutor(1) as writer:
         written: Future[None] | None = None
         for batch in batches:
             if written:
                 written.result()
-            written = writer.submit(sink.write, batch)
+            written = writer.submit(write, batch)
         if written:
             written.result()
 

@@ -1,53 +1,117 @@
 """Events as Arrow tables, a narrow one for each model."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any, get_args, get_origin
+from itertools import chain
+from operator import itemgetter
+from typing import Annotated, Any, get_args, get_origin
 
 import pyarrow as pa
-from pydantic import AwareDatetime, BaseModel
+import pyarrow.compute as pc
+from pydantic import AwareDatetime, BaseModel, TypeAdapter
 from pydantic_core import to_json
 
-from poolwatch.parsers.events import Event, Family, family_of
+from poolwatch.parsers.base import Fields
+from poolwatch.parsers.drafts import ENVELOPE, Drafts
+from poolwatch.parsers.events import MODELS, Event, Family, family_of
 
+Tables = list[tuple[Family, pa.Table]]
+
+# DuckDB makes a UUID of bytes far quicker than of text.
+_ID = pa.binary(16)
+_TIME = pa.timestamp("us", "UTC")
 _TYPES: dict[Any, pa.DataType] = {
     bool: pa.bool_(),
     int: pa.int64(),
     float: pa.float64(),
     str: pa.string(),
-    AwareDatetime: pa.timestamp("us", "UTC"),
+    AwareDatetime: _TIME,
 }
-_NOT_PLAIN = ("schema_version", "attributes")
 
 
-def to_tables(events: Iterable[Event]) -> list[tuple[Family, pa.Table]]:
-    by_model: dict[type[Event], list[Event]] = defaultdict(list)
+def to_tables(events: Iterable[Event]) -> Tables:
+    by_model: dict[type[Event], list[Fields]] = defaultdict(list)
     for event in events:
-        by_model[type(event)].append(event)
-    return [(family_of(model), _table(model, alike)) for model, alike in by_model.items()]
+        by_model[type(event)].append(event.__dict__)
+    return [(family_of(model), _table(model, rows)) for model, rows in by_model.items()]
 
 
-def _table(model: type[BaseModel], events: Sequence[BaseModel]) -> pa.Table:
-    rows = [event.__dict__ for event in events]
-    table = pa.Table.from_struct_array(pa.array(rows, _row_type(model)))  # type: ignore[arg-type]
-    if "attributes" not in model.model_fields:
-        return table
-    attributes = [
-        to_json(row["attributes"], inf_nan_mode="strings") if row["attributes"] else None
-        for row in rows
-    ]
-    return table.append_column("attributes", pa.array(attributes, pa.string()))
+def drafts_to_tables(drafts: Drafts) -> Tables:
+    """Raises ValidationError if any draft breaks the rules of its model."""
+    if not drafts.rows:
+        return []
+    contents, ids, instants, offsets, positions = (
+        list(map(itemgetter(place), drafts.rows)) for place in range(1 + len(ENVELOPE))
+    )
+    own: tuple[pa.Array[Any], ...] = (
+        pa.array(ids, _ID),
+        pa.array(instants, pa.timestamp("s", "UTC")).cast(_TIME),
+        pa.array(offsets, pa.int64()),
+        pa.array(positions, pa.int64()),
+    )
+    envelopes = dict(zip(ENVELOPE, own, strict=True))
+    by_model: dict[type[BaseModel], list[int]] = defaultdict(list)
+    for index, fields in enumerate(drafts.contents):
+        by_model[MODELS[fields["kind"]]].append(index)
+    tables, content_of_row = [], pa.array(contents, pa.int64())
+    for model, indices in by_model.items():
+        places = pc.index_in(content_of_row, pa.array(indices, pa.int64()))
+        rows = pc.indices_nonzero(places.is_valid())
+        alike = _validated(model, [drafts.contents[index] for index in indices])
+        table = alike.take(places.drop_null())
+        for name in filter(model.model_fields.__contains__, ENVELOPE):
+            table = table.append_column(name, envelopes[name].take(rows))
+        tables.append((family_of(model), table))
+    return tables
+
+
+def _table(model: type[BaseModel], rows: Sequence[Fields]) -> pa.Table:
+    columns = _columns(rows, _stored(model))
+    return pa.table({name: _array(model, name, values) for name, values in columns})
+
+
+def _validated(model: type[BaseModel], rows: Sequence[Fields]) -> pa.Table:
+    """A field that is left out counts as None, which fails unless None is its default."""
+    names = [name for name in _stored(model) if name not in ENVELOPE]
+    return pa.table(
+        {
+            name: _array(model, name, _rules(model, name).validate_python(values))
+            for name, values in _columns(rows, names)
+        }
+    )
+
+
+def _columns(rows: Sequence[Fields], names: list[str]) -> Iterator[tuple[str, list[Any]]]:
+    # Visiting each row once keeps it in the processor's cache.
+    cells = list(chain.from_iterable(map(row.get, names) for row in rows))
+    return ((name, cells[place :: len(names)]) for place, name in enumerate(names))
+
+
+def _array(model: type[BaseModel], name: str, values: list[Any]) -> "pa.Array[Any]":
+    if name == "id":
+        return pa.array([bytes.fromhex(text.replace("-", "")) for text in values], _ID)
+    if name == "attributes":
+        texts = [to_json(each, inf_nan_mode="strings") if each else None for each in values]
+        return pa.array(texts, pa.string())
+    return pa.array(values, _type(model, name))
 
 
 @cache
-def _row_type(model: type[BaseModel]) -> pa.StructType:
-    fields = model.model_fields.items()
-    return pa.struct([(name, _type(f.annotation)) for name, f in fields if name not in _NOT_PLAIN])
+def _stored(model: type[BaseModel]) -> list[str]:
+    return [name for name in model.model_fields if name != "schema_version"]
 
 
-def _type(annotation: Any) -> pa.DataType:
+@cache
+def _rules(model: type[BaseModel], name: str) -> TypeAdapter[list[Any]]:
+    field = model.model_fields[name]
+    return TypeAdapter(list[Annotated[field.annotation, None, *field.metadata]])  # type: ignore[name-defined]
+
+
+@cache
+def _type(model: type[BaseModel], name: str) -> pa.DataType:
     """Unwrap `X | None`, `Annotated[X, ...]` and `Literal[x, ...]`."""
+    annotation: Any = model.model_fields[name].annotation
     while get_origin(annotation):
         annotation = get_args(annotation)[0]
     return _TYPES[annotation if isinstance(annotation, type) else type(annotation)]

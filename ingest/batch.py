@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 FULL_EVENTS = 20_000
-# One of DuckDB's row groups, which it writes straight to the file.
-FULL_ROWS = 122_880
+# Nearly one of DuckDB's row groups of 122,880. It would write again one that is half empty, or the
+# start of a second, and leave the first copy's blocks unused in the file.
+FULL_ROWS = 104_000
 FULL_BYTES = 64 * 1024 * 1024
 
 

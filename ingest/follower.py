@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from poolwatch.ingest.positions import Ledger, Position
 from poolwatch.ingest.rotation import Neighbours, live_name
 from poolwatch.ingest.scanner import Change, Scanner
 from poolwatch.ingest.script_details import ScriptDetails
-from poolwatch.ingest.tracker import Tracker
+from poolwatch.ingest.tracker import SmallLogs, Tracker
 
 POLL_SECONDS = 0.25
 # How long a file that left its path gets to turn up under another.
@@ -35,6 +35,8 @@ class Options:
     is_ours: Callable[[os.stat_result], bool] = lambda _: False
     # A quicker way through the bulk of a large file.
     read_most: ReadMost = lambda *_: ()
+    # A quicker way through many small ones that are new.
+    read_small: Callable[[list[Change]], Iterable[SmallLogs]] = lambda _: ()
 
 
 class Follower:
@@ -98,7 +100,7 @@ class Follower:
         return behind
 
     def _with_positions(self, batch: Batch) -> Batch:
-        batch.checkpoints = self.ledger.take_changes() | self.dags.take_changes()
+        batch.checkpoints |= self.ledger.take_changes() | self.dags.take_changes()
         return batch
 
     def _steps(self) -> Steps:
@@ -108,8 +110,12 @@ class Follower:
             changes = self._scan()
         else:
             changes = self.scanner.glance()
+        changes.sort(key=lambda change: change.path)
         strangers = yield from self._read_known(changes)
         adopted: set[str] = set()
+        new = [change for change in changes if change.path in strangers]
+        for read in self._options.read_small(new):
+            yield from self._tracker.adopt_read(read, adopted)
         for path, source in strangers.items():
             if path not in adopted:
                 yield from self._tracker.adopt(path, source, adopted)
@@ -131,7 +137,7 @@ class Follower:
         """Returns the files that are new at their path, and those that a lost one may now be."""
         strangers: dict[str, Source] = {}
         neighbours = Neighbours()
-        for change in sorted(changes, key=lambda change: change.path):
+        for change in changes:
             path, source, found = change
             position = self.ledger.at(path, source.site.pool)
             if position and (yield from self._tracker.read_in_place(position, change)):

@@ -37,8 +37,9 @@ class LogFile:
         except OSError:
             self.close()
             raise
-        # Looking ahead has a stream of its own, because going back in one means starting again.
-        self._stream, self._lookahead = _Gzip(self._fd), _Gzip(self._fd)
+        if self.is_archive:
+            # Looking ahead has a stream of its own, because going back in one means starting again.
+            self._stream, self._lookahead = _Gzip(self._fd), _Gzip(self._fd)
 
     def __enter__(self) -> Self:
         return self
@@ -62,7 +63,7 @@ class LogFile:
     @property
     def damage(self) -> str | None:
         """Why an archive's last read ended early."""
-        return self._stream.damage
+        return self._stream.damage if self.is_archive else None
 
     def head(self, size: int) -> bytes:
         """The first bytes after any hole, which a writer leaves if the file is emptied under it."""

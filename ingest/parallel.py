@@ -4,34 +4,46 @@ A worker guesses the parser's state at its segment by first reading a little of 
 Its work is used only if the guess equals the state that the segment before really ended in.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from poolwatch.ingest.arrow import to_tables
+from pydantic import ValidationError
+
+from poolwatch.ingest.arrow import drafts_to_tables
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.finder import Source
 from poolwatch.ingest.log_file import LogFile
 from poolwatch.ingest.positions import Position
 from poolwatch.ingest.reader import Progress, Reader
-from poolwatch.parsers.events import Event
+from poolwatch.ingest.scanner import Change
+from poolwatch.ingest.small_logs import read_small_logs
+from poolwatch.ingest.tracker import SmallLogs
+from poolwatch.parsers.drafts import Drafts
 
 SEGMENT_BYTES = 2 * 1024 * 1024
 FIRST_RUN_UP_BYTES = 64 * 1024
+# Less than this is not worth handing out.
+MIN_SEGMENTS, MIN_FILES = 2, 20
+# What opening a file costs, in bytes of log that could be parsed instead.
+_BYTES_AN_OPENING = 1000
 # Beyond this the one writer is the limit.
 MAX_WORKERS = 4
 # A worker cannot know how many jobs are open, so it counts from here and reports the change.
 _MANY = 10**9
+
+T = TypeVar("T")
 
 
 class Segment(NamedTuple):
@@ -46,36 +58,33 @@ class Workers:
     def __init__(self) -> None:
         self._count = min(os.cpu_count() or 1, MAX_WORKERS)
         context = multiprocessing.get_context("fork")
-        self._pool = ProcessPoolExecutor(self._count, context, _die_with_parent)
+        self._pool = ProcessPoolExecutor(self._count, context, _start_worker)
         self._pool.submit(int)
         self._run_up = FIRST_RUN_UP_BYTES
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
+    def read_small(self, files: list[Change]) -> Iterator[SmallLogs]:
+        """Read the files in bundles. Those that are left out of the results need the plain way."""
+        if len(files) >= MIN_FILES:
+            yield from filter(None, self._in_order(read_small_logs, _bundles(files)))
+
     def read_most(self, reader: Reader, source: Source) -> Iterator[Batch]:
-        """Move the reader on to the file's last segment."""
+        """Move the reader on to just before the file's end."""
         position, size = reader.position, reader.file.opened.st_size
         # A DAGMan run's state reaches back further than any run-up.
         is_suitable = position.origin != "dagman_out" and not reader.file.is_archive
-        if not is_suitable or size - position.offset < 3 * SEGMENT_BYTES:
+        if not is_suitable or size - position.offset < MIN_SEGMENTS * SEGMENT_BYTES:
             return
         # The first records set what all the others share: the year, the file's first stamp.
-        first = position.offset + 2 * FIRST_RUN_UP_BYTES
+        first, last = position.offset + 2 * FIRST_RUN_UP_BYTES, size - FIRST_RUN_UP_BYTES
         yield Batch(reader.next_batch(up_to=first).events)
-        spans = list(pairwise(range(first, size, SEGMENT_BYTES)))
-        unsent, pending = deque(spans), deque[Future[Segment | None]]()
-        for _, end in spans:
+        spans = list(pairwise([*range(first, last, SEGMENT_BYTES), last]))
+        tasks = ((self._seed(position, start), source, start, end) for start, end in spans)
+        for (_, end), segment in zip(spans, self._in_order(_parse, tasks), strict=False):
             if reader.progress is not Progress.MORE:
                 return
-            segment = None
-            with suppress(BrokenProcessPool):
-                while unsent and len(pending) < 2 * self._count:
-                    span = unsent.popleft()
-                    pending.append(
-                        self._pool.submit(_parse, self._seed(position, span[0]), source, *span)
-                    )
-                segment = pending.popleft().result()
             if segment and _agree(segment.guessed, position):
                 change = segment.reached.state.open_work - segment.guessed.state.open_work
                 segment.reached.state.open_work = max(0, position.state.open_work + change)
@@ -85,9 +94,32 @@ class Workers:
                 self._run_up = min(2 * self._run_up, SEGMENT_BYTES)
                 yield Batch(reader.next_batch(up_to=end).events, log_bytes=SEGMENT_BYTES)
 
+    def _in_order(self, work: Callable[..., T], tasks: Iterator[tuple[Any, ...]]) -> Iterator[T]:
+        """Keeps a few tasks ahead. Once a worker has died, there are no more results."""
+        pending = deque[Future[T]]()
+        with suppress(BrokenProcessPool):
+            for task in tasks:
+                pending.append(self._pool.submit(work, *task))
+                if len(pending) == 2 * self._count:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
     def _seed(self, position: Position, start: int) -> Position:
         state = deepcopy(replace(position.state, ordinals={}, open_work=_MANY))
         return position.afresh_at(max(0, start - self._run_up), state)
+
+
+def _bundles(files: list[Change]) -> Iterator[tuple[list[tuple[str, Source]]]]:
+    bundle, size = [], 0
+    for path, source, found in files:
+        if found and found.st_size < MIN_SEGMENTS * SEGMENT_BYTES:
+            bundle.append((path, source))
+            size += found.st_size + _BYTES_AN_OPENING
+        if size >= SEGMENT_BYTES:
+            yield (bundle,)
+            bundle, size = [], 0
+    yield (bundle,)
 
 
 def _agree(guessed: Position, real: Position) -> bool:
@@ -97,38 +129,29 @@ def _agree(guessed: Position, real: Position) -> bool:
 
 def _parse(position: Position, source: Source, start: int, end: int) -> Segment | None:
     with suppress(OSError), LogFile(position.path, source.guard) as file:
-        reader = Reader(file, position, source.site, live=False)
-        reader.next_batch(up_to=start)
-        guessed = deepcopy(position)
-        events = reader.next_batch(up_to=end).events
-        if reader.progress is Progress.MORE:
-            return Segment(guessed, position, _pack(events))
+        Reader(file, position, source.site, live=False, drafts=Drafts()).next_batch(up_to=start)
+        for drafts in _ways(position):
+            reader = Reader(file, deepcopy(position), source.site, live=False, drafts=drafts)
+            events = reader.next_batch(up_to=end).events
+            if reader.progress is not Progress.MORE:
+                break
+            with suppress(ValidationError):
+                tables = drafts_to_tables(drafts) if drafts else []
+                return Segment(position, reader.position, Batch(events, {}, tables, end - start))
     return None
 
 
-def _pack(events: list[Event]) -> Batch:
-    """Arrow crosses between processes cheaply. Only what the parent acts on goes as events:
-    damage, and the first to have a guessed time or to name each nodes log.
-    """
-    notable: dict[object, Event] = {}
-    plain = []
-    for event in events:
-        fields = event.__dict__
-        news = fields.get("guessed"), fields.get("nodes_log"), fields.get("owner")
-        if "origin" not in fields:
-            notable[event.id] = event
-        elif (news[0] or news[1]) and news not in notable:
-            notable[news] = event
-        else:
-            plain.append(event)
-    return Batch(list(notable.values()), tables=to_tables(plain), log_bytes=SEGMENT_BYTES)
+def _ways(position: Position) -> list[Drafts | None]:
+    """Drafts first, except for history, whose requests are often expressions and so invalid."""
+    return [None] if position.origin == "history" else [Drafts(), None]
 
 
-def _die_with_parent() -> None:
-    def wait() -> None:
+def _start_worker() -> None:
+    def die_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
+    gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=wait, daemon=True).start()
+    threading.Thread(target=die_with_parent, daemon=True).start()

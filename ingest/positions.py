@@ -2,7 +2,6 @@
 
 import os
 import time
-import uuid
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
@@ -113,6 +112,14 @@ class Position:
 _POSITION = TypeAdapter(Position)
 
 
+def as_saved(position: Position) -> str:
+    return _POSITION.dump_json(position, exclude_defaults=True).decode()
+
+
+def restored(saved: str) -> Position:
+    return _POSITION.validate_json(saved)
+
+
 class Ledger:
     """The positions, and which of them have changed since they were last saved."""
 
@@ -125,7 +132,7 @@ class Ledger:
         self._changed: set[str] = set()
         for key, saved in checkpoints.items():
             if key.startswith(PREFIX):
-                self._add(_POSITION.validate_json(saved))
+                self.add(restored(saved))
 
     def at(self, path: str, pool: str) -> Position | None:
         return self._at.get((path, pool))
@@ -156,6 +163,11 @@ class Ledger:
                 return position
         return None
 
+    def could_claim(self, new: Position) -> bool:
+        """Whether the file of a position made elsewhere may be carrying on one of these."""
+        alike = self.with_file_id(new.file_id)
+        return self.at(new.path, new.pool) is not None or any(map(self._is_homeless, alike))
+
     def _is_homeless(self, position: Position) -> bool:
         """Two files that exist at once are two logs, however alike they begin."""
         if position.key in self.lost:
@@ -169,7 +181,7 @@ class Ledger:
     ) -> Position:
         position = new_position(file, identity, source)
         position.state = state
-        self._add(position)
+        self.add(position)
         self._settle(position, file)
         return position
 
@@ -205,9 +217,9 @@ class Ledger:
 
     def _saved(self, key: str) -> str | None:
         position = self.positions.get(key)
-        return _POSITION.dump_json(position, exclude_defaults=True).decode() if position else None
+        return as_saved(position) if position else None
 
-    def _add(self, position: Position) -> None:
+    def add(self, position: Position) -> None:
         self.positions[position.key] = position
         self._by_file_id[position.file_id].append(position)
         # Of two saved for one path, the file itself will show which is still there.
@@ -222,7 +234,7 @@ class Ledger:
 def new_position(file: LogFile, identity: Identity, source: Source) -> Position:
     site = source.site
     return Position(
-        key=PREFIX + uuid.uuid4().hex,
+        key=PREFIX + os.urandom(16).hex(),
         pattern=source.pattern,
         path=file.path,
         inode=file.opened.st_ino,

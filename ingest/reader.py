@@ -5,14 +5,18 @@ import math
 import time
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
 
 from poolwatch.ingest.log_file import LogFile, printable, user_name
 from poolwatch.ingest.positions import Position, signature, tail_hash
 from poolwatch.parsers.base import Parsed, utc
 from poolwatch.parsers.clock import DAY
 from poolwatch.parsers.context import Context, Site, dag_of
+from poolwatch.parsers.drafts import Drafts
 from poolwatch.parsers.events import Event, event_id
+from poolwatch.parsers.events.base import Origin
 from poolwatch.parsers.events.pipeline import Gap, Retraction, Unparsed
 from poolwatch.parsers.recognise import last_wall_clock, make_parser
 
@@ -34,7 +38,15 @@ class Progress(Enum):
 
 
 class Reader:
-    def __init__(self, file: LogFile, position: Position, site: Site, *, live: bool) -> None:
+    def __init__(
+        self,
+        file: LogFile,
+        position: Position,
+        site: Site,
+        *,
+        live: bool,
+        drafts: Drafts | None = None,
+    ) -> None:
         self.file, self.position, self._live = file, position, live
         self.progress = Progress.MORE
         self.leftover = 0
@@ -46,8 +58,9 @@ class Reader:
             source=printable(file.path),
             file_id=position.file_id,
             file_owner=user_name(file.opened.st_uid),
-            written_at=self._written_at,
+            written_at=partial(_written_at, file, position.origin, site),
             read_from=file.chunks_from,
+            drafts=drafts,
         )
         self._parser = make_parser(self._context, position.state)
         self._holes_noticed, self._holes_before = 0.0, 0
@@ -100,18 +113,6 @@ class Reader:
         position.state = reached.state
         self._parser = make_parser(self._context, position.state)
 
-    def _written_at(self) -> float:
-        """Copying resets a file's time. A nodes log has a better witness beside it."""
-        modified, context = self.file.stat().st_mtime, self._context
-        if context.origin != "nodes_log":
-            return modified
-        dagman_out = dag_of(self.file.path) + ".dagman.out"
-        with suppress(OSError), LogFile(dagman_out, self.file.guard) as out:
-            last = last_wall_clock(out.tail(), context.site.time_format)
-            if last and modified - last > 2 * DAY:
-                return utc(last).replace(tzinfo=context.site.zone).timestamp()
-        return modified
-
     def _may_fill(self, hole: int, size: int) -> bool:
         if self.position.offset + hole >= self._holes_before:
             self._holes_noticed, self._holes_before = time.monotonic(), size
@@ -122,7 +123,7 @@ class Reader:
         position = self.position
         guesses: list[Event] = []
         if rest and not self._live:
-            parser = make_parser(self._context, deepcopy(position.state))
+            parser = make_parser(replace(self._context, drafts=None), deepcopy(position.state))
             parsed = parser.feed(rest, position.offset, final=True)
             guesses = [event for event in parsed.events if not isinstance(event, Unparsed)]
             self.leftover = 0 if guesses or parsed.chatter else self.leftover
@@ -148,6 +149,18 @@ class Reader:
                 guessed[earlier] = offset
         position.tentative = guessed
         return retractions + guesses
+
+
+def _written_at(file: LogFile, origin: Origin, site: Site) -> float:
+    """Copying resets a file's time. A nodes log has a better witness beside it."""
+    modified = file.stat().st_mtime
+    if origin != "nodes_log":
+        return modified
+    with suppress(OSError), LogFile(dag_of(file.path) + ".dagman.out", file.guard) as out:
+        last = last_wall_clock(out.tail(), site.time_format)
+        if last and modified - last > 2 * DAY:
+            return utc(last).replace(tzinfo=site.zone).timestamp()
+    return modified
 
 
 def gap_after(position: Position, reason: str) -> Gap:

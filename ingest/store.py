@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 import duckdb
 import pyarrow as pa
@@ -92,17 +92,20 @@ def _merge(narrow: list[tuple[Family, pa.Table]]) -> dict[Family, pa.Table]:
 
 def _distinct(table: pa.Table) -> pa.Table:
     """Keep the first row of each id and origin."""
-    keys = table["id"]
-    if "origin" in table.column_names:
-        keys = pc.binary_join_element_wise(keys, table["origin"], " ")  # type: ignore[call-overload]
-    distinct = pc.unique(keys)
-    return table if len(distinct) == len(table) else table.take(pc.index_in(distinct, keys))
+    if len(pc.unique(table["id"])) == len(table):
+        return table
+    names = [name for name in ("id", "origin") if name in table.column_names]
+    parts = [table[name].cast(pa.binary()) for name in names]
+    keys = pc.binary_join_element_wise(*parts, b"")  # type: ignore[call-overload]
+    return table.take(pc.index_in(pc.unique(keys), keys))
 
 
 def _spans(table: pa.Table) -> list[tuple[datetime, datetime]]:
     """Cover the table's times, leaving out the longest stretches of a day or more without any."""
-    times: list[datetime] = pc.unique(table["time"]).sort().to_pylist()  # type: ignore[assignment]
-    pauses = [pause for pause in pairwise(times) if pause[1] - pause[0] > timedelta(days=1)]
+    times: Any = pc.unique(table["time"]).sort()
+    is_pause = pc.greater(pc.subtract(times[1:], times[:-1]), pa.scalar(timedelta(days=1)))
+    before, after = times[:-1].filter(is_pause), times[1:].filter(is_pause)
+    pauses = zip(before.to_pylist(), after.to_pylist(), strict=True)
     longest = sorted(pauses, key=lambda pause: pause[0] - pause[1])[: MAX_SPANS - 1]
-    edges = [times[0], *(edge for pause in sorted(longest) for edge in pause), times[-1]]
+    edges = [times[0].as_py(), *chain.from_iterable(sorted(longest)), times[-1].as_py()]
     return list(zip(edges[::2], edges[1::2], strict=True))

@@ -1,20 +1,30 @@
 """Decides which file carries on which position, and what is lost if none does."""
 
 import logging
+import os
 from collections.abc import Generator
 from contextlib import ExitStack
+from typing import NamedTuple
 
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.finder import Source
 from poolwatch.ingest.log_file import LogFile
 from poolwatch.ingest.log_set import open_set, state_after
 from poolwatch.ingest.open_files import OpenFiles, Steps
-from poolwatch.ingest.positions import Ledger, Position, signature
+from poolwatch.ingest.positions import Ledger, Position, restored, signature
 from poolwatch.ingest.reader import Progress, Reader, gap_after
 from poolwatch.ingest.rotation import Member, live_name
 from poolwatch.ingest.scanner import Change, Scanner
 
 log = logging.getLogger(__name__)
+
+
+class SmallLogs(NamedTuple):
+    """Job logs, each read from its start to its end, and the files among them that are no logs."""
+
+    # Its checkpoints are the logs' positions.
+    batch: Batch
+    other_files: dict[str, os.stat_result]
 
 
 class Tracker:
@@ -88,6 +98,21 @@ class Tracker:
             yield from self._read_set(
                 members, claims, source, rotates and (gone is not None or self._with_rotated)
             )
+
+    def adopt_read(self, read: SmallLogs, adopted: set[str]) -> Steps:
+        """Take files as new that were read elsewhere, unless one may be known by another name."""
+        positions = [restored(saved) for saved in read.batch.checkpoints.values() if saved]
+        if any(map(self._ledger.could_claim, positions)):
+            return
+        for position in positions:
+            assert position.caught_up_at
+            self._ledger.add(position)
+            self._scanner.done(position.path, position.caught_up_at)
+            adopted.add(position.path)
+        for path, found in read.other_files.items():
+            self._scanner.ignore(path, found)
+            adopted.add(path)
+        yield read.batch
 
     def _read_set(
         self,

@@ -1,18 +1,19 @@
 """What every parser does: cut bytes into records, give events their ids, and report damage."""
 
 import re
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, ClassVar, NamedTuple
 
 from pydantic import ValidationError
 
 from poolwatch.parsers.clock import Clock, Clue
 from poolwatch.parsers.context import Context
-from poolwatch.parsers.events import EVENT, Event, event_id
+from poolwatch.parsers.events import EVENT, Event, event_id, id_hash
 from poolwatch.parsers.events.pipeline import Unparsed
 from poolwatch.parsers.state import ParserState
 
@@ -43,7 +44,9 @@ class Parser(ABC):
 
     def __init__(self, context: Context, state: ParserState) -> None:
         self.context, self.state = context, state
-        self.clock = Clock(context, state.clock, self._clues_from)
+        # A cycle of references would keep the parser and its events until the next collection.
+        clues_from = partial(Parser._clues_from, weakref.proxy(self))
+        self.clock = Clock(context, state.clock, clues_from)
         self._common: Fields = {
             "pool": context.site.pool,
             "origin": context.origin,
@@ -109,10 +112,11 @@ class Parser(ABC):
         short = abridged(key)
         ordinal = counts.get(short, 0)
         fields.update(self._common)
-        fields["id"] = event_id(f"{self._scope}\n{key}\n{instant}\n{ordinal}")
-        fields["time"] = utc(instant)
-        fields["source_offset"] = offset
-        self._events.append(self._validate(fields))
+        drafts, whole = self.context.drafts, f"{self._scope}\n{key}\n{instant}\n{ordinal}"
+        if not (drafts and drafts.add(fields, id_hash(whole).digest(), instant, offset)):
+            fields["id"], fields["time"] = event_id(whole), utc(instant)
+            fields["source_offset"] = offset
+            self._events.append(self._validate(fields))
         counts[short] = ordinal + 1
         self.state.damaged_in_a_row = 0
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from poolwatch.parsers.context import Context
 from poolwatch.parsers.events.base import Guess
+from poolwatch.parsers.job_records import read_stamp
 from poolwatch.parsers.stamps import Stamp
 from poolwatch.parsers.state import ClockState
 
@@ -20,6 +21,7 @@ STEADY_DAYS = range(-1, 8)
 MOST_DAYS_BACK = 90
 # A file time this close to the last stamp was set by the writer, not by a copy.
 AGREEMENT = 300
+_SECONDS = {f":{second:02}": second for second in range(60)}
 
 
 class Clue(NamedTuple):
@@ -37,10 +39,12 @@ class Clock:
     ) -> None:
         self._context, self._state, self._clues_from = context, state, clues_from
         self._zone = context.site.zone
+        # The last stamp's text before its seconds, and when that minute began, unless it repeats.
+        self._minute: tuple[str, int] | None = None
 
     def resolve(self, stamp: Stamp, offset: int) -> tuple[int, Guess | None]:
         """The Unix time of the record at `offset`, and the part of it that is a guess."""
-        state = self._state
+        state, self._minute = self._state, None
         year, year_guessed = (stamp.year, False) if stamp.year else self._year(stamp, offset)
         instant, again = stamp.instants(year, self._zone)
         guess: Guess | None = None
@@ -49,10 +53,21 @@ class Clock:
         state.last, state.year, state.year_guessed = instant, year, year_guessed
         return instant, "year" if year_guessed else guess
 
+    def resolve_text(self, text: str, offset: int) -> tuple[int, Guess | None]:
+        """The same for a job event's stamp, with little work if its minute is the last one's."""
+        state, minute, second = self._state, text[:-3], _SECONDS.get(text[-3:])
+        if second is not None and self._minute and self._minute[0] == minute:
+            state.last = self._minute[1] + second
+            return state.last, "year" if state.year_guessed else None
+        instant, guess = self.resolve(stamp := read_stamp(text), offset)
+        if second is not None and stamp.instants(state.year or 0, self._zone) == (instant, instant):
+            self._minute = minute, instant - second
+        return instant, guess
+
     def anchor(self, instant: int) -> None:
         """Take the time of an EventLog's header as that of the stamp before the next."""
         if not self._context.site.year:
-            state = self._state
+            state, self._minute = self._state, None
             state.last, state.year_guessed = instant, False
             state.year = datetime.fromtimestamp(instant, self._zone).year
 

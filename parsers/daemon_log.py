@@ -12,13 +12,17 @@ from poolwatch.parsers.stamps import stamp_reader
 from poolwatch.parsers.state import ParserState
 
 _TAGS = r"(?:\((?:fd:|pid:|tid:|cid:|bt:|D_)[^)\s]*\) *)*+"
-# A cheap sign that a second record may start inside a line.
-_RUN_ON = re.compile(r":\d\d:\d\d|MaxLog = |in the accountant")
+_CLOCK = re.compile(r":\d\d:\d\d")
 
 
 def prefix_pattern(time_format: str | None) -> str:
     """Matches up to the message. Its one group is the stamp."""
     return rf"[ \t\ufeff]*+({stamp_reader(time_format).pattern}) *{_TAGS}"
+
+
+def may_run_on(message: str) -> bool:
+    """A cheap sign that a second record starts inside a line."""
+    return bool(_CLOCK.search(message)) or "MaxLog = " in message or "in the accountant" in message
 
 
 class DaemonLogParser(Parser):
@@ -56,7 +60,7 @@ class DaemonLogParser(Parser):
             stamp, start = None, 0
         else:
             return
-        while _RUN_ON.search(line, start) and (inner := self._inner_stamp.search(line, start)):
+        while may_run_on(line[start:]) and (inner := self._inner_stamp.search(line, start)):
             if not (prefix := self._prefix.match(line, inner.start())):
                 break
             piece = line[start : inner.start()]

@@ -128,6 +128,11 @@ def add_fields(fields: dict[str, Any], code: int, values: Iterable[tuple[str, An
         fields["attributes"] = attributes
 
 
+def field_of(code: int, attribute: str) -> str | None:
+    """None if the attribute has no field, and "" if it is dropped."""
+    return _layout(code)[1].get(attribute.lower())
+
+
 def attribute_of(field: str) -> str | None:
     return next((name for name, known in _FIELDS.items() if known == field), None)
 

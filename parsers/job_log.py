@@ -10,10 +10,11 @@ from poolwatch.parsers import job_records
 from poolwatch.parsers.base import DAMAGE, Fields, Parser, explain
 from poolwatch.parsers.clock import Clue
 from poolwatch.parsers.context import Context, dag_of
+from poolwatch.parsers.events.base import Guess
 from poolwatch.parsers.job_fields import attribute_of, job_fields
 from poolwatch.parsers.job_records import JobRecord
 from poolwatch.parsers.job_shortcuts import usual_fields
-from poolwatch.parsers.stamps import INSTANTS, YEARS, Stamp
+from poolwatch.parsers.stamps import INSTANTS, YEARS
 from poolwatch.parsers.state import ParserState
 
 GLOBAL_HEADER = (
@@ -47,7 +48,7 @@ class JobLogParser(Parser):
 
     def _parse(self, record: bytes, offset: int) -> None:
         if fields := usual_fields(record):
-            self._emit_job(fields, job_records.read_stamp(fields["time"]), offset)
+            self._emit_job(fields, self.clock.resolve_text(fields["time"], offset), offset)
             return
         start = job_records.event_start(record)
         if not job_records.is_blank(torn := record[:start]):
@@ -69,10 +70,10 @@ class JobLogParser(Parser):
         if header:
             self._emit_header(fields, header, offset)
         else:
-            self._emit_job(fields, stamp, offset)
+            self._emit_job(fields, self.clock.resolve(stamp, offset), offset)
 
-    def _emit_job(self, fields: Fields, stamp: Stamp, offset: int) -> None:
-        instant, fields["guessed"] = self.clock.resolve(stamp, offset)
+    def _emit_job(self, fields: Fields, time: tuple[int, Guess | None], offset: int) -> None:
+        instant, fields["guessed"] = time
         code, cluster = fields["code"], int(fields["cluster_id"])
         detail = fields.get(_DETAILS[code]) if code in _DETAILS else ""
         key = f"{cluster}.{int(fields['proc_id'])}.{int(fields['subproc_id'])} {code} {detail}"

@@ -4,13 +4,15 @@ They accept only the usual wording, and give what the general reader would, seve
 """
 
 import re
+import sys
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from poolwatch.parsers.base import Fields
 from poolwatch.parsers.classads import literal
-from poolwatch.parsers.job_fields import add_fields, cpu_seconds, job_fields
+from poolwatch.parsers.job_fields import add_fields, cpu_seconds, field_of, job_fields
 from poolwatch.parsers.job_figures import read_figures
 from poolwatch.parsers.job_records import STAMP
 
@@ -60,13 +62,22 @@ _TRANSFER = (
     r"(?P<stage>Entered queue to transfer|Started transferring|Finished transferring)"
     r" (?P<way>in|out)put files\n(?:\tTransferring to host: (?P<host>\S+)\n)?"
 )
+_AD = r"Job ad information event triggered\.\n(?P<ad>(?s:.*))\n"
 # A torn line runs on into the next header, whose spaces no value here allows.
-_AD = r'Job ad information event triggered\.\n(?P<ad>(?:\w+ = (?:"[^"\n]*"|[\w.+-]+)\n)*+)'
-_AD_LINE = re.compile(
-    r"^(?!(?:Cluster|Proc|Subproc|MyType|EventTime|EventTypeNumber|TriggerEventTypeName) )"
-    r'(\w+) = (?:"(.*)"|(\d{1,18})$|(.*))',
-    re.MULTILINE,
-)
+_AD_LINE = re.compile(r'(\w+) = (?:"([^"]*)"|(\d{1,18})|([\w.+-]+))', re.ASCII)
+_MAX_CACHED_AD = 8192
+
+
+class _Unusual(Exception):
+    """The event is left to the general reader."""
+
+
+class _Shortcut(NamedTuple):
+    pattern: re.Pattern[str]
+    names: list[str]
+    # The constants, and room for the rest: copying a dict is quicker than growing one.
+    template: Fields
+    finish: Callable[[Fields], None] | None
 
 
 def _started(fields: Fields) -> None:
@@ -93,18 +104,35 @@ def _transfer(fields: Fields) -> None:
 
 
 def _ad(fields: Fields) -> None:
-    values = [
-        (name, int(number) if number else literal(other) if other else text)
-        for name, text, number, other in _AD_LINE.findall(fields["ad"])
-    ]
-    add_fields(fields, 28, values)
+    read = _cached_ad_line if len(fields["ad"]) <= _MAX_CACHED_AD else _ad_line
+    attributes = {}
+    for field, name, value in map(read, fields.pop("ad").split("\n")):
+        if field:
+            fields[field] = value
+        elif field is None:
+            attributes[name] = value
+    if attributes:
+        fields["attributes"] = attributes
+
+
+def _ad_line(line: str) -> tuple[str | None, str, Any]:
+    if not (found := _AD_LINE.fullmatch(line)):
+        raise _Unusual
+    name, text, number, other = found.groups()
+    return field_of(28, name), name, int(number) if number else literal(other) if other else text
+
+
+_cached_ad_line = lru_cache(4096)(_ad_line)
 
 
 def _shortcut(
     code: int, body: str, finish: Callable[[Fields], None] | None = None, **constants: Any
-) -> tuple[re.Pattern[str], Fields, Callable[[Fields], None] | None]:
+) -> _Shortcut:
     pattern = re.compile(rf"{_HEADER}{body}\.\.\.\n", re.ASCII)
-    return pattern, job_fields(code, {}) | constants, finish
+    # Interned names are looked up quicker.
+    names = list(map(sys.intern, pattern.groupindex))
+    template = dict.fromkeys(names) | job_fields(code, {}) | constants
+    return _Shortcut(pattern, names, template, finish)
 
 
 _NO_LOCAL_USAGE = {
@@ -122,13 +150,16 @@ _SHORTCUTS = {
 
 def usual_fields(record: bytes) -> Fields | None:
     """`time` is still the stamp's text. Numbers are text too, which validation converts."""
-    if (shortcut := _SHORTCUTS.get(record[:3])) is None or b"\0" in record:
+    if (shortcut := _SHORTCUTS.get(record[:3])) is None or 0 in record:
         return None
-    pattern, constants, finish = shortcut
+    pattern, names, template, finish = shortcut
     if (found := pattern.fullmatch(record.decode(errors="replace"))) is None:
         return None
-    fields = found.groupdict()
-    fields.update(constants)
-    if finish:
-        finish(fields)
+    fields = template.copy()
+    fields.update(zip(names, found.groups()))  # noqa: B905
+    try:
+        if finish:
+            finish(fields)
+    except _Unusual:
+        return None
     return fields

@@ -8,7 +8,9 @@ from poolwatch.parsers.daemon_log import DaemonLogParser
 from poolwatch.parsers.negotiator_lines import read_message
 from poolwatch.parsers.state import ParserState
 
-_IN_MATCH_LOG = {"match", "rejection", "log_saved", "log_opened", "negotiator_warning"}
+IN_MATCH_LOG = {"match", "rejection", "log_saved", "log_opened", "negotiator_warning"}
+# After these, nothing more need be written.
+CLOSING = ("log_saved", "negotiator_stopped")
 # The rotation lines end a file and begin the next within this many seconds.
 _ROTATION_SECONDS = 5
 
@@ -42,13 +44,13 @@ class NegotiatorParser(DaemonLogParser):
 
     def _emit_line(self, fields: Fields, message: str, instant: int, offset: int) -> None:
         own = self._own
-        if not own.saw_negotiation and fields["kind"] not in _IN_MATCH_LOG:
+        if not own.saw_negotiation and fields["kind"] not in IN_MATCH_LOG:
             own.saw_negotiation = True
             self._common["origin"] = "negotiator_log"
         own.last_position = own.position_base + offset
         fields["log_started"], fields["position"] = own.log_started, own.last_position
         self._emit(fields, message, instant, offset)
-        self.state.open_work = int(fields["kind"] not in ("log_saved", "negotiator_stopped"))
+        self.state.open_work = int(fields["kind"] not in CLOSING)
 
     def _cut_short(self, stamp: str, piece: str, following: str, offset: int) -> None:
         if following.startswith("MaxLog = "):

@@ -2,7 +2,9 @@
 
 import math
 import re
+import sys
 from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import Any
 
 from poolwatch.parsers.base import Fields
@@ -22,6 +24,7 @@ _REASONS = (
     "group quota exceeded",
     "fair share exceeded",
 )
+_CUT_REASONS = {reason[:length] for reason in _REASONS for length in range(len(reason))}
 _SKIP_FIGURES = {"quota": "quota_cores", "usage": "used_cores", "allocation": "allocated_cores"}
 
 
@@ -42,7 +45,7 @@ def _match(fields: Fields) -> None:
 
 
 def _rejection(fields: Fields) -> None:
-    if any(known.startswith(fields["reason"]) and known != fields["reason"] for known in _REASONS):
+    if fields["reason"] in _CUT_REASONS:
         raise ValueError("the reason of the rejection is cut short")
 
 
@@ -193,16 +196,28 @@ def read_message(message: str) -> Fields | None:
 
 
 def _fields(kind: str, found: re.Match[str]) -> Fields:
-    fields = {name: text for name, text in found.groupdict().items() if text is not None}
-    fields["kind"] = kind
+    fields = {"kind": kind}
+    for name, text in zip(_names(found.re), found.groups()):  # noqa: B905
+        if text is not None:
+            fields[name] = text
     return fields
 
 
+@cache
+def _names(pattern: re.Pattern[str]) -> list[str]:
+    """Interned names are looked up quicker. Every group of these patterns has one."""
+    return list(map(sys.intern, pattern.groupindex))
+
+
+@lru_cache
+def _is_amount(name: str) -> bool:
+    return name.endswith(("_cores", "_quota")) and name != "static_quota"
+
+
 def _tidy(fields: Fields) -> Fields:
-    for name, text in fields.items():
-        if name.endswith(("_cores", "_quota")) and name != "static_quota":
-            # A healthy pool prints -nan as a limit.
-            fields[name] = number if math.isfinite(number := float(text)) else None
+    for name in filter(_is_amount, fields):
+        # A healthy pool prints -nan as a limit.
+        fields[name] = number if math.isfinite(number := float(fields[name])) else None
     if fields.get("acct_group") == "*none*":
         fields["acct_group"] = "<none>"
     return fields

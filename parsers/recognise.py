@@ -5,7 +5,6 @@ from calendar import timegm
 from contextlib import suppress
 from functools import lru_cache
 from hashlib import blake2b
-from pathlib import PurePath
 from typing import NamedTuple
 
 from poolwatch.parsers.base import Parser
@@ -17,6 +16,7 @@ from poolwatch.parsers.history import BANNER, HistoryParser
 from poolwatch.parsers.job_log import GLOBAL_HEADER, JobLogParser
 from poolwatch.parsers.job_records import HEADER, RECORD_END
 from poolwatch.parsers.negotiator import NegotiatorParser
+from poolwatch.parsers.negotiator_shortcuts import DraftingNegotiatorParser
 from poolwatch.parsers.stamps import stamp_reader
 from poolwatch.parsers.state import ParserState
 
@@ -64,9 +64,9 @@ def recognise(head: bytes, path: str, time_format: str | None = None) -> Identit
     """Judge a file by its first HEAD_BYTES. None may mean that too little is written yet."""
     if not any(word in head for word in _TELLTALES):
         return None
-    text, name = head.decode(errors="surrogateescape"), PurePath(path).name
+    text, name = head.decode(errors="surrogateescape"), path.rpartition("/")[2]
     # An execute node's history has the same form, but other schedds' jobs.
-    banner = _HISTORY.search(text)
+    banner = _HISTORY.search(text) if "*** " in text else None
     if banner and "startd" not in name.lower() and not _JOB.search(text, 0, banner.start()):
         return Identity("history", _digest(text[: banner.end()]))
     daemon_line, any_stamp = _daemon_patterns(time_format)
@@ -121,6 +121,8 @@ def make_parser(context: Context, state: ParserState) -> Parser:
         case "history":
             return HistoryParser(context, state)
         case "negotiator_log" | "match_log":
+            if context.drafts and not context.site.time_format:
+                return DraftingNegotiatorParser(context, state, context.drafts)
             return NegotiatorParser(context, state)
     return JobLogParser(context, state)
 

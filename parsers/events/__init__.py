@@ -1,9 +1,9 @@
 """Every event, as one union that `kind` discriminates."""
 
 from hashlib import blake2b
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
-from pydantic import Field, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 
 from poolwatch.parsers.events import dagman, history, job, negotiator, pipeline
 
@@ -51,6 +51,11 @@ Event = Annotated[
     Field(discriminator="kind"),
 ]
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+MODELS: dict[str, type[BaseModel]] = {
+    kind: model
+    for model in get_args(get_args(Event)[0])
+    for kind in get_args(model.model_fields["kind"].annotation)
+}
 
 Family = Literal["jobs", "negotiator", "dagman", "history", "pipeline"]
 FAMILIES: dict[Family, type] = {
@@ -67,7 +72,11 @@ def family_of(model: type) -> Family:
     return next(family for family, base in FAMILIES.items() if issubclass(model, base))
 
 
-def event_id(key: str) -> str:
+def id_hash(key: str) -> blake2b:
     """Hash what an event says. Stored ids depend on this, so it must never change."""
-    digits = blake2b(key.encode(), digest_size=16).hexdigest()
+    return blake2b(key.encode(), digest_size=16)
+
+
+def event_id(key: str) -> str:
+    digits = id_hash(key).hexdigest()
     return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"

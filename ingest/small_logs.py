@@ -1,0 +1,45 @@
+"""A worker's way through many small job logs, such as one for each job."""
+
+from contextlib import suppress
+
+from pydantic import ValidationError
+
+from poolwatch.ingest.arrow import drafts_to_tables
+from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.finder import Source
+from poolwatch.ingest.log_file import LogFile
+from poolwatch.ingest.positions import as_saved, new_position
+from poolwatch.ingest.reader import Reader
+from poolwatch.ingest.tracker import SmallLogs
+from poolwatch.parsers.drafts import Drafts
+
+
+def read_small_logs(files: list[tuple[str, Source]]) -> SmallLogs:
+    """Leaves out whatever takes more care: rotation, archives, errors and unfinished records."""
+    with suppress(ValidationError):
+        return _read_all(files, Drafts())
+    return _read_all(files, None)
+
+
+def _read_all(files: list[tuple[str, Source]], drafts: Drafts | None) -> SmallLogs:
+    read = SmallLogs(Batch(), {})
+    for path, source in files:
+        with suppress(OSError), LogFile(path, source.guard) as file:
+            _read(file, source, drafts, read)
+    read.batch.tables = drafts_to_tables(drafts) if drafts else []
+    return read
+
+
+def _read(file: LogFile, source: Source, drafts: Drafts | None, read: SmallLogs) -> None:
+    identity = source.identify(file)
+    if identity is None:
+        read.other_files[file.path] = file.opened
+    elif identity.origin in ("user_log", "nodes_log") and not file.is_archive:
+        position, own = new_position(file, identity, source), drafts and Drafts()
+        reader = Reader(file, position, source.site, live=False, drafts=own)
+        parsed = reader.next_batch(up_to=file.opened.st_size + 1)
+        if position.caught_up_at and not position.tentative:
+            read.batch.extend(Batch(parsed.events, log_bytes=parsed.consumed))
+            read.batch.checkpoints[position.key] = as_saved(position)
+            if drafts and own:
+                drafts.take_over(own)
