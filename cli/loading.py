@@ -55,7 +55,7 @@ def load(settings: Settings, *, replace: bool) -> None:
             )
         require_logs(follower)
         warn_of_shared_schedds(connection)
-        if (gaps := rows(connection, "losses")[0]["gaps"]) > tally.gaps:
+        if (gaps := rows(connection, "gap_count")[0]["count"]) > tally.gaps:
             log.warning("the view `gaps` lists %s in all", counted(gaps, "gap"))
     print(f"Read {counted(len(follower.positions()), 'log')} into {settings.db}: {tally}.")
     if tally.unparsed:

@@ -20,9 +20,9 @@ from poolwatch.cli.writing import database, warn_of_shared_schedds
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follower import Options
 from poolwatch.ingest.store import Store
+from poolwatch.queries.past import Memory
 from poolwatch.queries.pool_metrics import PoolCollector
 from poolwatch.queries.read_only import reading
-from poolwatch.queries.statements import rows
 
 DEFAULT_ADDRESS = Address("127.0.0.1", 9818)
 ONE_WRITER = "a database has one writer, so stop that one or give another --db"
@@ -48,13 +48,14 @@ def serving(
     # Other threads take their sessions from this one, never from the writer's.
     readers = connection.cursor()
     answerer = Answerer(readers, beside(settings.db, ".backup"), schedds, settings.query_rows)
-    paging = PagingThresholds(settings.paging)
+    paging, memory = PagingThresholds(settings.paging), Memory()
 
     def from_database() -> list[Metric]:
         try:
             with reading(readers, settings.for_views) as session:
-                losses = pipeline_metrics.of_database(rows(session, "losses")[0])
-                of_pools = list(PoolCollector(session, schedds=schedds).collect())
+                collector = PoolCollector(session, schedds=schedds, memory=memory)
+                losses = pipeline_metrics.of_database(collector.losses())
+                of_pools = list(collector.collect())
                 return [*of_pools, *losses, *paging.of_groups_in(of_pools)]
         except duckdb.FatalException as error:
             service.fail(f"the database failed: {one_line(error)}")

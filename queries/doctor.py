@@ -7,10 +7,10 @@ from typing import Any
 import duckdb
 
 from poolwatch.queries.period import Period
-from poolwatch.queries.statements import prepare, rows
-from poolwatch.queries.units import Row, evidence_of, units
+from poolwatch.queries.statements import Row, prepare, rows
+from poolwatch.queries.units import evidence_of, units
 
-PERIOD_TABLES = "report_scope", "report_runs", "report_jobs"
+PERIOD_TABLES = "scope_to_period", "narrow_jobs", "report_runs", "report_jobs", "report_cycles"
 WEEK_SECONDS = 7 * 86_400
 
 
@@ -28,7 +28,10 @@ def examine(
 
 def findings(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> Iterator[Row]:
     """The gravest rule first, and within a rule the worst case."""
+    reservations = rows(session, "reservation_count")[0]["count"]
     for rule in sorted(units("rules"), key=lambda rule: rule.words["rank"]):
+        if rule.words.get("needs_reservations") and not reservations:
+            continue
         for row in rule.rows(session, parameters):
             if not (parameters["pool"] and row["pool"]) or row["pool"] == parameters["pool"]:
                 yield {

@@ -1,5 +1,6 @@
 """One thing's story across all the logs, from the units in stories/."""
 
+import re
 from difflib import get_close_matches
 from typing import Literal
 
@@ -7,8 +8,8 @@ import duckdb
 
 from poolwatch.parsers.context import dag_of
 from poolwatch.queries.read_only import QueryError
-from poolwatch.queries.statements import statement
-from poolwatch.queries.units import Row, Unit, evidence_of, select
+from poolwatch.queries.statements import Row, prepare, rows, select, statement
+from poolwatch.queries.units import Unit, evidence_of
 
 Kind = Literal["job", "user", "group", "machine", "dag"]
 MAX_LINES = 200
@@ -18,9 +19,8 @@ def explain(
     session: duckdb.DuckDBPyConnection, kind: Kind, given: str, pool: str | None, schedd: str | None
 ) -> list[Row]:
     """Usually one story, but a name can be in several pools and a job id can be used again."""
-    name, unit = known_name(session, kind, given), Unit("stories", kind)
-    if kind == "job":
-        session.execute(statement("job_scope", "stories"), {"name": name})
+    name = _scope_to_job(session, given) if kind == "job" else known_name(session, kind, given)
+    unit = Unit("stories", kind)
     found = unit.rows(session, {"name": name, "most": MAX_LINES})
     chosen = [
         row
@@ -50,11 +50,24 @@ def explain(
     ]
 
 
+def _scope_to_job(session: duckdb.DuckDBPyConnection, given: str) -> str:
+    """Only a job that is unknown takes a search of all the others."""
+    if not (number := re.fullmatch(r"0*(\d{1,18})(?:\.0*(\d{1,18}))?", given, re.ASCII)):
+        return known_name(session, "job", given)
+    cluster, proc = map(int, number.groups("0"))
+    name = f"{cluster}.{proc}"
+    prepare(session, ["scope_to_job"], {"cluster": cluster, "proc": proc})
+    [life] = rows(session, "scope_span")
+    if life["first_at"] is None:
+        return known_name(session, "job", name)
+    prepare(session, ["narrow_jobs"], {"before": life["first_at"], "until": life["first_at"]})
+    return name
+
+
 def known_name(session: duckdb.DuckDBPyConnection, kind: Kind, given: str) -> str:
     """The name as the logs have it. The end of a DAG's path will do, or a short host name."""
-    given = {"job": given + ".0" * given.isdecimal(), "dag": dag_of(given).removeprefix("./")}.get(
-        kind, given
-    )
+    if kind == "dag":
+        given = dag_of(given).removeprefix("./")
     names = [
         row["name"]
         for row in select(session, statement(f"{kind}_names", "stories"), {"name": given})

@@ -7,43 +7,23 @@ from typing import Any
 import duckdb
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from poolwatch.queries import activity_metrics
-from poolwatch.queries.statements import rows
+from poolwatch.queries import activity_metrics, negotiator_metrics
+from poolwatch.queries.negotiator_metrics import LABEL_LENGTH
+from poolwatch.queries.past import Key, Memory, Past, Totals
+from poolwatch.queries.statements import Row, rows
 
-CAUSES = (
-    "pool_full",
-    "no_quota",
-    "no_match",
-    "concurrency_limit",
-    "capped",
-    "no_machines",
-    "schedd_error",
-    "out_of_time",
-    "unknown",
-)
 NODES_PER_DAG = 10
 NODES_IN_ALL = 500
-NAMED_SUBMITTERS = 50
-LABEL_LENGTH = 200
-FIRST_RANGE_SECONDS = 2 * 3600
 
-_GROUP_GAUGES = {
-    "starvation_seconds": "Length of the episode that includes the latest complete cycle, else 0.",
-    "episode_seconds": "The same, but kept through the two good cycles that an episode survives.",
-    "quota_cores": "The group's quota in the latest complete cycle.",
-    "used_cores": "Cores that the group held at the start of that cycle.",
-    "demand_cores": "Cores of the group's running and idle jobs in that cycle.",
-}
-_CYCLE_GAUGES = {
-    "pool_cores": ("htcondor_pool_cores", "The pool's size in the latest complete cycle."),
-    "cycle_seconds": ("htcondor_negotiator_cycle_seconds", "How long that cycle took."),
-}
 _DAG_LABELS = ("pool", "schedd", "script", "owner", "dag")
 _NODE_LABELS = (*_DAG_LABELS, "node")
 
 
 class PoolCollector:
-    """`schedds` are (pool, schedd) pairs whose counters must exist before their first event."""
+    """`schedds` are (pool, schedd) pairs whose counters must exist before their first event.
+
+    A `memory` that is kept from one scrape to the next makes them quick. It is not for a past `at`.
+    """
 
     def __init__(
         self,
@@ -52,121 +32,75 @@ class PoolCollector:
         at: float | None = None,
         only_pool: str | None = None,
         schedds: Sequence[tuple[str, str]] = (),
+        memory: Memory | None = None,
     ) -> None:
         self._session, self._at, self._only_pool, self._schedds = session, at, only_pool, schedds
+        self._now = time.time() if at is None else at
+        self._memory = memory or Memory()
+
+        def totals(past: Past) -> Totals:
+            return past.totals(session, self._now) if memory else past.between(session, None, at)
+
+        self._of_negotiators = totals(self._memory.of_negotiators)
+        self._of_jobs = totals(self._memory.of_jobs)
 
     def collect(self) -> Iterator[Metric]:
-        at = time.time() if self._at is None else self._at
-        negotiators = self._rows("negotiators", at=self._at)
-        pools, schedds = [pool for pool, _ in self._schedds], [name for _, name in self._schedds]
-        scripts = self._rows("script_failures", at=self._at, pools=pools, schedds=schedds)
-        yield from self._negotiation(negotiators)
-        yield from self._misfiled(negotiators)
-        yield from self._scripts(scripts, at)
-        yield from self._reservations()
-        yield from activity_metrics.of_negotiators(
-            self._session, at, [row["pool"] for row in negotiators]
-        )
-        yield from activity_metrics.of_schedds(
-            self._session, at, sorted({(row["pool"], row["schedd"]) for row in scripts})
-        )
+        lines = {key: total for key, total in self._of_negotiators.items() if self._shows(key.pool)}
+        negotiators = sorted({key.pool for key in lines if key.figure == "cycle"})
+        known = {*self._schedds, *((key.pool, key.name) for key in self._of_jobs)}
+        schedds = sorted(schedd for schedd in known if self._shows(schedd[0]))
+        yield from negotiator_metrics.collect(self._session, lines, self._memory)
+        yield self._script_failures(schedds)
+        yield from self._failed_nodes()
+        yield self._reservations(sorted({pool for pool, _ in schedds}))
+        yield from activity_metrics.of_negotiators(self._session, self._now, negotiators)
+        yield from activity_metrics.of_schedds(self._session, self._now, schedds)
 
-    def _rows(self, name: str, **parameters: Any) -> list[dict[str, Any]]:
-        found = rows(self._session, name, **parameters)
-        return [row for row in found if self._only_pool in (None, row["pool"])]
-
-    def _negotiation(self, negotiators: list[dict[str, Any]]) -> Iterator[Metric]:
-        gauges = {
-            column: GaugeMetricFamily(f"htcondor_group_{column}", meaning, labels=("pool", "group"))
-            for column, meaning in _GROUP_GAUGES.items()
-        }
-        causes = GaugeMetricFamily(
-            "htcondor_group_starvation_cause",
-            "1 for the cause of the group's present starvation, else 0.",
-            labels=("pool", "group", "cause"),
+    def losses(self) -> Row:
+        """Gaps are sought in all of history, so only after a change that can open or close one."""
+        [losses], memory = rows(self._session, "losses"), self._memory
+        totals = self._of_negotiators | self._of_jobs
+        state = (
+            losses.pop("reported_gaps"),
+            memory.of_negotiators.version,
+            memory.of_jobs.version,
+            {key: total if key.figure == "seam" else total.first for key, total in totals.items()},
         )
-        last_cycle = GaugeMetricFamily(
-            "htcondor_negotiator_last_cycle_timestamp_seconds",
-            "When the negotiator last finished a cycle.",
-            labels=("pool",),
-        )
-        of_cycle = {
-            column: GaugeMetricFamily(name, meaning, labels=("pool",))
-            for column, (name, meaning) in _CYCLE_GAUGES.items()
-        }
-        for negotiator in negotiators:
-            pool = negotiator["pool"]
-            last_cycle.add_metric((pool,), negotiator["last_cycle"])
-            cycle = self._latest_cycle(**negotiator)
-            for column, gauge in of_cycle.items():
-                if cycle and cycle[0][column] is not None:
-                    gauge.add_metric((pool,), cycle[0][column])
-            for group in (row for row in cycle if row["acct_group"] is not None):
-                labels = pool, group["acct_group"]
-                for column, gauge in gauges.items():
-                    if group[column] is not None:
-                        gauge.add_metric(labels, group[column])
-                for cause in CAUSES:
-                    causes.add_metric((*labels, cause), cause == group["cause"])
-        yield from (*gauges.values(), causes, last_cycle, *of_cycle.values())
+        if state != memory.gaps[0]:
+            memory.gaps = state, rows(self._session, "gap_count")[0]["count"]
+        return {"gaps": memory.gaps[1]} | losses
 
-    def _latest_cycle(
-        self, pool: str, first_cycle: float, last_cycle: float
-    ) -> list[dict[str, Any]]:
-        """Look back no further than the episodes under way require."""
-        span = FIRST_RANGE_SECONDS
-        while True:
-            since = last_cycle - span
-            groups = rows(self._session, "latest_cycle", pool=pool, since=since, until=last_cycle)
-            is_enough = groups and not any(group["may_be_older"] for group in groups)
-            if is_enough or since < first_cycle - FIRST_RANGE_SECONDS / 2:
-                return groups
-            span *= 8
+    def _shows(self, pool: str) -> bool:
+        return self._only_pool in (None, pool)
 
-    def _misfiled(self, negotiators: list[dict[str, Any]]) -> Iterator[Metric]:
-        total = GaugeMetricFamily(
-            "htcondor_misfiled_submitters",
-            "Submitters that missed their group in the last two hours of cycles.",
-            labels=("pool",),
-        )
-        named = GaugeMetricFamily(
-            "htcondor_misfiled_submitter",
-            "1 for each of the first of them.",
-            labels=("pool", "submitter", "meant_group"),
-        )
-        for negotiator in negotiators:
-            pool, until = negotiator["pool"], negotiator["last_cycle"]
-            span = {"since": until - FIRST_RANGE_SECONDS, "until": until}
-            found = rows(
-                self._session, "misfiled_submitters", pool=pool, label_length=LABEL_LENGTH, **span
-            )
-            total.add_metric((pool,), len(found))
-            for row in found[:NAMED_SUBMITTERS]:
-                named.add_metric((pool, row["submitter"], row["meant_group"]), 1)
-        yield from (total, named)
+    def _rows(self, name: str, **parameters: Any) -> list[Row]:
+        return [row for row in rows(self._session, name, **parameters) if self._shows(row["pool"])]
 
-    def _reservations(self) -> Iterator[Metric]:
+    def _reservations(self, pools: list[str]) -> Metric:
         breaches = GaugeMetricFamily(
             "htcondor_reservation_breaches",
             "Job starts against a reservation in the last day of data.",
             labels=("pool", "machines"),
         )
         if rows(self._session, "reservation_count")[0]["count"]:
-            until = self._at or rows(self._session, "latest_time", now=time.time())[0]["latest"]
-            for row in self._rows("reservation_breaches", until=until or 0):
+            until = self._at or rows(self._session, "latest_time", now=self._now)[0]["latest"]
+            for row in self._rows("reservation_breaches", until=until or 0, pools=pools):
                 breaches.add_metric((row["pool"], row["machines"]), row["breaches"])
-        yield breaches
+        return breaches
 
-    def _scripts(self, scripts: list[dict[str, Any]], at: float) -> Iterator[Metric]:
+    def _script_failures(self, schedds: list[tuple[str, str]]) -> Metric:
         failures = CounterMetricFamily(
             "htcondor_dag_script_failures",
             "Failed runs of PRE and POST scripts, retries included.",
             labels=("pool", "schedd", "script"),
         )
-        for row in scripts:
-            failures.add_metric((row["pool"], row["schedd"], row["script"]), row["failures"])
-        yield failures
+        for pool, schedd in schedds:
+            for script in "post", "pre":
+                total = self._of_jobs.get(Key(script, pool, schedd))
+                failures.add_metric((pool, schedd, script), total.events if total else 0)
+        return failures
 
+    def _failed_nodes(self) -> Iterator[Metric]:
         nodes = GaugeMetricFamily(
             "htcondor_dag_script_last_failure_timestamp_seconds",
             "When a node's script failed for good, if within a day and not mended.",
@@ -174,7 +108,7 @@ class PoolCollector:
         )
         caps = {"per_dag": NODES_PER_DAG, "in_all": NODES_IN_ALL, "label_length": LABEL_LENGTH}
         per_dag = {}
-        for row in self._rows("recent_failed_nodes", at=at, **caps):
+        for row in self._rows("recent_failed_nodes", at=self._now, **caps):
             nodes.add_metric([row[label] for label in _NODE_LABELS], row["failed_at"])
             per_dag[tuple(row[label] for label in _DAG_LABELS)] = row["failed_nodes"]
         yield nodes

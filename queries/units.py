@@ -12,9 +12,7 @@ import duckdb
 from jinja2 import Environment, StrictUndefined, Template
 
 from poolwatch.queries import wording
-from poolwatch.queries.statements import named_in, statement
-
-Row = dict[str, Any]
+from poolwatch.queries.statements import Row, select, statement
 
 _WORDS = Environment(undefined=StrictUndefined)
 _WORDS.globals["causes"] = wording.CAUSES
@@ -44,13 +42,6 @@ def units(folder: str) -> list[Unit]:
     return [
         Unit(folder, path.stem) for path in sorted((Path(__file__).parent / folder).glob("*.toml"))
     ]
-
-
-def select(
-    session: duckdb.DuckDBPyConnection, query: str, parameters: Mapping[str, Any]
-) -> list[Row]:
-    """Through Arrow, which unlike DuckDB needs no further package for times with a zone."""
-    return list(session.sql(query, params=named_in(query, parameters)).to_arrow_table().to_pylist())
 
 
 def evidence_of(row: Row) -> list[Row]:

@@ -1,9 +1,9 @@
 with openings as (
     select pool, schedd, origin, time, source, source_offset
-    from raw_jobs where kind = 'event_log_header' and origin = 'event_log'
+    from stored_jobs where kind = 'event_log_header' and origin = 'event_log'
     union all
     select pool, null, origin, time, source, source_offset
-    from raw_negotiator where kind = 'log_opened'
+    from stored_negotiator where kind = 'log_opened'
 ),
 
 lives as (

@@ -1,15 +1,40 @@
-with usage as (
+with misfiled as materialized (from misfiled_under('scoped_configurations', $since, $until)),
+
+requests as (
+    select pool, name, max(negotiator_line(e)) as last_request
+    from (
+        select * replace (without_domain(submitter) as name)
+        from negotiator_events_between($since, $until)
+        semi join misfiled using (pool)
+        where kind in ('submitter_turn', 'match', 'rejection')
+    ) as e
+    semi join misfiled using (pool, name)
+    group by all
+),
+
+ads as (
+    select ad.pool, name, max(line(ad, format('AccountingGroup = "{}"', name))) as last_ad
+    from group_claims_between($since, $until) as ad
+    join misfiled on ad.pool = misfiled.pool and accounting_group = name
+    group by all
+),
+
+usage as (
     select period_jobs.pool, submitter as name, count(distinct job_id) as jobs,
         sum(cores * hours) as core_hours,
         list_sort(list(distinct period_jobs.owner) filter (period_jobs.owner is not null))[:5]
             as owners
     from period_jobs
     left join period_runs using (job_id)
+    where submitter in (select name from misfiled)
     group by all
 )
 
-select * exclude (acct_group), submitter as subject, acct_group as charged_group,
-    meant_group as acct_group
-from misfiled_between($since, $until)
+select
+    * exclude (acct_group), submitter as subject, acct_group as charged_group,
+    meant_group as acct_group, [last_request, last_ad] as evidence
+from misfiled
+left join requests using (pool, name)
+left join ads using (pool, name)
 left join usage using (pool, name)
 order by core_hours desc nulls last, submitter;

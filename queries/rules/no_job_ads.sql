@@ -1,12 +1,24 @@
-select pool, schedd as subject, count(*) filter (origin = 'event_log') > 0 as has_event_log,
+with events as not materialized (
+    from stored_jobs where time between $since and $until and cluster_id > 0
+),
+
+lacking as (
+    select pool, schedd, count(*) filter (origin = 'event_log') > 0 as has_event_log,
+        min(time) as first_at, min(time) filter (origin = 'event_log') as first_logged_at
+    from events
+    group by pool, schedd
+    having count(owner) filter (origin = 'event_log') = 0
+)
+
+select pool, schedd as subject, has_event_log,
     [
         arg_min(
-            line(raw_jobs, format('{:03d} ({}.{}) {}', code, cluster_id, proc_id, name)),
-            (origin_rank(origin), time, source, source_offset)
+            line(events, format('{:03d} ({}.{}) {}', code, cluster_id, proc_id, name)),
+            (origin_rank(origin), source, source_offset)
         )
     ] as evidence
-from raw_jobs
-where time between $since and $until and cluster_id > 0
-group by pool, schedd
-having count(owner) filter (origin = 'event_log') = 0
+from lacking
+join events using (pool, schedd)
+where time = coalesce(first_logged_at, first_at)
+group by pool, schedd, has_event_log
 order by pool, schedd;

@@ -14,11 +14,10 @@ with starts as (
         as owner, acct_group,
         machine_of(slot) as machine, false as is_run, negotiator_line(e) as line
     from (
-        select *, regexp_replace(submitter, '@[^@]*$', '') as name
+        select *, without_domain(submitter) as name
         from request_outcomes_between($since, $until)
     ) as e
     where kind = 'match' and name != 'DedicatedScheduler'
-        and (select count(*) from reservations) > 0
 ),
 
 by_owner as (

@@ -1,12 +1,21 @@
 with outcomes as materialized (from request_outcomes_between($since, $until)),
 
-groups as materialized (from group_cycles_between($since, $until)),
+groups as not materialized (from period_group_cycles),
 
 claimed as (
     select cycle_id, any_value(pool_cores) as size, size - sum(own_used_cores) as free
     from groups
-    join cycles_between($since, $until) using (cycle_id)
     group by cycle_id
+),
+
+refusals as materialized (
+    select e.*, free
+    from outcomes as e
+    left join claimed using (cycle_id)
+    left join groups using (cycle_id, acct_group)
+    where reason = 'no match found' and (free < greatest(1, pool_full_share() * size)) is not true
+        -- A group at its limit is turned away with the same words.
+        and (groups.limit_cores - groups.used_cores < 1) is not true
 ),
 
 -- Without a quota table, only the job logs hint at how busy the pool was.
@@ -16,24 +25,28 @@ busy as (
         select pool, time, sum(sum(change)) over (partition by pool order by time) as cores
         from (
             select pool, unnest([started_at, ended_at]) as time, unnest([cores, -cores]) as change
-            from period_runs where started_at is not null
+            from period_runs
+            where started_at is not null and pool in (select pool from refusals where free is null)
         )
         where time is not null
         group by pool, time
     )
 ),
 
-in_vain as (
-    select e.pool, schedd_address, e.schedd, cluster_id, proc_id, submitter, e.acct_group, cycle_id,
-        e.time, free, negotiator_line(e) as line
-    from outcomes as e
-    left join claimed using (cycle_id)
-    left join groups using (cycle_id, acct_group)
-    asof left join busy on e.pool = busy.pool and e.time >= busy.time
-    where reason = 'no match found'
-        and coalesce(free >= greatest(1, pool_full_share() * size), busy.cores <= peak / 2)
-        -- A group at its limit is turned away with the same words.
-        and (groups.limit_cores - groups.used_cores < 1) is not true
+in_vain as materialized (
+    from refusals where free is not null
+    union all
+    select e.*
+    from (from refusals where free is null) as e
+    asof join busy on e.pool = busy.pool and e.time >= busy.time
+    where busy.cores <= peak / 2
+),
+
+repeated as (
+    select pool, schedd_address, cluster_id, proc_id, submitter
+    from in_vain
+    group by all
+    having count(distinct cycle_id) >= 3
 ),
 
 requests as (
@@ -43,10 +56,10 @@ requests as (
         count(distinct cycle_id) as cycles,
         min(time) as first_at,
         min(free) as free,
-        [min(line), max(line)] as evidence
-    from in_vain
+        [min(negotiator_line(e)), max(negotiator_line(e))] as evidence
+    from in_vain as e
+    semi join repeated using (pool, schedd_address, cluster_id, proc_id, submitter)
     group by all
-    having cycles >= 3
 )
 
 select *, cluster_id || '.' || proc_id as subject, utc_text(first_at) as since

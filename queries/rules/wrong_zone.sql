@@ -1,23 +1,33 @@
 -- Some records give their time twice: as a local stamp, and in UTC.
-with witnesses as (
+with records as not materialized (
+    select pool, schedd, time, code, cluster_id, proc_id, name, source, source_offset, file_id, kind,
+        origin, guessed, trigger_code, toe_time, global_job_id
+    from stored_jobs
+),
+
+witnesses as not materialized (
     select *, epoch(time)
-        - coalesce(toe_time, try_cast(regexp_extract(global_job_id, '#(\d+)$', 1) as bigint))
-        as error
-    from raw_jobs
-    where time between $since and $until and (code = 5 or trigger_code = 0)
-    union all by name
-    select first.*, epoch(first.time - header.time) as error
-    from (
-        select file_id, time
-        from raw_jobs where kind = 'event_log_header' and time between $since and $until
-    ) as header
-    join (from raw_jobs where origin = 'event_log' and code != 8 and source_offset < 1000)
-        as first using (file_id)
+        - coalesce(toe_time, try_cast(split_part(global_job_id, '#', -1) as bigint)) as error
+    from records
+    where time between $since and $until and (code = 5 or trigger_code = 0) and guessed is null
+    union all
+    select first.*, epoch(first.time - header.time)
+    from (from records where kind = 'event_log_header' and time between $since and $until) as header
+    join records as first using (file_id)
+    where first.origin = 'event_log' and first.code != 8 and first.source_offset < 1000
+        and first.guessed is null
+),
+
+shifted as (
+    select pool, schedd, round(median(error) / 900) / 4 as hours, max(time) as time
+    from witnesses
+    where error is not null
+    group by pool, schedd
+    having hours != 0
 )
 
 select
-    pool, schedd as subject,
-    round(median(error) / 900) / 4 as hours,
+    pool, schedd as subject, hours,
     [
         max(
             line(
@@ -29,8 +39,8 @@ select
             )
         )
     ] as evidence
-from witnesses
-where error is not null and guessed is null
-group by pool, schedd
-having hours != 0
+from shifted
+join witnesses using (pool, schedd, time)
+where error is not null
+group by pool, schedd, hours
 order by pool, schedd;

@@ -1,10 +1,17 @@
 -- The last time that has data. A date far ahead in a user's log does not count.
-with times as (select time, origin from raw_jobs union all select time, origin from raw_negotiator
-    union all select time, origin from raw_dagman union all select time, origin from raw_history)
+with trusted as (
+    select greatest(
+        (select time from stored_jobs where origin = 'event_log' order by time desc limit 1),
+        (select time from stored_negotiator order by time desc limit 1),
+        (select time from stored_history order by time desc limit 1)
+    ) as latest
+),
 
-select epoch(max(time)) as latest
-from times
-where time <= (
-    select greatest(to_timestamp($now), max(time)) + interval 1 day
-    from times where origin in ('event_log', 'negotiator_log', 'match_log', 'history')
-);
+users as (
+    select time
+    from (select time from stored_jobs union all select time from stored_dagman)
+    where time > (select coalesce(latest, the_beginning()) from trusted)
+        and time <= (select greatest(to_timestamp($now), latest) + interval 1 day from trusted)
+)
+
+select epoch(greatest(latest, (select max(time) from users))) as latest from trusted;

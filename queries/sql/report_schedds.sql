@@ -1,8 +1,8 @@
 -- How far the data reaches, for each access point that has any in this period or the one before.
 with times as (
-    select pool, schedd, time from raw_jobs where origin = 'event_log' or not admin_logs_only()
+    select pool, schedd, unnest([first_at, last_at]) as time from job_log_spans
     union all
-    select pool, schedd, unnest([to_timestamp(queued), time]) from raw_history
+    select pool, schedd, unnest([to_timestamp(queued), time]) from stored_history
 )
 
 select pool, schedd, epoch(min(time)) as first, epoch(max(time)) as last

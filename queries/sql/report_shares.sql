@@ -4,15 +4,14 @@ create temp table period_shares as
 with cycles as (
     select
         cycle_id,
-        pool_cores,
         lead(started_at) over (partition by pool order by started_at) as next_at,
         if(
             epoch(next_at - started_at) <= episode_gap_seconds(),
             overlap(started_at, next_at, $since, $until), 0
         ) / 3600
             as hours
-    from cycles_between($since - interval 1 day, $until + interval 1 day)
-    where ended_at is not null
+    from period_spans
+    where complete
 ),
 
 shares as (
@@ -25,7 +24,7 @@ shares as (
         sum(quota_cores * hours) / nullif(sum(pool_cores * hours), 0) as quota_share,
         sum(used_cores * hours) / nullif(sum(pool_cores * hours), 0) as pool_share,
         sum(deficit_cores * hours) as core_hours_below_entitlement
-    from group_cycles_between($since - interval 1 day, $until + interval 1 day)
+    from period_group_cycles
     join cycles using (cycle_id)
     where hours > 0
     group by all
@@ -34,7 +33,7 @@ shares as (
 causes as (
     select pool, acct_group, cause,
         sum(overlap(started_at, last_starved_at, $since, $until)) / 3600 as hours
-    from starvation_between($since - interval 1 day, $until + interval 1 day)
+    from starvation_in('period_spans', 'period_group_cycles')
     group by all
     having hours > 0
 ),

@@ -1,15 +1,23 @@
 -- Mean cores in use, by step of time and by top-level group. One group's report shows its
 -- subgroups.
-with pieces as (
+with groups as (
     select
-        coalesce(ancestry(acct_group)[coalesce(len(ancestry($group)), 0) + 1], acct_group)
-            as acct_group,
+        acct_group,
+        coalesce(ancestry(acct_group)[coalesce(len(ancestry($group)), 0) + 1], acct_group) as shown_as
+    from (select distinct acct_group from period_runs)
+    where is_within(acct_group, $group)
+),
+
+pieces as (
+    select
+        shown_as as acct_group,
         cores,
         greatest(epoch(started_at), epoch($since)) - epoch($since) as start,
         least(epoch(counted_until), epoch($until)) - epoch($since) as finish,
         unnest(range(floor(start / $step)::bigint, ceil(finish / $step)::bigint)) as step
     from period_runs
-    where hours > 0 and is_within(acct_group, $group)
+    join groups on period_runs.acct_group is not distinct from groups.acct_group
+    where hours > 0
 )
 
 select

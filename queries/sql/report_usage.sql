@@ -18,12 +18,17 @@ with facts as (
 
 shown as (from facts where is_within(acct_group, $group)),
 
+ancestors as (
+    select acct_group, unnest(ancestry(acct_group)) as ancestor
+    from (select distinct acct_group from shown)
+),
+
 keyed as (
     select 'user' as level, * from shown
     union all
-    select 'group', * replace (
-        unnest(coalesce(ancestry(acct_group), [null])) as acct_group, null as owner
-    ) from shown
+    select 'group', shown.* replace (ancestor as acct_group, null as owner)
+    from shown
+    left join ancestors using (acct_group)
     union all
     select 'total', * replace (null as acct_group, null as owner) from shown
     union all by name
@@ -71,6 +76,6 @@ select
     coalesce(fsum(cores * hours) filter (estimated), 0) as estimated_core_hours
 from keyed
 left join pools using (pool)
-where level = 'total' or is_within(acct_group, $group)
 group by level, pool, acct_group, owner
+having level = 'total' or is_within(keyed.acct_group, $group)
 order by core_hours desc, pool, acct_group, owner;

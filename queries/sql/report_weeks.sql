@@ -1,10 +1,10 @@
 -- The ISO weeks that have data. Every zone's weeks begin on a quarter of an hour.
 with times as (
-    select pool, time from raw_jobs where origin = 'event_log' or not admin_logs_only()
+    select pool, time from trusted_jobs
     union all
-    select pool, time from raw_history
+    select pool, time from stored_history
     union all
-    select pool, time from raw_negotiator where kind = 'cycle_finished'
+    select pool, time from stored_negotiator where kind = 'cycle_finished'
 ),
 
 quarters as (

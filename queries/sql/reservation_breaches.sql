@@ -1,7 +1,7 @@
 -- One row per pool and reservation, with the starts that breached it in the last day of data.
 -- A scrape cannot afford the view `runs`, so it goes by each start's own 028.
 with ads as (
-    from raw_jobs
+    from stored_jobs
     where code = 28 and trigger_code in (1, 14)
         and time between to_timestamp($until) - interval 24 hours and to_timestamp($until)
 ),
@@ -21,7 +21,7 @@ breaches as (
 )
 
 select pool, machines, count(distinct id) as breaches
-from (select distinct pool from raw_jobs)
+from (select unnest($pools::varchar[]) as pool)
 cross join (select distinct machines from reservations)
 left join breaches using (pool, machines)
 group by all

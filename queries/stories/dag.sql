@@ -8,7 +8,7 @@ lines as (
     union all
     -- Without dagman.out, the nodes log tells the story.
     select pool, schedd, job_line(e)
-    from raw_jobs as e where dag = $name and not exists (from logged)
+    from stored_jobs as e where dag = $name and not exists (from logged)
 ),
 
 endings as (

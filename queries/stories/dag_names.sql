@@ -1,1 +1,1 @@
-select dag as name from raw_dagman union select dag from raw_jobs where dag is not null;
+select dag as name from stored_dagman union select dag from stored_jobs where dag is not null;

@@ -40,7 +40,7 @@ full join usage using (pool)
 left join episodes using (pool)
 left join (
     select pool, list(submitter order by submitter)[:5] as misfiled
-    from misfiled_between(the_beginning(), the_end())
+    from misfiled_under('scoped_configurations', the_beginning(), the_end())
     where meant_group = $name
     group by pool
 ) using (pool)

@@ -1,21 +1,25 @@
-with wanted as (from jobs where cluster_id || '.' || proc_id = $name),
+-- The job views are narrowed to this job's id.
+with wanted as (from jobs),
 
 asked as (
-    from request_outcomes_between(the_beginning(), the_end())
-    where cluster_id || '.' || proc_id = $name
+    select e.*, alias_of(schedd_address) as schedd
+    from negotiator_copies_between(the_beginning(), the_end()) as e
+    semi join job_scope using (cluster_id)
+    where kind in ('match', 'rejection') and cluster_id || '.' || proc_id = $name
+    qualify row_number() over (partition by id order by origin_rank(origin)) = 1
 ),
 
 -- A central manager alone knows a job only by its requests.
 subjects as (
     select pool, schedd, job_id, submitted_at, finished_at, submit_host
-    from wanted left join (select job_id, submit_host from job_facts) using (job_id)
+    from wanted left join (select job_id, submit_host from job_attributions) using (job_id)
     union all by name
     select distinct pool, schedd from asked where not exists (from wanted)
 ),
 
 lines as (
     select job_id, pool, schedd, job_line(e) as line, null as reason
-    from job_steps as e semi join wanted using (job_id) where code != 6
+    from job_steps as e where code != 6
     union all
     select job_id, s.pool, s.schedd, negotiator_line(e), reason
     from subjects as s
@@ -24,9 +28,8 @@ lines as (
         and e.time between coalesce(submitted_at, the_beginning())
             and coalesce(finished_at, the_end())
     union all
-    select job_id, pool, schedd, line(history, 'history: the job left the queue'), null
-    from job_facts semi join wanted using (job_id)
-    where history is not null
+    select job_id, e.pool, e.schedd, line(e, 'history: the job left the queue'), null
+    from job_attributions join job_history as e on id = history_id
     union all
     select job_id, s.pool, s.schedd, dagman_line(e), null
     from wanted as s
@@ -42,7 +45,7 @@ told as (
 usage as (
     select job_id, count(*) as runs, sum(cores * wall_seconds) / 3600 as core_hours,
         sum(cores * wall_seconds) filter (wasted_on is not null) / 3600 as wasted
-    from runs semi join wanted using (job_id)
+    from runs
     group by job_id
 )
 

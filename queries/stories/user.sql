@@ -34,7 +34,7 @@ full join (select pool, max(line, $most) as evidence from lines group by pool) u
 left join usage using (pool)
 left join (
     select pool, list(distinct asked_for order by asked_for) as missed
-    from misfiled_between(the_beginning(), the_end()) as misfiled
+    from misfiled_under('scoped_configurations', the_beginning(), the_end()) as misfiled
     where name in (select submitter from own)
     group by pool
 ) using (pool)

@@ -1,4 +1,4 @@
 select owner as name from jobs where owner is not null
 union
 select regexp_extract(submitter, '([^.@]*)@[^@]*$', 1)
-from raw_negotiator where kind in ('match', 'rejection');
+from stored_negotiator where kind in ('match', 'rejection');

@@ -20,14 +20,15 @@ create or replace macro host_of(address)
     as nullif(regexp_extract(address, '^<(\[[^\]]+\]|[^:?>]+)', 1), '');
 create or replace macro alias_of(address)
     as nullif(regexp_extract(address, '[?&]alias=([^&>]+)', 1), '');
-create or replace macro machine_of(slot) as regexp_extract(slot, '[^@]*$');
+create or replace macro machine_of(slot) as split_part(slot, '@', -1);
 
 -- The seconds that two spans share; none if the first has no known start.
 create or replace macro overlap(start, finish, since, until) as
     if(start is null, 0, greatest(0, epoch(least(finish, until)) - epoch(greatest(start, since))));
 
--- A time given as text, or the fallback.
+-- A time given as text or in seconds, or the fallback.
 create or replace macro time_or(given, fallback) as coalesce(given::timestamptz, fallback);
+create or replace macro epoch_or(given, fallback) as coalesce(to_timestamp(given), fallback);
 
 -- Users can edit their own logs, so the administrator's copy of an event comes first.
 create or replace macro origin_rank(origin) as
@@ -40,11 +41,13 @@ create or replace macro ancestry(name) as list_transform(
 -- HTCondor ignores the case of group names.
 create or replace macro lineage(name) as ancestry(lower(name));
 create or replace macro is_within(acct_group, ancestor) as
-    ancestor is null or coalesce(list_contains(lineage(acct_group), lower(ancestor)), false);
+    ancestor is null or coalesce(starts_with(lower(acct_group) || '.', lower(ancestor) || '.'), false);
+
+create or replace macro without_domain(submitter) as regexp_replace(submitter, '@[^@]*$', '');
 
 -- A submitter's name less its domain and its user; '' if no group is left.
 create or replace macro claimed_group(submitter) as
-    regexp_extract(regexp_replace(submitter, '@[^@]*$', ''), '^(.*)\.', 1);
+    regexp_extract(without_domain(submitter), '^(.*)\.', 1);
 
 -- The deepest configured group on the way to the claimed one, as the negotiator finds it.
 create or replace macro submitter_group(submitter, configured) as case

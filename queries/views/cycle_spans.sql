@@ -2,7 +2,7 @@
 create or replace macro cycle_spans_between(since, until) as table
 with boundaries as (
     select pool, id, kind, time, place, source, source_offset
-    from negotiator_events_between(since, until)
+    from negotiator_copies_between(since, until)
     where kind in (
         'cycle_started', 'cycle_finished', 'cycle_aborted', 'negotiator_started',
         'negotiator_stopped'
@@ -22,6 +22,7 @@ select
     lead(time) over logged as closed_at,
     place as first_place,
     lead(place) over logged as last_place,
+    lead(if(kind = 'cycle_started', place, null) ignore nulls) over logged as next_place,
     source,
     source_offset
 from boundaries

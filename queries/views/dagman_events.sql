@@ -1,6 +1,6 @@
 -- One row per typed line of dagman.out. What a recovery replays is there once.
 create or replace macro dagman_events_between(since, until) as table
-from raw_dagman
+from stored_dagman
 anti join retracted using (id)
 where time between since and until;
 

@@ -10,4 +10,4 @@ select id, time, kind, pool, schedd, origin, guessed, source, source_offset, fil
 from dagman_events
 union all
 select id, time, kind, pool, schedd, origin, guessed, source, source_offset, file_id
-from raw_history;
+from stored_history;

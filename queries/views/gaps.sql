@@ -12,7 +12,7 @@ event_logs as (
         pool, schedd, source, time,
         sequence - lag(sequence) over rotated - 1 as missing,
         lag(file_id) over rotated as file_before
-    from raw_jobs
+    from stored_jobs
     where kind = 'event_log_header' and origin = 'event_log'
     window rotated as (partition by pool, schedd order by time, sequence)
 ),
@@ -22,7 +22,7 @@ lost_event_logs as (
         pool,
         schedd,
         source,
-        (select max(time) from raw_jobs where file_id = file_before) as started_at,
+        (select max(time) from stored_jobs where file_id = file_before) as started_at,
         time as ended_at,
         format(
             'the sequence numbers show that {} rotated file(s) before it were never read', missing
@@ -39,7 +39,7 @@ lost_daemon_logs as (
         source,
         (
             select max(earlier.time)
-            from raw_negotiator as earlier
+            from stored_negotiator as earlier
             where (earlier.pool, earlier.origin) = (opened.pool, opened.origin)
                 and earlier.time < opened.time
         ) as started_at,

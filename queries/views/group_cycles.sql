@@ -1,10 +1,14 @@
 -- One row per group in a cycle, and whether it starved. docs/starvation.md has the definition.
-create or replace macro group_cycles_between(since, until) as table
-with evidence as materialized (from group_evidence_between(since, until)),
+create or replace macro group_cycles_in(spans, since, until) as table
+with evidence as materialized (from group_evidence_in(spans, since, until)),
 
 subtrees as (
     select cycle_id, ancestor, sum(own_used_cores) as used, sum(own_demand_cores) as demand
-    from (select *, unnest(lineage(acct_group)) as ancestor from evidence)
+    from evidence
+    join (
+        select acct_group, unnest(lineage(acct_group)) as ancestor
+        from (select distinct acct_group from evidence)
+    ) using (acct_group)
     group by all
 ),
 
@@ -22,7 +26,7 @@ pools as (
     group by cycle_id
 ),
 
-figures as (
+figures as materialized (
     select
         evidence.*,
         oversubscribed,
@@ -33,23 +37,27 @@ figures as (
         ) as used_cores,
         if(quotas_nest, subtrees.demand, own_demand_cores) as demand_cores,
         free_cores < greatest(1, pool_full_share() * pool_cores)
-            or 'PREEMPTION_REQUIREMENTS == False' in rejected_for as pool_is_full,
+            or may_not_preempt is true as pool_is_full,
         if(
             quota_cores is null,
-            asked and not at_limit,
-            asked or (own_demand_cores - own_used_cores >= 1 and skip_reason is not null)
+            asked is true and at_limit is not true,
+            asked is true or (own_demand_cores - own_used_cores >= 1 and skip_reason is not null)
         ) as waiting
     from evidence
     join pools using (cycle_id)
     join subtrees on subtrees.cycle_id = evidence.cycle_id and ancestor = lower(acct_group)
 ),
 
+excesses as (
+    select cycle_id, count(*) filter (used_cores > quota_cores) as groups_over_quota
+    from figures group by cycle_id
+),
+
 judged as (
     select
         *,
         if(quota_cores is null, null, least(quota_cores, demand_cores)) as entitled_cores,
-        count(*) filter (used_cores > quota_cores) over (partition by cycle_id)
-            > (used_cores > quota_cores)::int as others_over_quota,
+        groups_over_quota > (used_cores > quota_cores)::int as others_over_quota,
         case when complete and quota_cores is not null then
             waiting and (
                 (
@@ -60,7 +68,8 @@ judged as (
             )
         end as starved
     from figures
-    join cycle_spans_between(since, until) using (cycle_id)
+    join excesses using (cycle_id)
+    join query_table(spans) using (cycle_id)
 )
 
 select
@@ -74,14 +83,13 @@ select
     case
         when starved is not true then null
         when pool_cores = 0 then 'no_machines'
-        when rejected_for = [] and 'schedd_error' in stopped_for then 'schedd_error'
-        when rejected_for = [] and 'out_of_time' in stopped_for then 'out_of_time'
+        when not rejected and hit_schedd_error then 'schedd_error'
+        when not rejected and ran_out_of_time then 'out_of_time'
         when quota_cores < 1 and coalesce(limit_cores, 0) < 1 then 'no_quota'
-        when list_bool_or([starts_with(reason, 'concurrency limit') for reason in rejected_for])
-            then 'concurrency_limit'
-        when capped_by_parent or 'ceiling' in stopped_for then 'capped'
+        when hit_concurrency_limit then 'concurrency_limit'
+        when capped_by_parent or hit_ceiling then 'capped'
         when pool_is_full and (others_over_quota or oversubscribed) then 'pool_full'
-        when not pool_is_full and rejected_for = ['no match found'] then 'no_match'
+        when not pool_is_full and only_unmatched then 'no_match'
         else 'unknown'
     end as cause,
     waiting,
@@ -92,7 +100,13 @@ select
     skip_reason,
     cycle_id,
     source,
-    source_offset
+    source_offset,
+    pool_cores
 from judged;
 
-create or replace view group_cycles as from group_cycles_between(the_beginning(), the_end());
+create or replace macro group_cycles_between(since, until) as table
+with cycle_spans as materialized (from cycle_spans_between(since, until))
+from group_cycles_in('cycle_spans', since, until);
+
+create or replace view group_cycles as
+select * exclude (pool_cores) from group_cycles_between(the_beginning(), the_end());

@@ -1,48 +1,65 @@
 -- One row per group in a cycle: what the log says of it and of its own submitters.
-create or replace macro group_evidence_between(since, until) as table
+create or replace macro group_evidence_in(spans, since, until) as table
 with lines as materialized (
     select
-        cycle_id, kind, place, in_round, negotiating_group, acct_group, reason, capped_by,
-        pool_cores, quota_cores, used_cores, demand_cores, limit_cores,
-        coalesce(submitter, negotiating_with) as submitter
-    from cycle_lines_between(since, until)
+        cycle_id, kind, place, origin, round, acct_group, submitter, reason, capped_by, pool_cores,
+        quota_cores, used_cores, demand_cores, limit_cores
+    from cycle_lines_in(spans, since, until)
+    where kind not in ('request', 'match')
 ),
 
-of_groups as (
+turns as materialized (
+    select
+        cycle_id, kind, place, in_round, negotiating_group, acct_group, reason, capped_by,
+        limit_cores, coalesce(submitter, negotiating_with) as submitter
+    from turns_among('lines')
+),
+
+figures as materialized (
     select
         cycle_id,
         acct_group,
         arg_min(quota_cores, place) filter (kind = 'group_quota') as quota_cores,
         arg_min(used_cores, place) filter (kind = 'group_quota') as own_used_cores,
         arg_min(demand_cores, place) filter (kind = 'group_quota') as own_demand_cores,
-        arg_min(used_cores, place) filter (kind = 'subtree_usage') as subtree_usage,
-        arg_min(reason, place) filter (kind = 'group_turn' and in_round = 1) as skip_reason,
-        max(limit_cores) filter (kind = 'group_turn' and in_round = 1) as limit_cores,
-        count(*) filter (kind = 'group_halted' or reason = 'at or over quota') > 0 as at_limit,
-        count(*) filter (kind = 'group_capped' and capped_by != acct_group and in_round = 1) > 0
-            as capped_by_parent
+        arg_min(used_cores, place) filter (kind = 'subtree_usage') as subtree_usage
     from lines
     where acct_group is not null
     group by all
 ),
 
-configurations as (
-    select cycle_id, group_list(list(acct_group)) as configured from of_groups group by cycle_id
-),
-
-of_submitters as (
+limits as (
     select
         cycle_id,
-        kind,
-        reason,
-        submitter_group(submitter, configured) as acct_group,
-        -- What only MatchLog holds has no round or turn, and counts.
-        coalesce(in_round = 1, true)
-            and coalesce(negotiating_group = submitter_group(submitter, configured), true)
-                as own_turn
-    from lines
+        acct_group,
+        arg_min(reason, place) filter (kind = 'group_turn' and in_round = 1) as skip_reason,
+        max(limit_cores) filter (kind = 'group_turn' and in_round = 1) as limit_cores,
+        bool_or(kind = 'group_halted' or reason = 'at or over quota') as at_limit,
+        bool_or(kind = 'group_capped' and capped_by != acct_group and in_round = 1)
+            as capped_by_parent
+    from turns
+    where acct_group is not null
+    group by all
+),
+
+-- Most cycles name the same groups, so a submitter's group is worked out once for them all.
+configurations as materialized (
+    select cycle_id, list_sort(list(acct_group)) as names, hash(names) as alike
+    from figures
+    group by cycle_id
+),
+
+of_submitters as materialized (
+    select cycle_id, kind, reason, in_round, negotiating_group, submitter, alike
+    from turns
     join configurations using (cycle_id)
     where kind in ('submitter_turn', 'rejection', 'submitter_stopped')
+),
+
+submitters as (
+    select submitter, alike, submitter_group(submitter, group_list(names)) as acct_group
+    from (select distinct submitter, alike from of_submitters)
+    join (select distinct on (alike) alike, names from configurations) using (alike)
 ),
 
 asks as (
@@ -50,20 +67,33 @@ asks as (
         cycle_id,
         acct_group,
         bool_or(kind != 'submitter_stopped') as asked,
-        list(distinct reason) filter (own_turn and kind = 'rejection') as rejected_for,
-        list(distinct reason) filter (own_turn and kind = 'submitter_stopped') as stopped_for
-    from of_submitters
+        bool_or(rejected_for is not null) as rejected,
+        bool_and(rejected_for = 'no match found') as only_unmatched,
+        bool_or(rejected_for = 'PREEMPTION_REQUIREMENTS == False') as may_not_preempt,
+        bool_or(starts_with(rejected_for, 'concurrency limit')) as hit_concurrency_limit,
+        bool_or(stopped_for = 'schedd_error') as hit_schedd_error,
+        bool_or(stopped_for = 'out_of_time') as ran_out_of_time,
+        bool_or(stopped_for = 'ceiling') as hit_ceiling
+    from (
+        select
+            *,
+            -- What only MatchLog holds has no round or turn, and counts.
+            coalesce(in_round = 1, true) and coalesce(negotiating_group = acct_group, true)
+                as own_turn,
+            if(own_turn and kind = 'rejection', reason, null) as rejected_for,
+            if(own_turn and kind = 'submitter_stopped', reason, null) as stopped_for
+        from of_submitters
+        join submitters using (submitter, alike)
+    )
     group by all
 ),
 
-pool_sizes as (select cycle_id, max(pool_cores) as pool_cores from lines group by cycle_id)
+pool_sizes as (
+    select cycle_id, max(pool_cores) as pool_cores
+    from lines where pool_cores is not null group by cycle_id
+)
 
-select
-    of_groups.*,
-    pool_cores,
-    coalesce(asked, false) as asked,
-    coalesce(rejected_for, []) as rejected_for,
-    coalesce(stopped_for, []) as stopped_for
-from of_groups
-join pool_sizes using (cycle_id)
-left join asks using (cycle_id, acct_group);
+from figures
+left join limits using (cycle_id, acct_group)
+left join asks using (cycle_id, acct_group)
+left join pool_sizes using (cycle_id);

@@ -1,6 +1,6 @@
 -- One row per event of the job logs.
 create or replace macro job_events_between(since, until) as table
-from raw_jobs
+from stored_jobs
 anti join misdated using (id, origin)
 where time between since and until
 -- The id fixes time and code; naming them lets a filter on either reach the table.

@@ -1,4 +1,4 @@
--- One row per job: what its events say, and its row of history. It may lack either.
+-- One row per job: what its events say, and the id of its row of history. It may lack either.
 create or replace view job_facts as
 with logged as (
     select
@@ -16,7 +16,7 @@ with logged as (
         arg_max(code, step) filter (code in (0, 1, 4, 6, 7, 10, 11, 12, 13, 14, 24)) as last_code,
         min(submit_host) as submit_host,
         min(dag_node) as dag_node,
-        min(concat_ws(' ', log_notes, user_notes)) filter (code = 0) as notes,
+        min(notes) as notes,
         case
             when bool_or(code = 14 or execute_host = 'MPI_job') then 11
             when bool_or(code in (17, 27) or regexp_matches(execute_host, '^\w+ ')) then 9
@@ -31,20 +31,9 @@ with logged as (
     group by all
 ),
 
-history as (
-    select
-        -- A schedd that crashes during a run forgets to count it.
-        * replace (
-            if(
-                status = 4 and last_started is not null, greatest(starts, 1),
-                coalesce(starts, (last_started is not null)::int)
-            ) as starts
-        ),
-        to_timestamp(queued) as queued_at
-    from raw_history
-    where is_in_scope(pool, schedd, cluster_id, proc_id)
-    qualify row_number()
-        over (partition by pool, schedd, cluster_id, proc_id, queued order by time, id) = 1
+history as materialized (
+    select id, time, pool, schedd, cluster_id, proc_id, queued, queued_at, source, source_offset
+    from job_history
 ),
 
 -- A 000 can be written well after the job was queued, as when it is spooled.
@@ -80,7 +69,9 @@ select
         coalesce(logged.source, history.source) as source,
         coalesce(logged.source_offset, history.source_offset) as source_offset
     ),
-    if(history.id is null, null, history) as history
+    history.id as history_id,
+    coalesce(submitted_at, queued_at, first_seen_at) as began_at,
+    greatest(last_seen_at, history.time) as last_known_at
 from logged
 left join unique_pairs using (job_id)
-full join history on history.id = history_id;
+full join history on history.id = unique_pairs.history_id;

@@ -5,12 +5,18 @@ with endings as (
         *,
         case
             when ending.code = 5 or (ending is null and history.status = 4) then 'completed'
-            when ending.code = 9 or history is not null then 'removed'
+            when ending.code = 9 or history_id is not null then 'removed'
             when last_code = 12 then 'held'
             when last_code in (1, 6, 10, 11, 14) then 'running'
             when last_code is not null then 'idle'
         end as status
     from job_attributions
+    left join (
+        select id as history_id,
+            struct_pack(time, queued_at, first_started, starts, status, exit_code, signal, reason)
+                as history
+        from job_history
+    ) using (history_id)
 )
 
 select

@@ -2,7 +2,7 @@
 -- of the two is a guess. Their ids differ, so the event would count twice. The copy that gives way
 -- is the one from the less trusted log, or else the guess.
 create or replace view misdated as
-with doubtful as (from raw_jobs where guessed is not null and cluster_id > 0)
+with doubtful as (from stored_jobs where guessed is not null and cluster_id > 0)
 
 select distinct unnest(
     if(
@@ -12,7 +12,7 @@ select distinct unnest(
     )
 )
 from doubtful
-join raw_jobs as other
+join stored_jobs as other
     on doubtful.pool = other.pool
     and doubtful.schedd = other.schedd
     and doubtful.cluster_id = other.cluster_id

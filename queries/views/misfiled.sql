@@ -1,25 +1,29 @@
+-- One row per job's ad, in a 028 or in history.
+create or replace macro group_claims_between(since, until) as table
+select pool, owner, accounting_group, time, source, source_offset
+from stored_jobs where code = 28 and time between since and until
+union all
+select pool, owner, accounting_group, time, source, source_offset
+from stored_history where time between since and until;
+
 -- One row per submitter whose jobs ask for a group and do not get it.
-create or replace macro misfiled_between(since, until) as table
+-- `changes` names a table of group configurations.
+create or replace macro misfiled_under(changes, since, until) as table
 with configurations as (
     select pool, arg_max(configured, known_from) as configured
-    from group_configurations_between(since, until)
+    from query_table(changes)
+    where known_from <= until
     group by pool
 ),
 
 negotiated as (
-    select pool, regexp_replace(e.submitter, '@[^@]*$', '') as name, max(e.submitter) as submitter,
-        max(negotiator_line(e)) as line
-    from negotiator_events_between(since, until) as e
-    where kind in ('submitter_turn', 'match', 'rejection')
+    select pool, without_domain(e.submitter) as name, max(e.submitter) as submitter
+    from (
+        select distinct pool, submitter
+        from negotiator_copies_between(since, until)
+        where kind in ('submitter_turn', 'match', 'rejection')
+    ) as e
     group by 1, 2
-),
-
-ads as (
-    select pool, owner, accounting_group, time, source, source_offset
-    from raw_jobs where code = 28 and time between since and until
-    union all
-    select pool, owner, accounting_group, time, source, source_offset
-    from raw_history where time between since and until
 ),
 
 claimed as (
@@ -30,10 +34,8 @@ claimed as (
         bool_or(accounting_group != owner) as names_a_group,
         bool_or(ends_with(accounting_group, '.' || owner)) as ends_in_owner,
         max(length(owner)) filter (ends_with(accounting_group, '.' || owner)) as owner_length,
-        bool_and(accounting_group is null) as is_login,
-        max(line(ads, format('AccountingGroup = "{}"', accounting_group)))
-            filter (accounting_group is not null) as line
-    from ads
+        bool_and(accounting_group is null) as is_login
+    from (select distinct pool, owner, accounting_group from group_claims_between(since, until))
     where name is not null
     group by pool, name
 ),
@@ -41,7 +43,6 @@ claimed as (
 names as (
     select
         pool, name, submitter, configured, names_a_group, ends_in_owner,
-        list_filter([negotiated.line, claimed.line], lambda line: line is not null) as evidence,
         submitter_group(name, configured) as acct_group,
         case
             when list_contains(configured.lowered, lower(name)) then name
@@ -82,8 +83,7 @@ select
     acct_group,
     if(distance <= length(asked_for) // 4 and meant != acct_group, candidates.meant, null)
         as meant_group,
-    asked_for = name as lacks_user,
-    evidence
+    asked_for = name as lacks_user
 from candidates
 left join domains using (pool)
 where meant_group is not null or ends_in_owner;

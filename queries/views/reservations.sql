@@ -20,8 +20,15 @@ with ads as (
             'AcctGroup', acct_group, 'AccountingGroup', accounting_group, 'JobUniverse', universe,
             'RequestCpus', request_cores::bigint, 'RequestGpus', request_gpus::bigint
         )) as ad
-    from raw_jobs
-    where code = 28 and time between since and until
+    from (
+        -- A job's ads mostly repeat each other.
+        select
+            pool, schedd, cluster_id, proc_id, origin, attributes, acct_group, accounting_group,
+            universe, request_cores, request_gpus, max(time) as time
+        from stored_jobs
+        where code = 28 and time between since and until
+        group by all
+    )
 )
 
 select pool, schedd, cluster_id, proc_id, lower(entry.key) as name,

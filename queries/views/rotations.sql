@@ -1,7 +1,9 @@
 -- One row per rotated file of NegotiatorLog or MatchLog, at its first line.
 create or replace macro rotations_between(since, until) as table
 with lines as (
-    from negotiator_events_between(since, until) where kind in ('log_saved', 'log_opened')
+    from negotiator_copies_between(since, until)
+    where kind in ('log_saved', 'log_opened')
+    qualify origin_rank(origin) = min(origin_rank(origin)) over (partition by id)
 )
 
 select

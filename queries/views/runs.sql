@@ -1,75 +1,75 @@
 -- One row per execution on a slot: those that events show, and those that only history does.
 create or replace view runs as
-with slot_jobs as materialized (
+with slot_jobs as materialized (from job_attributions where uses_slot(universe)),
+
+histories as materialized (
     select
-        *,
-        to_timestamp(history.last_started) as last_started_at,
+        job_id, history.*,
+        to_timestamp(last_started) as last_started_at,
         -- A removed job may have stopped running long before it left the queue.
         greatest(0, if(
-            history.status = 4,
-            epoch(history.time) - history.last_started,
-            least(
-                epoch(history.time) - history.last_started, history.wall_seconds,
-                history.last_wall_seconds
-            )
+            status = 4,
+            epoch(time) - last_started,
+            least(epoch(time) - last_started, wall_seconds, last_wall_seconds)
         )) as last_seconds,
-        history.run_user_seconds + history.run_system_seconds as last_cpu_seconds,
+        run_user_seconds + run_system_seconds as last_cpu_seconds,
         case
-            when history.status = 4 then 'completed'
-            when is_by_policy(history.reason) then 'removed_by_policy'
+            when status = 4 then 'completed'
+            when is_by_policy(reason) then 'removed_by_policy'
             else 'removed'
         end as last_outcome
-    from job_attributions
-    where uses_slot(universe)
+    from job_history as history
+    join (select job_id, history_id from slot_jobs) on id = history_id
 ),
 
 -- How far a schedd's data reaches. A date in one user's log must not lengthen others' runs.
 horizons as (
-    select pool, schedd, coalesce(max(time) filter (origin = 'event_log'), max(time)) as horizon
-    from raw_jobs
-    where origin = 'event_log' or not admin_logs_only()
+    select pool, schedd,
+        coalesce(max(last_at) filter (origin = 'event_log'), max(last_at)) as horizon
+    from job_log_spans
     group by all
 ),
 
 breaks as (
     select pool, schedd, started_at as broke_at, file_id,
         file_id in (
-            select file_id from raw_jobs where kind = 'event_log_header' and origin = 'event_log'
+            select file_id from stored_jobs where kind = 'event_log_header' and origin = 'event_log'
         ) as hits_all
     from gaps
 ),
 
--- A run without an end is over, not going, if anything shows that its end was missed.
-open_ended as (
-    select
-        logged_runs.*,
-        job.history,
-        job.last_started_at,
-        job.last_seconds,
-        job.last_cpu_seconds,
-        job.last_outcome,
-        ended_at is null and is_last
-            and last_started_at <= last_sign_at + interval 2 seconds as history_has_end,
-        case when ended_at is null then
-            if(not is_last or history is not null or is_superseded, last_sign_at, (
-                select min(broke_at) from breaks
-                where (breaks.pool, breaks.schedd) = (job.pool, job.schedd)
-                    and broke_at >= last_sign_at
-                    and (hits_all or breaks.file_id = last_file_id)
-            ))
-        end as given_up_at
-    from logged_runs
-    join (
-        select *, lead(job_id)
-            over (partition by pool, schedd, cluster_id, proc_id order by began_at) is not null
-            as is_superseded
-        from slot_jobs
-    ) as job using (job_id)
+logged as materialized (
+    select *, started_at is null or ended_at is null as is_partial from logged_runs
 ),
 
-from_events as materialized (
+cut_off as (
+    select job_id, node, min(broke_at) as broke_at
+    from logged
+    join slot_jobs using (job_id)
+    join breaks using (pool, schedd)
+    where ended_at is null and is_last and broke_at >= last_sign_at
+        and (hits_all or breaks.file_id = last_file_id)
+    group by all
+),
+
+superseded as (
+    select job_id, true as is_superseded
+    from slot_jobs
+    semi join (from slot_jobs where is_first_with_id is not true)
+        using (pool, schedd, cluster_id, proc_id)
+    qualify lead(job_id) over (partition by pool, schedd, cluster_id, proc_id order by began_at)
+        is not null
+),
+
+-- A run without an end is over, not going, if anything shows that its end was missed.
+mended as (
     select
-        * exclude (history, last_started_at, last_seconds, last_cpu_seconds, last_outcome) replace (
+        ended_at is null and is_last and last_started_at <= last_sign_at + interval 2 seconds
+            as history_has_end,
+        case when ended_at is null then
+            if(not is_last or history.id is not null or is_superseded, last_sign_at, broke_at)
+        end as given_up_at,
+        run.* replace (
             coalesce(
                 started_at,
                 if(
@@ -81,44 +81,51 @@ from_events as materialized (
             if(
                 history_has_end, greatest(last_sign_at, last_started_at + to_seconds(last_seconds)),
                 coalesce(ended_at, given_up_at)
-            )
-                as ended_at,
+            ) as ended_at,
             if(history_has_end, last_outcome, outcome) as outcome,
-            if(history_has_end, history.exit_code, exit_code) as exit_code,
-            if(history_has_end, history.signal, signal) as signal,
-            if(history_has_end and node is null, last_cpu_seconds, cpu_seconds) as cpu_seconds
-        ),
+            if(history_has_end, history.exit_code, run.exit_code) as exit_code,
+            if(history_has_end, history.signal, run.signal) as signal,
+            if(history_has_end and run.node is null, last_cpu_seconds, cpu_seconds) as cpu_seconds
+        )
+    from (from logged where is_partial) as run
+    left join histories as history using (job_id)
+    left join superseded using (job_id)
+    left join cut_off on run.job_id = cut_off.job_id and run.node is not distinct from cut_off.node
+),
+
+from_events as materialized (
+    select
+        *,
         case
             when not has_start then 'start_missing'
             when given_up_at is not null then 'end_missing'
-            when open_ended.outcome = 'lost' then 'contact_lost'
+            when outcome = 'lost' then 'contact_lost'
         end as estimate
-    from open_ended
+    from (from logged where not is_partial union all by name from mended)
 ),
 
 covered as (
     select
         job_id,
         count(*) / greatest(1, count(distinct node)) as runs,
-        min(started_at) as first_start,
         max(ended_at) as last_end,
         max(started_at) as last_start,
         sum(epoch(ended_at) - epoch(started_at)) / greatest(1, count(distinct node)) as seconds
     from from_events
+    semi join histories using (job_id)
     group by job_id
 ),
 
 uncovered as (
     select
         *,
-        covered.job_id is null
+        runs is null
             or (last_start < last_started_at - interval 2 seconds and last_end <= last_started_at)
             as lacks_last,
-        history.wall_seconds - coalesce(covered.seconds, 0) - if(lacks_last, last_seconds, 0)
-            as earlier_seconds
-    from slot_jobs
-    left join covered on slot_jobs.job_id = covered.job_id
-    where history.starts > coalesce(covered.runs, 0) and last_started_at is not null
+        wall_seconds - coalesce(seconds, 0) - if(lacks_last, last_seconds, 0) as earlier_seconds
+    from histories
+    left join covered using (job_id)
+    where starts > coalesce(runs, 0) and last_started_at is not null
 ),
 
 from_history as (
@@ -127,30 +134,29 @@ from_history as (
         last_started_at as started_at,
         last_started_at + to_seconds(last_seconds) as ended_at,
         last_outcome as outcome,
-        history.exit_code,
-        history.signal,
-        if(history.nodes > 1, null, history.slot) as slot,
-        if(history.nodes > 1, null, machine_of(history.slot)) as machine,
+        exit_code,
+        signal,
+        if(nodes > 1, null, slot) as slot,
+        if(nodes > 1, null, machine_of(slot)) as machine,
         last_cpu_seconds as cpu_seconds,
-        history.resident_kb / 1024 as used_memory_mb,
-        history.suspended_seconds,
-        history.nodes
+        resident_kb / 1024 as used_memory_mb,
+        suspended_seconds,
+        nodes
     from uncovered
     where lacks_last
     union all by name
     -- History has only the total of a job's earlier runs, so they make one row.
     select
         job_id,
-        to_timestamp(history.first_started) as started_at,
-        to_timestamp(history.first_started + earlier_seconds) as ended_at,
-        if(
-            runs is null,
-            history.total_user_seconds + history.total_system_seconds - last_cpu_seconds, null
-        ) as cpu_seconds,
-        history.nodes
+        to_timestamp(first_started) as started_at,
+        to_timestamp(first_started + earlier_seconds) as ended_at,
+        if(runs is null, total_user_seconds + total_system_seconds - last_cpu_seconds, null)
+            as cpu_seconds,
+        nodes
     from uncovered
+    join (select job_id, submitted_at, began_at, last_known_at from slot_jobs) using (job_id)
     where earlier_seconds > 0
-        and history.starts > coalesce(runs, 0) + lacks_last::int
+        and starts > coalesce(runs, 0) + lacks_last::int
         -- NumJobStarts can exceed the 001s of a complete log, so there must be a sign of loss.
         and (runs is null or submitted_at is null or lacks_last or exists (
             from breaks
@@ -171,7 +177,7 @@ together as (
 
 sized as (
     select
-        pool, schedd, cluster_id, proc_id, owner, acct_group, history, last_known_at,
+        pool, schedd, cluster_id, proc_id, owner, acct_group,
         together.* replace (
             coalesce(outcome, if(ended_at is null, 'running', 'unknown')) as outcome,
             coalesce(
@@ -188,6 +194,7 @@ sized as (
         coalesce(ended_at, greatest(horizon, last_known_at)) as counted_until
     from together
     join slot_jobs using (job_id)
+    left join (select job_id, cores, gpus, memory_mb from histories) as history using (job_id)
     left join horizons using (pool, schedd)
 )
 

@@ -1,5 +1,6 @@
 -- One row per episode: a group's starved cycles, with at most two other cycles between any two.
-create or replace macro starvation_between(since, until) as table
+-- `spans` names a table of cycle spans, and `judged` one of their group cycles.
+create or replace macro starvation_in(spans, judged) as table
 with complete_cycles as (
     select
         pool,
@@ -9,7 +10,7 @@ with complete_cycles as (
         epoch(lead(started_at) over logged - started_at) as seconds_to_next,
         coalesce(epoch(started_at - lag(started_at) over logged) > episode_gap_seconds(), false)
             as follows_silence
-    from cycle_spans_between(since, until)
+    from query_table(spans)
     where complete
     window logged as (partition by pool order by first_place)
 ),
@@ -25,7 +26,7 @@ starved_cycles as (
         *,
         coalesce(number - lag(number) over own > 3 or stretch != lag(stretch) over own, true)
             as opens
-    from group_cycles_between(since, until)
+    from query_table(judged)
     join stretches using (cycle_id)
     where starved
     window own as (partition by pool, acct_group order by number)
@@ -58,5 +59,10 @@ select
     sum(if(closes, 0, deficit_cores * seconds_to_next)) as deficit_core_seconds
 from tallied
 group by pool, acct_group, episode;
+
+create or replace macro starvation_between(since, until) as table
+with cycle_spans as materialized (from cycle_spans_between(since, until)),
+of_groups as (from group_cycles_in('cycle_spans', since, until))
+from starvation_in('cycle_spans', 'of_groups');
 
 create or replace view starvation as from starvation_between(the_beginning(), the_end());

@@ -1,0 +1,1 @@
+select epoch(max(time)) as latest from raw_negotiator;

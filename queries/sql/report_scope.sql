@@ -1,1 +1,0 @@
-set variable alive_since = $before;

@@ -1,0 +1,1 @@
+select min(first_at) as first_at from job_scope;

@@ -1,1 +1,0 @@
-set variable only_cluster = split_part($name, '.', 1)::bigint;
