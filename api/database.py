@@ -11,6 +11,7 @@ from pathlib import Path
 import duckdb
 
 from poolwatch.ingest import schema
+from poolwatch.ingest.archive import Archive
 from poolwatch.ingest.statements import statement
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries import catalogue
@@ -35,9 +36,19 @@ def beside(db: Path, suffix: str) -> Path:
     return Path(os.path.realpath(db) + suffix)
 
 
+def archive_folder(db: Path) -> Path:
+    """It may be a link to other storage."""
+    return beside(db, ".archive").resolve()
+
+
+def require_database(db: Path) -> None:
+    if not db.exists():
+        raise QueryError(f"there is no database at {db}; `poolwatch load` makes one")
+
+
 @contextmanager
 def open_for_writing(
-    db: Path, memory_limit: str | None = None
+    db: Path, memory_limit: str | None = None, *, forget_missing_archive: bool = False
 ) -> Iterator[duckdb.DuckDBPyConnection]:
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     while True:
@@ -50,30 +61,37 @@ def open_for_writing(
             time.sleep(0.1)
     with connection:
         schema.migrate(connection)
+        archive = Archive(connection, archive_folder(db))
+        if not forget_missing_archive:
+            archive.require_files()
+        if forget_missing_archive or archive.has_moved():
+            archive.relocate(forget_missing=forget_missing_archive)
         if not catalogue.is_current(connection):
             with schema.transaction(connection):
                 catalogue.install(connection)
         # A backup that a crash interrupted.
         shutil.rmtree(beside(db, ".backup"), ignore_errors=True)
         connection.execute(statement("allow_dropping_cache"))
-        lock_down(connection, str(beside(db, ".backup")))
+        lock_down(connection, beside(db, ".backup"), archive_folder(db))
         yield connection
 
 
 @contextmanager
 def open_for_reading(db: Path, scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    if not db.exists():
-        raise QueryError(f"there is no database at {db}; `poolwatch load` makes one")
+    require_database(db)
     with _connect(db, read_only=True) as connection:
         try:
-            is_current = schema.is_current(connection) and catalogue.is_current(connection)
+            if is_current := schema.is_current(connection):
+                archive = Archive(connection, archive_folder(db))
+                archive.require_files()
+                is_current = catalogue.is_current(connection) and not archive.has_moved()
         except ExplainedError as error:
             raise QueryError(f"{db}: {error}") from None
         if is_current:
-            lock_down(connection, str(scratch))
+            lock_down(connection, scratch, archive_folder(db))
             yield connection
             return
-    # An older release wrote it, and opening it for writing upgrades it.
+    # An older release wrote it or it has moved, and opening it for writing mends that.
     with open_for_writing(db):
         pass
     with open_for_reading(db, scratch) as connection:

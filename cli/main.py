@@ -332,6 +332,28 @@ def backup(
 
 
 @app.command()
+def archive(
+    before: Annotated[
+        str | None, option("DATE", "An ISO date or time. [default: by archive_after_days]")
+    ] = None,
+    config: Config = None,
+    db: Db = None,
+    timezone: Annotated[
+        str | None, option("ZONE", "DATE's zone. [default: this machine's]")
+    ] = None,
+    resync: Annotated[
+        bool,
+        typer.Option("--resync", help="Forget missing archive files, and take in unknown ones."),
+    ] = False,
+) -> None:
+    """Move old events to Parquet files, where reports and queries still find them."""
+    settings = _settings(locals())
+    from poolwatch.cli import archiving
+
+    archiving.archive(settings, before, resync=resync)
+
+
+@app.command()
 def init(
     out: Annotated[
         Path | None, option("FILE", "Write here, not to standard output.", "--out", "--config")

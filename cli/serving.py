@@ -11,6 +11,7 @@ from poolwatch.api.database import beside, one_line
 from poolwatch.api.requests import Answerer
 from poolwatch.api.server import QueryServer
 from poolwatch.cli import pipeline_metrics
+from poolwatch.cli.archiving import Retention
 from poolwatch.cli.paging_metrics import PagingThresholds
 from poolwatch.cli.service import Service
 from poolwatch.cli.settings import Address, Settings
@@ -61,12 +62,17 @@ def serving(
             service.fail(f"the database failed: {one_line(error)}")
             raise
 
-    with closing(QueryServer(settings.db, answerer, settings.query_seconds)) as server:
+    retention = Retention(settings, connection)
+    with (
+        closing(QueryServer(settings.db, answerer, settings.query_seconds)) as server,
+        retention.running(),
+    ):
         service.in_background("SQL server", server.serve)
         tally = Tally(_FavouredStore(store, server))
         service.metrics += (
             partial(server.with_priority, from_database),
             partial(pipeline_metrics.of_writing, tally),
+            retention.metrics,
         )
         warn_of_shared_schedds(connection)
         yield tally

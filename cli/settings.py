@@ -181,6 +181,7 @@ class Settings(SourceSettings):
     listen: Annotated[Address, BeforeValidator(_address)] | None = None
 
     memory_limit: Annotated[str, Field(pattern=r"(?i)^\d+(\.\d+)? ?[KMGT]i?B$")] = "2GB"
+    archive_after_days: Annotated[int, Field(gt=0, le=36_500)] | None = None
     query_seconds: Annotated[float, Field(gt=0, le=86_400)] = 60
     query_rows: Annotated[int, Field(gt=0)] = 5_000_000
 

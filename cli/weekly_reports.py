@@ -84,17 +84,9 @@ class _Week:
     dry_run: bool
 
     def figures(self, group: str | None) -> Figures:
-        report = reporting.figures(
+        return reporting.figures(
             self.settings, self.period, self.pool, group, self.settings.report_admin_logs_only
         )
-        if group:
-            # Which group a misfiled submitter meant is a guess, so its user may be another's.
-            report["findings"] = [
-                finding
-                for finding in report["findings"]
-                if finding["acct_group"] and finding["rule"] != "misfiled_submitter"
-            ]
-        return report
 
     def deliver(self, report: Figures) -> None:
         file = self._write(report)

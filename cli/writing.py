@@ -18,13 +18,17 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def database(settings: Settings, advice: str) -> Iterator[duckdb.DuckDBPyConnection]:
+def database(
+    settings: Settings, advice: str, *, forget_missing_archive: bool = False
+) -> Iterator[duckdb.DuckDBPyConnection]:
     """`advice` says what to do if a service holds it."""
     if service := connect_to_service(settings.db):
         service.close()
         raise ExplainedError(f"{settings.db} is in use by a running poolwatch service; {advice}")
     try:
-        with open_for_writing(settings.db, settings.memory_limit) as connection:
+        with open_for_writing(
+            settings.db, settings.memory_limit, forget_missing_archive=forget_missing_archive
+        ) as connection:
             saved = {f"setting:{name}": value for name, value in settings.for_views.items()}
             Store(connection).write(Batch(checkpoints=dict(saved)))
             yield connection

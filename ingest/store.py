@@ -15,6 +15,7 @@ from poolwatch.ingest.arrow import to_tables
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.schema import transaction
 from poolwatch.ingest.statements import statement
+from poolwatch.parsers.errors import ExplainedError
 from poolwatch.parsers.events import Family
 
 # A batch is searched for repeats in at most this many spans of time.
@@ -53,6 +54,12 @@ class Store:
         table = pa.Table.from_pylist([file._asdict() for file in files], schema)
         with transaction(self._connection), self._registered("forgotten", table):
             self._connection.execute(statement("forget_files"))
+            [(source,)] = self._connection.execute(statement("forgotten_in_archive")).fetchall()
+            if source:
+                raise ExplainedError(
+                    f"events of {source} are archived, and cannot be replaced there;"
+                    " a backup has them all in its tables"
+                )
             self._save(dict.fromkeys(checkpoints))
 
     def _land(self, family: Family, table: pa.Table) -> None:
@@ -60,7 +67,7 @@ class Store:
             if family == "pipeline":
                 self._connection.execute(statement("land_pipeline_events"))
                 return
-            insert = statement("land_events").format(table=f"raw_{family}")
+            insert = statement("land_events").format(family=family)
             for since, until in _spans(table):
                 self._connection.execute(insert, {"since": since, "until": until})
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from poolwatch.queries.statements import statement
+from poolwatch.queries.statements import rows, statement
 
 CHUNK_BYTES = 1024 * 1024
 
@@ -27,7 +27,12 @@ def backup(connection: duckdb.DuckDBPyConnection, scratch: Path) -> Iterator[byt
             }
             try:
                 session.execute(statement("backup").format(**names))
+                for row in rows(session, "archived_families"):
+                    session.execute(statement("backup_archived").format(**names, **row))
+                session.commit()
             finally:
+                with suppress(duckdb.TransactionException):
+                    session.rollback()
                 session.execute(statement("finish_backup").format(copy=name))
         with path.open("rb") as copy:
             yield from iter(lambda: copy.read(CHUNK_BYTES), b"")

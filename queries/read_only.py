@@ -1,14 +1,16 @@
 """Lets users' SQL read the database and do nothing else."""
 
+import glob
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.statements import rows, statement
+from poolwatch.queries.statements import prepare, rows, statement
 
 # The others read files, run further SQL or change the database's state, all from within a SELECT.
 HARMLESS_TABLE_FUNCTIONS = frozenset(
@@ -34,12 +36,11 @@ class QueryError(ExplainedError):
     """A request that was refused or failed. Its message is one line."""
 
 
-def lock_down(connection: duckdb.DuckDBPyConnection, scratch: str) -> None:
-    """Holds for the whole process. `scratch` is the one folder left open, for backups."""
-    for setting in connection.extract_statements(statement("lock_down")):
-        connection.execute(
-            setting.query, {"scratch": scratch} if setting.named_parameters else None
-        )
+def lock_down(connection: duckdb.DuckDBPyConnection, *folders: Path) -> None:
+    """Holds for the whole process. Only `folders` are left open."""
+    # DuckDB also checks the pattern that a file is read by.
+    names = [str(folder) for folder in folders]
+    prepare(connection, ["lock_down"], {"folders": [*names, *map(glob.escape, names)]})
 
 
 @contextmanager

@@ -110,9 +110,9 @@ class Report:
 
     def _findings(self) -> list[Row]:
         """Each rule's worst. A group's report has only those that are about that group."""
-        group = f"{self._parameters['group']}.".lower() if self._parameters["group"] else ""
+        group = self._parameters["group"]
         found = doctor.findings(self._session, self._parameters)
-        own = (each for each in found if f"{each['acct_group']}.".lower().startswith(group))
+        own = (each for each in found if not group or _is_about(each, str(group)))
         main = []
         for _, of_rule in groupby(own, lambda finding: finding["rule"]):
             alike = list(of_rule)
@@ -139,6 +139,12 @@ def _with_shares(groups: list[Row], shares: list[Row]) -> list[Row]:
         merged,
         key=lambda g: (g["pool"], g["acct_group"] is None, (g["acct_group"] or "").split(".")),
     )
+
+
+def _is_about(finding: Row, group: str) -> bool:
+    # Which group a misfiled submitter meant is a guess, so its user may be another's.
+    about = None if finding["rule"] == "misfiled_submitter" else finding["acct_group"]
+    return bool(about) and f"{about}.".lower().startswith(f"{group}.".lower())
 
 
 def _jobs(row: Row) -> int:

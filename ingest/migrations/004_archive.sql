@@ -1,6 +1,10 @@
 -- One row per Parquet file of the archive. `name` is its path within `folder`.
 create table archive_files (
-    family varchar not null, folder varchar not null, name varchar not null
+    family varchar not null,
+    folder varchar not null,
+    name varchar not null,
+    events bigint not null,
+    last_at timestamptz not null
 );
 
 -- A family's rows, wherever they are. Archiving makes these again, to take in its files.

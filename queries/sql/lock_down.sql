@@ -2,6 +2,6 @@
 set global TimeZone = 'UTC';
 -- Where it underestimates a table, DuckDB would otherwise do an ASOF join in quadratic time.
 set global asof_loop_join_threshold = 0;
-set allowed_directories = [$scratch];
+set allowed_directories = $folders;
 set enable_external_access = false;
 set lock_configuration = true;

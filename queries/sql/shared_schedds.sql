@@ -5,7 +5,7 @@ with addresses as (
         schedd,
         alias_of(submit_host) as alias,
         host_of(submit_host) as address
-    from stored_jobs
+    from raw_jobs
     where code = 0 and cluster_id > 0
 ),
 

@@ -11,7 +11,7 @@ seconds as (
         on e.pool = c.pool and time >= known_from
 ),
 
-outcomes as not materialized (from lines join seconds using (pool, time)),
+outcomes as materialized (from lines join seconds using (pool, time)),
 
 submitters as (
     select submitter, configuration_id, submitter_group(submitter, configured) as acct_group

@@ -1,0 +1,146 @@
+"""Moves old events to Parquet files, where the views and the search for repeats still find them."""
+
+import glob
+import os
+import uuid
+from collections.abc import Iterator
+from datetime import date, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+
+from poolwatch.ingest.schema import transaction
+from poolwatch.ingest.statements import statement
+from poolwatch.parsers.errors import ExplainedError
+
+# Gaps, damaged records and retractions are few, and stay.
+FAMILIES = ("jobs", "negotiator", "dagman", "history")
+_AS_TEXT = ("UUID", "JSON")
+_RESYNC = "or have `poolwatch archive --resync` take the folder as it is"
+
+
+class Listed(NamedTuple):
+    family: str
+    folder: str
+    name: str
+    last_at: datetime
+
+
+class Archive:
+    """The database lists the files that count. Files never change, and none is ever deleted."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, folder: Path) -> None:
+        self._connection, self._folder = connection, folder
+
+    def require_files(self) -> None:
+        for file in self._listed():
+            if not (self._folder / file.name).exists():
+                raise ExplainedError(
+                    f"the archive lacks {self._folder / file.name}; bring it back, {_RESYNC}"
+                )
+
+    def has_moved(self) -> bool:
+        return any(file.folder != str(self._folder) for file in self._listed())
+
+    def relocate(self, *, forget_missing: bool = False) -> None:
+        """Point the views at the folder where it is now."""
+        with transaction(self._connection):
+            for file in self._listed():
+                if forget_missing and not (self._folder / file.name).exists():
+                    self._connection.execute(statement("unlist_archive_file"), {"name": file.name})
+            self._connection.execute(statement("move_archive"), {"folder": str(self._folder)})
+            for family in FAMILIES:
+                self._expose(family)
+
+    def move(self, before: datetime, *, trust_strangers: bool = False) -> Iterator[int]:
+        """Archive the events before that time. Yields the number in each file.
+
+        1. A day's rows are written under a hidden name, flushed, and renamed.
+        2. One transaction lists the file, deletes its rows and renews the view.
+
+        A crash between the two leaves a file that is not listed, and the next move begins with it.
+        """
+        listed = {file.name for file in self._listed()}
+        for family in FAMILIES:
+            for path in sorted(self._folder.glob(f"{family}/date=*/*.parquet")):
+                if str(path.relative_to(self._folder)) not in listed:
+                    yield self._take_in(family, path, trust_strangers)
+            days = statement("archive_days").format(family=family)
+            for (day,) in self._connection.execute(days, {"before": before}).fetchall():
+                yield self._take_in(family, self._write(family, day, before), False)
+
+    def _write(self, family: str, day: date, before: datetime) -> Path:
+        # Spark and Trino pass over names that begin with a dot.
+        unfinished = self._folder / ".unfinished"
+        path = self._folder / family / f"date={day}" / f"{uuid.uuid4().hex}.parquet"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        columns = ", ".join(
+            f'"{name}"::{"VARCHAR" if kind in _AS_TEXT else kind} as "{name}"'
+            for name, kind in self._columns(family)
+        )
+        self._connection.execute(
+            statement("archive_day").format(family=family, columns=columns),
+            {"day": day, "before": before, "path": str(unfinished)},
+        )
+        _flush(unfinished)
+        unfinished.rename(path)
+        for folder in path.parents[:4]:
+            _flush(folder)
+        return path
+
+    def _take_in(self, family: str, path: Path, trust_strangers: bool) -> int:
+        file = {"path": _unglobbed(path)}
+        name = str(path.relative_to(self._folder))
+        with transaction(self._connection):
+            [(events,)] = self._connection.execute(
+                statement("list_archive_file"),
+                file | {"family": family, "folder": str(self._folder), "name": name},
+            ).fetchall()
+            [(dropped,)] = self._connection.execute(
+                statement("drop_archived_rows").format(family=family), file
+            ).fetchall()
+            # They may be the same events under another zone or schedd, and would be billed twice.
+            if dropped < events and not trust_strangers:
+                raise ExplainedError(
+                    f"{path} has events that this database does not; move it away, {_RESYNC}"
+                )
+            self._expose(family)
+        return int(events)
+
+    def _expose(self, family: str) -> None:
+        if not (files := [file for file in self._listed() if file.family == family]):
+            self._connection.execute(statement("store_without_archive").format(family=family))
+            return
+        paths = (_unglobbed(self._folder / file.name).replace("'", "''") for file in files)
+        self._connection.execute(
+            statement("store_with_archive").format(
+                family=family,
+                columns=", ".join(
+                    f'"{name}"::{kind} as "{name}"' for name, kind in self._columns(family)
+                ),
+                paths=", ".join(f"'{path}'" for path in paths),
+                last_at=max(file.last_at for file in files).isoformat(),
+            )
+        )
+
+    def _listed(self) -> list[Listed]:
+        found = self._connection.execute(statement("archive_files")).fetchall()
+        return [Listed(*row) for row in found]
+
+    def _columns(self, family: str) -> list[tuple[str, str]]:
+        table = {"table": f"raw_{family}"}
+        return self._connection.execute(statement("archive_columns"), table).fetchall()
+
+
+def _unglobbed(path: Path) -> str:
+    """DuckDB reads every path as a pattern."""
+    return glob.escape(str(path))
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,1 @@
+update archive_files set folder = $folder;

@@ -1,0 +1,1 @@
+create or replace view stored_{family} as from raw_{family};

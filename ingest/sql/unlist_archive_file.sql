@@ -1,0 +1,1 @@
+delete from archive_files where name = $name;

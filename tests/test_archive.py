@@ -1,0 +1,198 @@
+"""Archiving changes no figure, whatever happens before, during or after it."""
+
+import os
+import shutil
+from datetime import UTC, datetime
+
+import duckdb
+import pyarrow.dataset
+import pytest
+
+from poolwatch.api.database import archive_folder, open_for_writing
+from poolwatch.cli.reporting import figures
+from poolwatch.cli.settings import Settings
+from poolwatch.ingest import archive, schema
+from poolwatch.queries.period import Period
+from tests.support import (
+    ANY_PORT,
+    CAPTURES,
+    ZONES,
+    contents,
+    count,
+    eventually,
+    failure,
+    jobs,
+    load,
+    metrics,
+    poolwatch,
+    rows,
+    submitted,
+)
+
+DAY = 86_400
+LATER = datetime(2100, 1, 1, tzinfo=UTC)
+
+
+def move(db, before=LATER):
+    with open_for_writing(db) as connection:
+        return sum(archive.Archive(connection, archive_folder(db)).move(before))
+
+
+def clusters(db):
+    return [each for (each,) in rows(db, "select cluster_id from stored_jobs order by all")]
+
+
+def in_files(db):
+    files = pyarrow.dataset.dataset(archive_folder(db) / "jobs", partitioning="hive").to_table()
+    return sorted(zip(files["date"].to_pylist(), files["cluster_id"].to_pylist(), strict=True))
+
+
+@pytest.fixture
+def days(db, logs):
+    """One job a day, from 2 March."""
+    (logs / "jobs.log").write_text("".join(submitted(n + 1, n * DAY) for n in range(3)))
+    return load(db, logs)
+
+
+def test_no_figure_changes_and_a_replay_adds_nothing(tmp_path):
+    (db := tmp_path / "it's [a] pool*" / "pool.duckdb").parent.mkdir()
+
+    def load_captures():
+        for name in "accounting", "post-script":
+            load(db, CAPTURES / name, zone=ZONES[name], pool=name)
+
+    def everything():
+        period = Period(label="", zone="UTC", before=1.79e9, since=1.797e9, until=1.7985e9)
+        report = figures(Settings(db=db), period, None, None, False)
+        return (
+            rows(db, "select * exclude (source) from events order by all"),
+            [(row["pool"], row["owner"], round(row["core_hours"], 9)) for row in report["users"]],
+            report["findings"],
+            metrics(db, at="2026-12-25 13:00"),
+        )
+
+    load_captures()
+    before, stored = everything(), sum(map(len, contents(db).values()))
+    # In the midst of the accounting capture's jobs, and then all of it.
+    said = poolwatch(
+        "archive", "--db", db, "--before", "2026-12-21", "--timezone", "America/Chicago"
+    )
+    assert (
+        0
+        < count(db, "raw_jobs where pool = 'accounting'")
+        < count(db, "stored_jobs where pool = 'accounting'")
+    )
+    assert everything() == before
+    assert int(said.stdout.split()[1].replace(",", "")) + move(db) == stored - count(
+        db, "raw_pipeline"
+    )
+    with duckdb.connect(db) as connection:
+        connection.execute("delete from checkpoints")
+    load_captures()
+    assert [table for table, left in contents(db).items() if left and table != "raw_pipeline"] == []
+    assert everything() == before
+
+
+def test_other_readers_find_each_row_once_under_its_day(days, logs):
+    move(days, datetime(2026, 3, 4, tzinfo=UTC))
+    (logs / "late.log").write_text(submitted(9, 60))
+    assert move(load(days, logs), datetime(2026, 3, 4, tzinfo=UTC)) == 1
+    assert in_files(days) == [("2026-03-02", 1), ("2026-03-02", 9), ("2026-03-03", 2)]
+    files = f"{archive_folder(days)}/jobs/*/*.parquet"
+    assert duckdb.sql(
+        "select distinct typeof(id), typeof(attributes) from read_parquet(?)", params=[files]
+    ).fetchall() == [("VARCHAR", "VARCHAR")]
+    assert clusters(days) == [1, 2, 3, 9]
+
+
+@pytest.mark.parametrize("step", ["_flush", "Archive._take_in", "Archive._expose"])
+def test_a_crash_at_any_step(days, step):
+    if not (child := os.fork()):
+        pytest.MonkeyPatch().setattr(f"poolwatch.ingest.archive.{step}", lambda *_: os._exit(9))
+        try:
+            move(days)
+        finally:
+            os._exit(0)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 9
+    assert clusters(days) == [1, 2, 3]
+    assert move(days) == 3
+    assert clusters(days) == [cluster for _, cluster in in_files(days)] == [1, 2, 3]
+
+
+def test_a_service_archives_by_age_and_goes_on(days, logs, start):
+    recent = submitted(7, f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}")
+    variables = os.environ | {"POOLWATCH_ARCHIVE_AFTER_DAYS": "30"}
+    service = start(
+        "run", logs, "--db", days, "--timezone", "UTC", "--schedd", "ap1", *ANY_PORT, env=variables
+    )
+    eventually(lambda: count(days, "raw_jobs"), 0)
+    (logs / "again.log").write_text(submitted(2, DAY) + recent)
+    eventually(lambda: clusters(days), [1, 2, 3, 7])
+    assert service.metric("poolwatch_archive_failing") == 0
+    assert "archive_after_days" in failure("archive", "--db", days, "--before", "2026-04-01")
+    service.stop()
+
+
+def test_a_service_that_cannot_archive_says_so_and_goes_on(days, logs, start):
+    archive_folder(days).write_text("no folder")
+    variables = os.environ | {"POOLWATCH_ARCHIVE_AFTER_DAYS": "30"}
+    service = start(
+        "run", logs, "--db", days, "--timezone", "UTC", "--schedd", "ap1", *ANY_PORT, env=variables
+    )
+    eventually(lambda: service.metric("poolwatch_archive_failing"), 1)
+    assert "cannot archive" in service.output
+    assert clusters(days) == [1, 2, 3]
+
+
+def test_moved_together_and_moved_apart(days, tmp_path):
+    move(days)
+    elsewhere = days.rename(tmp_path / "renamed.duckdb")
+    assert "renamed.duckdb.archive/jobs/date=2026-03-02" in failure(
+        "sql", "from jobs", "--db", elsewhere
+    )
+    archive_folder(elsewhere).symlink_to(archive_folder(days))
+    assert clusters(elsewhere) == [1, 2, 3]
+    archive_folder(days).rename(tmp_path / "storage")
+    (tmp_path / "renamed.duckdb.archive").unlink()
+    (tmp_path / "renamed.duckdb.archive").symlink_to(tmp_path / "storage")
+    assert clusters(elsewhere) == [1, 2, 3]
+    shutil.rmtree(tmp_path / "storage/jobs/date=2026-03-02")
+    poolwatch("archive", "--db", elsewhere, "--resync")
+    assert clusters(elsewhere) == [2, 3]
+
+
+def test_a_backup_stands_alone_and_can_be_restored_beside_the_archive(days, tmp_path):
+    before = contents(days)
+    move(days, datetime(2026, 3, 4, tzinfo=UTC))
+    poolwatch("backup", copy := tmp_path / "copy.duckdb", "--db", days)
+    assert contents(copy) == before
+    with duckdb.connect(copy, read_only=True) as client:
+        assert client.sql("select count(*) from job_events").fetchall() == [(3,)]
+    copy.replace(days)
+    move(days)
+    assert clusters(days) == [cluster for _, cluster in in_files(days)] == [1, 2, 3]
+
+
+def test_nothing_is_doubled_by_a_correction(days, logs):
+    move(days)
+    flags = "--db", days, "--timezone", "Asia/Tokyo", "--schedd", "ap1"
+    assert "archived" in failure("load", logs, *flags, "--replace")
+    days.unlink()
+    load(days, logs, zone="Asia/Tokyo")
+    assert "move it away" in failure("archive", "--db", days, "--before", "2027-01-01")
+    assert clusters(days) == [1, 2, 3]
+
+
+def test_a_database_from_before_the_archive_opens_whole(db, logs, tmp_path):
+    (logs / "jobs.log").write_text(jobs(1, 2))
+    expected = contents(load(db, logs, CAPTURES / "post-script"))
+    older = shutil.copytree(
+        schema.MIGRATIONS, tmp_path / "migrations", ignore=shutil.ignore_patterns("00[4-9]*")
+    )
+    with duckdb.connect(old := tmp_path / "old.duckdb") as connection:
+        schema.migrate(connection, older)
+        connection.execute(f"attach '{db}' as new (read_only)")
+        for table in expected:
+            connection.execute(f"insert into {table} from new.{table}")
+    assert contents(old) == expected
+    assert metrics(old) == metrics(db)

@@ -1,0 +1,128 @@
+"""What spares a scrape or a report from reading all of history gives the same answer as all of it."""
+
+import random
+from contextlib import closing
+
+import pytest
+from prometheus_client import generate_latest
+
+from benchmarks import pool
+from benchmarks.synthetic import START
+from poolwatch.api.database import open_for_writing
+from poolwatch.cli.reporting import figures
+from poolwatch.cli.settings import Settings
+from poolwatch.ingest.finder import Source
+from poolwatch.ingest.follower import Follower, Options
+from poolwatch.ingest.store import Store
+from poolwatch.queries import negotiator_metrics
+from poolwatch.queries.past import Memory
+from poolwatch.queries.period import Period
+from poolwatch.queries.pool_metrics import PoolCollector
+from poolwatch.queries.read_only import reading
+from tests.support import (
+    append,
+    event_log_header,
+    executing,
+    load,
+    metric,
+    post_script,
+    rows,
+    site,
+    submitted,
+    terminated,
+)
+from tests.test_starvation import NO_MATCH, asks, cycle
+
+HOUR, DAY = 3600, 86_400
+
+
+@pytest.fixture
+def scrape(db, logs):
+    """Lands what is new in the logs, and gives the page of a service that has run all along."""
+    memory = Memory()
+    with open_for_writing(load(db)) as connection:
+        store = Store(connection)
+
+        def scrape():
+            sources = [Source(str(logs), site())]
+            with closing(Follower(sources, store.checkpoints(), Options())) as follower:
+                for batch in follower.to_end():
+                    store.write(batch)
+            with reading(connection, {}) as session:
+                collector = PoolCollector(session, memory=memory)
+                return generate_latest(collector).decode(), collector.losses()["gaps"]
+
+        yield scrape
+
+
+def test_an_episode_of_days_is_read_once(scrape, logs, monkeypatch):
+    starving, full = {"a": (50, 0, 9), "b": (50, 0, 0)}, {"a": (50, 0, 9), "b": (50, 100, 100)}
+    log = logs / "NegotiatorLog"
+    log.write_text("".join(cycle(600 * n, starving, *NO_MATCH) for n in range(100, 125)))
+    scrape()
+    spans, query = [], negotiator_metrics.rows
+
+    def watched(session, name, **parameters):
+        spans.append(parameters["until"] - parameters["since"])
+        return query(session, name, **parameters)
+
+    monkeypatch.setattr(negotiator_metrics, "rows", watched)
+    for first in range(125, 155, 5):
+        append(log, "".join(cycle(600 * n, full, *NO_MATCH) for n in range(first, first + 5)))
+        page, _ = scrape()
+        assert metric(page, "htcondor_group_starvation_seconds", group="a") == 600 * (first - 96)
+        # The new cause takes over once it is as common as the old, with 25 cycles.
+        is_full = metric(page, "htcondor_group_starvation_cause", group="a", cause="pool_full")
+        assert is_full == (first >= 145)
+    assert max(spans) == 2 * HOUR
+
+    limited = asks("a", "concurrency limit licence reached")
+    (logs / "NegotiatorLog.old").write_text(
+        "".join(cycle(600 * n, starving, *limited) for n in range(100))
+    )
+    page, _ = scrape()
+    assert metric(page, "htcondor_group_starvation_seconds", group="a") == 600 * 154
+    assert metric(page, "htcondor_group_starvation_cause", cause="concurrency_limit") == 1
+
+
+def test_failures_count_once_whenever_they_arrive(scrape, logs):
+    hours = [*range(0, 120, 20), *random.Random(1).sample(range(1, 120, 2), 4)]
+    for failures, hour in enumerate(hours, 1):
+        (logs / f"{hour}.nodes.log").write_text(post_script(hour + 1, hour * HOUR, "a", 1))
+        assert metric(scrape()[0], "htcondor_dag_script_failures_total") == failures
+
+
+def test_gaps_open_and_close(scrape, logs):
+    for name, sequence, gaps in (".4", 1, 0), (".2", 3, 1), ("", 5, 2), (".1", 4, 1), (".3", 2, 0):
+        at = sequence * DAY
+        (logs / f"EventLog{name}").write_text(
+            event_log_header(sequence, when=at) + submitted(sequence, at)
+        )
+        assert scrape()[1] == gaps
+
+
+def test_a_report_has_every_run_that_the_view_has(db, logs):
+    pool.write(logs, 300, logs=["EventLog"], jobs_a_day=20)
+    # Jobs that have no event near the period: one ends long after it, and one never.
+    (logs / "long.log").write_text(
+        submitted(1, 0)
+        + executing(1, 9)
+        + submitted(2, 10)
+        + executing(2, 19)
+        + terminated(1, 12 * DAY)
+    )
+    load(db, logs)
+    since, until = START + 6 * DAY, START + 8 * DAY
+    period = Period(label="", zone="UTC", before=since - 2 * DAY, since=since, until=until)
+    users = figures(Settings(db=db), period, None, None, False)["users"]
+    in_view = rows(
+        db,
+        f"select owner, sum(cores * overlap(started_at, counted_until, to_timestamp({since}),"
+        f" to_timestamp({until}))) / 3600 as hours from runs group by all having hours > 0",
+    )
+    reported = {user["owner"]: user["core_hours"] for user in users if user["core_hours"]}
+    assert reported == pytest.approx(dict(in_view))
+    assert len(reported) > 3
+    assert (
+        sum(hours for owner, hours in reported.items() if not str(owner).startswith("user")) == 96
+    )
