@@ -1,0 +1,29 @@
+"""`python -m benchmarks [PART...]` runs the named parts, or all."""
+
+import sys
+from collections.abc import Callable
+
+from benchmarks import latency, loading, shipping, startup
+from benchmarks.measure import HEADING, scratch
+
+
+def _latency() -> None:
+    print()
+    (folder := scratch() / "latency").mkdir()
+    latency.main(folder)
+
+
+PARTS: dict[str, Callable[[], None]] = {
+    "startup": startup.main,
+    "loading": loading.main,
+    "shipping": shipping.main,
+    "latency": _latency,
+}
+
+if __name__ == "__main__":
+    names = sys.argv[1:] or list(PARTS)
+    if not PARTS.keys() >= set(names):
+        sys.exit(f"The parts are: {', '.join(PARTS)}.")
+    print(HEADING, flush=True)
+    for name in names:
+        PARTS[name]()
