@@ -8,4 +8,7 @@ anti join (
     from stored_{family} where time between $since and $until
 )
     on batch.id::uuid = known_id and batch.origin = known_origin
-where time between $since and $until;
+where time between $since and $until
+-- This keeps the insert on one thread. It then copies less, and the rows keep their order, in
+-- which they compress better.
+limit 100%;
