@@ -9,17 +9,24 @@ from poolwatch.cli.serving import DEFAULT_ADDRESS, ONE_WRITER, serving
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.shipping import broker_of
 from poolwatch.cli.writing import database, warn_of_shared_schedds
-from poolwatch.ingest.broker import Stopped
+from poolwatch.ingest.broker import Broker, Stopped
 from poolwatch.ingest.consumer import Consumer, reread
 from poolwatch.ingest.store import Store
+from poolwatch.ingest.workers import WorkerPool
 
 
 def consume(settings: Settings, *, once: bool) -> None:
-    service, broker = Service(), broker_of(settings)
+    broker = broker_of(settings)
+    with closing(WorkerPool()) as workers:
+        _consume(settings, broker, workers, once=once)
+
+
+def _consume(settings: Settings, broker: Broker, workers: WorkerPool, *, once: bool) -> None:
+    service = Service()
     with database(settings, ONE_WRITER) as connection, suppress(Stopped):
         store = Store(connection)
         store.write(reread(store.unreadable_messages()))
-        consumer = Consumer(broker, store.checkpoints(), service.stop, may_wait=not once)
+        consumer = Consumer(broker, store.checkpoints(), service.stop, workers, may_wait=not once)
         service.checks.append(lambda: consumer.patience.trouble)
         service.metrics += (
             partial(pipeline_metrics.of_consuming, consumer),

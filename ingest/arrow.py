@@ -58,7 +58,8 @@ def drafts_to_tables(drafts: Drafts) -> Tables:
     for model, indices in by_model.items():
         places = pc.index_in(content_of_row, pa.array(indices, pa.int64()))
         rows = pc.indices_nonzero(places.is_valid())
-        alike = _validated(model, [drafts.contents[index] for index in indices])
+        names = [name for name in _stored(model) if name not in ENVELOPE]
+        alike = _validated(model, [drafts.contents[index] for index in indices], names)
         table = alike.take(places.drop_null())
         for name in filter(model.model_fields.__contains__, ENVELOPE):
             table = table.append_column(name, envelopes[name].take(rows))
@@ -66,14 +67,21 @@ def drafts_to_tables(drafts: Drafts) -> Tables:
     return tables
 
 
+def fields_to_tables(rows: Iterable[Fields]) -> Tables:
+    """Raises ValidationError if any breaks the rules of its model."""
+    by_model: dict[type[BaseModel], list[Fields]] = defaultdict(list)
+    for fields in rows:
+        by_model[MODELS[fields["kind"]]].append(fields)
+    return [(family_of(m), _validated(m, alike, _stored(m))) for m, alike in by_model.items()]
+
+
 def _table(model: type[BaseModel], rows: Sequence[Fields]) -> pa.Table:
     columns = _columns(rows, _stored(model))
     return pa.table({name: _array(model, name, values) for name, values in columns})
 
 
-def _validated(model: type[BaseModel], rows: Sequence[Fields]) -> pa.Table:
-    """A field that is left out counts as None, which fails unless None is its default."""
-    names = [name for name in _stored(model) if name not in ENVELOPE]
+def _validated(model: type[BaseModel], rows: Sequence[Fields], names: list[str]) -> pa.Table:
+    """A field that is left out counts as None, and so fails if its default is anything else."""
     return pa.table(
         {
             name: _array(model, name, _rules(model, name).validate_python(values))

@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Event as Flag
 from typing import Any, NamedTuple, TypeVar
 
-from kafka import KafkaAdminClient
+from kafka import KafkaAdminClient, KafkaConsumer
 from kafka.errors import (
     KafkaConnectionError,
     KafkaError,
@@ -76,6 +76,17 @@ class Broker:
 
     def admin(self) -> KafkaAdminClient:
         return KafkaAdminClient(**self.client_options())
+
+    def consumer(self, **options: Any) -> KafkaConsumer:
+        return KafkaConsumer(
+            **self.client_options(),
+            **options,
+            enable_auto_commit=False,
+            allow_auto_create_topics=False,
+            fetch_max_wait_ms=200,
+            max_partition_fetch_bytes=256 * 1024,
+            metrics_enabled=False,
+        )
 
     def describe(self, admin: KafkaAdminClient) -> dict[str, Topic]:
         """Those of our topics that exist."""

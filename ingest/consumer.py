@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from threading import Event as Flag
 
 from kafka import KafkaAdminClient, KafkaConsumer, OffsetAndMetadata, TopicPartition
@@ -13,17 +14,17 @@ from kafka.consumer.fetcher import ConsumerRecord
 from kafka.errors import KafkaError
 from pydantic import TypeAdapter
 
-from poolwatch.ingest import messages
+from poolwatch.ingest import backlog, messages
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.broker import REACHED, TIMEOUT_MS, Broker, Patience, Topic
+from poolwatch.ingest.records import NO_POOL, events_in, name_of
+from poolwatch.ingest.workers import WorkerPool
 from poolwatch.parsers.events import Event, event_id
-from poolwatch.parsers.events.pipeline import Gap, Retraction, Unparsed
+from poolwatch.parsers.events.pipeline import Gap, Retraction
 
 BATCH_EVENTS = 20_000
 BATCH_SECONDS = 0.3
 SURVEY_SECONDS = 1.0
-# Stands for the pool of a message whose own cannot be known.
-NO_POOL = ""
 
 log = logging.getLogger(__name__)
 
@@ -42,9 +43,15 @@ _BOOKMARK = TypeAdapter(Bookmark)
 
 class Consumer:
     def __init__(
-        self, broker: Broker, checkpoints: Mapping[str, str], stop: Flag, *, may_wait: bool
+        self,
+        broker: Broker,
+        checkpoints: Mapping[str, str],
+        stop: Flag,
+        workers: WorkerPool,
+        *,
+        may_wait: bool,
     ) -> None:
-        self._broker, self._saved = broker, checkpoints
+        self._broker, self._saved, self._workers = broker, checkpoints, workers
         was_reached = checkpoints.get(REACHED) == broker.servers
         self.patience = Patience(broker, stop, may_wait=may_wait, was_reached=was_reached)
         self._clients: tuple[KafkaAdminClient, KafkaConsumer] | None = None
@@ -52,6 +59,8 @@ class Consumer:
         self._ends: dict[TopicPartition, int] = {}
         self._batch = Batch(checkpoints={REACHED: broker.servers})
         self._next_survey = 0.0
+        # What the workers are fetching.
+        self._ahead: Iterator[backlog.Fetched | None] | None = None
 
     def try_to_connect(self) -> None:
         """Fail now if the broker is not one to wait for."""
@@ -101,16 +110,8 @@ class Consumer:
 
     def _connected(self) -> tuple[KafkaAdminClient, KafkaConsumer]:
         if self._clients is None:
-            consumer = KafkaConsumer(
-                **self._broker.client_options(),
-                group_id=self._broker.group,
-                enable_auto_commit=False,
-                auto_offset_reset="earliest",
-                allow_auto_create_topics=False,
-                fetch_max_wait_ms=200,
-                max_partition_fetch_bytes=256 * 1024,
-                metrics_enabled=False,
-            )
+            group = self._broker.group
+            consumer = self._broker.consumer(group_id=group, auto_offset_reset="earliest")
             try:
                 self._clients = self._broker.admin(), consumer
             except BaseException:
@@ -123,12 +124,37 @@ class Consumer:
         if time.monotonic() >= self._next_survey:
             self._survey(self._broker.describe(admin), consumer)
             self._next_survey = time.monotonic() + SURVEY_SECONDS
+        if self._catch_up(consumer):
+            return
         deadline = time.monotonic() + BATCH_SECONDS
         if not self._ends:
             time.sleep(BATCH_SECONDS)
         while self._ends and len(self._batch.events) < BATCH_EVENTS and time.monotonic() < deadline:
             for partition, records in consumer.poll(100, max_records=BATCH_EVENTS).items():
                 self._take(partition, records)
+
+    def _catch_up(self, consumer: KafkaConsumer) -> bool:
+        """Let the workers fill the batch if there is a backlog. Returns whether they added any."""
+        before = self._offsets()
+        while not self._batch.is_full:
+            if self._ahead is None:
+                unread = {p: range(self._bookmarks[p].offset, end) for p, end in self._ends.items()}
+                topic_ids = {p: self._bookmarks[p].topic_id for p in unread}
+                fetch = partial(backlog.fetch, self._broker, topic_ids)
+                self._ahead = self._workers.in_order(fetch, backlog.stretches(unread))
+            fetched = next(self._ahead, None)
+            if not fetched or not self._carries_on(fetched.stretch):
+                self._ahead = None
+                break
+            partition, _, end = fetched.stretch
+            self._batch.extend(fetched.batch)
+            self._move(partition, end, fetched.last_sent_ms)
+            consumer.seek(partition, end)
+        return self._offsets() != before
+
+    def _carries_on(self, stretch: backlog.Stretch) -> bool:
+        partition = stretch.partition
+        return partition in self._ends and self._bookmarks[partition].offset == stretch.start
 
     def _survey(self, topics: dict[str, Topic], consumer: KafkaConsumer) -> None:
         """Find new partitions, topics made again, and offsets that have expired."""
@@ -143,7 +169,7 @@ class Consumer:
         for partition in partitions:
             topic_id = topics[partition.topic].id
             if partition not in self._bookmarks:
-                saved = self._saved.get(_name(partition))
+                saved = self._saved.get(name_of(partition))
                 self._bookmarks[partition] = (
                     _BOOKMARK.validate_json(saved) if saved else Bookmark(topic_id)
                 )
@@ -170,13 +196,13 @@ class Consumer:
         elif first < bookmark.offset:
             # The client has started again by itself. The next survey reports why.
             self._next_survey = 0.0
-        for record in records:
-            try:
-                self._batch.events.append(messages.decode(record.value or b""))
-            except ValueError as error:
-                self._batch.events.append(_unreadable(partition, bookmark, record, str(error)))
-        bookmark.offset, bookmark.last_sent_ms = records[-1].offset + 1, records[-1].timestamp
-        self._ends[partition] = max(self._ends[partition], bookmark.offset)
+        self._batch.events += events_in(records, bookmark.topic_id)
+        self._move(partition, records[-1].offset + 1, records[-1].timestamp)
+
+    def _move(self, partition: TopicPartition, offset: int, last_sent_ms: int) -> None:
+        bookmark = self._bookmarks[partition]
+        bookmark.offset, bookmark.last_sent_ms = offset, last_sent_ms
+        self._ends[partition] = max(self._ends[partition], offset)
         self._save(partition)
 
     def _expire(self, partition: TopicPartition, start: int) -> None:
@@ -185,47 +211,29 @@ class Consumer:
 
     def _lose(self, partition: TopicPartition, resume_at: int, reason: str) -> None:
         bookmark = self._bookmarks[partition]
-        log.warning("%s: %s", _name(partition), reason)
+        log.warning("%s: %s", name_of(partition), reason)
         sent = bookmark.last_sent_ms
         self._batch.events.append(
             Gap(
-                id=event_id(f"gap {_name(partition)} {bookmark.topic_id} {bookmark.offset}"),
+                id=event_id(f"gap {name_of(partition)} {bookmark.topic_id} {bookmark.offset}"),
                 time=datetime.fromtimestamp(sent / 1000, UTC)
                 if sent and 1e12 < sent < 4e12
                 else None,
                 ended_at=datetime.now(UTC),
                 pool=NO_POOL,
-                source=_name(partition),
+                source=name_of(partition),
                 source_offset=bookmark.offset,
                 file_id=bookmark.topic_id,
                 reason=reason,
             )
         )
-        bookmark.offset = resume_at
+        bookmark.offset, self._ahead = resume_at, None
         self._save(partition)
 
     def _save(self, partition: TopicPartition) -> None:
-        self._batch.checkpoints[_name(partition)] = _BOOKMARK.dump_json(
+        self._batch.checkpoints[name_of(partition)] = _BOOKMARK.dump_json(
             self._bookmarks[partition]
         ).decode()
-
-
-def _name(partition: TopicPartition) -> str:
-    return f"kafka:{partition.topic}/{partition.partition}"
-
-
-def _unreadable(
-    partition: TopicPartition, bookmark: Bookmark, record: ConsumerRecord, reason: str
-) -> Unparsed:
-    return Unparsed(
-        id=event_id(f"message {_name(partition)} {bookmark.topic_id} {record.offset}"),
-        pool=NO_POOL,
-        source=_name(partition),
-        source_offset=record.offset,
-        file_id=bookmark.topic_id,
-        reason=reason,
-        text=(record.value or b"").decode(errors="replace"),
-    )
 
 
 def reread(unreadable: Iterable[tuple[str, str]]) -> Batch:

@@ -32,7 +32,7 @@ def key(event: Event) -> bytes:
 
 
 def encode(event: Event) -> bytes:
-    return EVENT.serializer.to_json(event, exclude_none=True)
+    return event.__pydantic_serializer__.to_json(event, exclude_none=True)
 
 
 def decode(message: bytes) -> Event:

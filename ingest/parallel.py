@@ -1,23 +1,16 @@
-"""Parses a large log on several cores, with the very result that one would give.
+"""Parses logs on several cores, with the very result that one would give.
 
-A worker guesses the parser's state at its segment by first reading a little of what precedes it.
-Its work is used only if the guess equals the state that the segment before really ended in.
+In a large log, a worker guesses the parser's state at its segment by first reading a little of
+what precedes it. Its work is used only if the guess equals the state that the segment before
+really ended in.
 """
 
-import gc
-import multiprocessing
-import os
-import signal
-import threading
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -30,6 +23,7 @@ from poolwatch.ingest.reader import Progress, Reader
 from poolwatch.ingest.scanner import Change
 from poolwatch.ingest.small_logs import read_small_logs
 from poolwatch.ingest.tracker import SmallLogs
+from poolwatch.ingest.workers import WorkerPool
 from poolwatch.parsers.drafts import Drafts
 
 SEGMENT_BYTES = 2 * 1024 * 1024
@@ -38,12 +32,8 @@ FIRST_RUN_UP_BYTES = 64 * 1024
 MIN_SEGMENTS, MIN_FILES = 2, 20
 # What opening a file costs, in bytes of log that could be parsed instead.
 _BYTES_AN_OPENING = 1000
-# Beyond this the one writer is the limit.
-MAX_WORKERS = 4
 # A worker cannot know how many jobs are open, so it counts from here and reports the change.
 _MANY = 10**9
-
-T = TypeVar("T")
 
 
 class Segment(NamedTuple):
@@ -52,23 +42,15 @@ class Segment(NamedTuple):
     batch: Batch
 
 
-class Workers:
-    """Start them before the database is opened: forking a process with threads is not safe."""
-
+class Workers(WorkerPool):
     def __init__(self) -> None:
-        self._count = min(os.cpu_count() or 1, MAX_WORKERS)
-        context = multiprocessing.get_context("fork")
-        self._pool = ProcessPoolExecutor(self._count, context, _start_worker)
-        self._pool.submit(int)
+        super().__init__()
         self._run_up = FIRST_RUN_UP_BYTES
-
-    def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
 
     def read_small(self, files: list[Change]) -> Iterator[SmallLogs]:
         """Read the files in bundles. Those that are left out of the results need the plain way."""
         if len(files) >= MIN_FILES:
-            yield from filter(None, self._in_order(read_small_logs, _bundles(files)))
+            yield from self.in_order(read_small_logs, _bundles(files))
 
     def read_most(self, reader: Reader, source: Source) -> Iterator[Batch]:
         """Move the reader on to just before the file's end."""
@@ -82,7 +64,7 @@ class Workers:
         yield Batch(reader.next_batch(up_to=first).events)
         spans = list(pairwise([*range(first, last, SEGMENT_BYTES), last]))
         tasks = ((self._seed(position, start), source, start, end) for start, end in spans)
-        for (_, end), segment in zip(spans, self._in_order(_parse, tasks), strict=False):
+        for (_, end), segment in zip(spans, self.in_order(_parse, tasks), strict=False):
             if reader.progress is not Progress.MORE:
                 return
             if segment and _agree(segment.guessed, position):
@@ -94,32 +76,21 @@ class Workers:
                 self._run_up = min(2 * self._run_up, SEGMENT_BYTES)
                 yield Batch(reader.next_batch(up_to=end).events, log_bytes=SEGMENT_BYTES)
 
-    def _in_order(self, work: Callable[..., T], tasks: Iterator[tuple[Any, ...]]) -> Iterator[T]:
-        """Keeps a few tasks ahead. Once a worker has died, there are no more results."""
-        pending = deque[Future[T]]()
-        with suppress(BrokenProcessPool):
-            for task in tasks:
-                pending.append(self._pool.submit(work, *task))
-                if len(pending) == 2 * self._count:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-
     def _seed(self, position: Position, start: int) -> Position:
         state = deepcopy(replace(position.state, ordinals={}, open_work=_MANY))
         return position.afresh_at(max(0, start - self._run_up), state)
 
 
-def _bundles(files: list[Change]) -> Iterator[tuple[list[tuple[str, Source]]]]:
+def _bundles(files: list[Change]) -> Iterator[list[tuple[str, Source]]]:
     bundle, size = [], 0
     for path, source, found in files:
         if found and found.st_size < MIN_SEGMENTS * SEGMENT_BYTES:
             bundle.append((path, source))
             size += found.st_size + _BYTES_AN_OPENING
         if size >= SEGMENT_BYTES:
-            yield (bundle,)
+            yield bundle
             bundle, size = [], 0
-    yield (bundle,)
+    yield bundle
 
 
 def _agree(guessed: Position, real: Position) -> bool:
@@ -127,7 +98,8 @@ def _agree(guessed: Position, real: Position) -> bool:
     return (guessed.offset, guessed.tail_hash, state) == (real.offset, real.tail_hash, real.state)
 
 
-def _parse(position: Position, source: Source, start: int, end: int) -> Segment | None:
+def _parse(task: tuple[Position, Source, int, int]) -> Segment | None:
+    position, source, start, end = task
     with suppress(OSError), LogFile(position.path, source.guard) as file:
         Reader(file, position, source.site, live=False, drafts=Drafts()).next_batch(up_to=start)
         for drafts in _ways(position):
@@ -144,14 +116,3 @@ def _parse(position: Position, source: Source, start: int, end: int) -> Segment 
 def _ways(position: Position) -> list[Drafts | None]:
     """Drafts first, except for history, whose requests are often expressions and so invalid."""
     return [None] if position.origin == "history" else [Drafts(), None]
-
-
-def _start_worker() -> None:
-    def die_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    gc.freeze()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=die_with_parent, daemon=True).start()

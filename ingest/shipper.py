@@ -1,11 +1,13 @@
 """The sink that sends events to Kafka."""
 
 from contextlib import closing, suppress
-from functools import partial
+from functools import lru_cache, partial
 from threading import Event as Flag
+from typing import Any
 
 from kafka import KafkaProducer
 from kafka.errors import KafkaError
+from kafka.partitioner import DefaultPartitioner, murmur2
 
 from poolwatch.ingest import messages
 from poolwatch.ingest.batch import Batch
@@ -16,6 +18,16 @@ from poolwatch.parsers.events import Event
 
 DELIVERY_MS = 2 * TIMEOUT_MS
 _TOPICS = "topic_prefix"
+
+
+class _Partitioner(DefaultPartitioner):  # type: ignore[misc]
+    """Chooses as the default does, without hashing each key anew in Python."""
+
+    _hash = staticmethod(lru_cache(4096)(murmur2))
+
+    def partition(self, topic: str, key: bytes, *rest: Any) -> int:
+        partitions: list[int] = sorted(rest[-1].partitions_for_topic(topic))
+        return partitions[int(self._hash(key) & 0x7FFFFFFF) % len(partitions)]
 
 
 class Shipper:
@@ -59,6 +71,7 @@ class Shipper:
                 # The one codec that every consumer has.
                 compression_type="gzip",
                 batch_size=256 * 1024,
+                partitioner=_Partitioner(),
                 linger_ms=200,
                 max_request_size=8 * 1024 * 1024,
                 max_block_ms=TIMEOUT_MS,
