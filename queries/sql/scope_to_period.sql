@@ -5,14 +5,15 @@ select job_key(pool, schedd, cluster_id, proc_id) as job_key, cluster_id,
 from (
     select pool, schedd, cluster_id, proc_id, time, code from trusted_jobs where code != 28
     union all
-    select pool, schedd, cluster_id, proc_id, unnest([to_timestamp(queued), time]), unnest([0, 5])
+    select pool, schedd, cluster_id, proc_id, unnest([to_timestamp(queued), time]), null
     from stored_history
 )
 group by all
 having (
     last_at >= $before
+    -- History may tell of an earlier job with that id, so only an event shows that this one ended.
     or max(if(code in (5, 9), time, the_beginning()))
-        <= max(if(code in (0, 1, 14), time, the_beginning()))
+        <= max(case when code in (0, 1, 14) then time when code is not null then the_beginning() end)
 )
 -- Without its submission, a job may have begun before its first event.
-and (first_at < $until or first_at < min(if(code = 0, time, the_end())));
+and (first_at < $until or first_at < min(if(coalesce(code, 0) = 0, time, the_end())));

@@ -83,7 +83,8 @@ asks as (
             if(own_turn and kind = 'rejection', reason, null) as rejected_for,
             if(own_turn and kind = 'submitter_stopped', reason, null) as stopped_for
         from of_submitters
-        join submitters using (submitter, alike)
+        join submitters on of_submitters.alike = submitters.alike
+            and of_submitters.submitter is not distinct from submitters.submitter
     )
     group by all
 ),

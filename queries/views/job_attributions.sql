@@ -10,7 +10,7 @@ history as materialized (
 ),
 
 lives as materialized (
-    select job_id, pool, schedd, cluster_id, proc_id, is_first_with_id,
+    select job_id, pool, schedd, cluster_id, proc_id, is_first_with_id, first_step,
         if(is_first_with_id, the_beginning(), first_seen_at) as since
     from facts
     where first_seen_at is not null
@@ -43,7 +43,11 @@ hints as materialized (
     union all
     select job_id, s.*
     from (from statements where told_at is not null) as s
-    asof join (from lives semi join reused using (pool, schedd, cluster_id, proc_id)) as lives
+    asof join (
+        from lives semi join reused using (pool, schedd, cluster_id, proc_id)
+        qualify first_step = max(first_step)
+            over (partition by pool, schedd, cluster_id, proc_id, since)
+    ) as lives
         on s.pool = lives.pool and s.schedd = lives.schedd and s.cluster_id = lives.cluster_id
         and s.proc_id = lives.proc_id and told_at >= since
 ),

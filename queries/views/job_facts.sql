@@ -3,7 +3,8 @@ create or replace view job_facts as
 with logged as (
     select
         job_id, pool, schedd, cluster_id, proc_id,
-        min(step) = 1 as is_first_with_id,
+        min(step) as first_step,
+        first_step = 1 as is_first_with_id,
         min(time) as first_seen_at,
         max(time) as last_seen_at,
         min(time) filter (code = 0) as submitted_at,

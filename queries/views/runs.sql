@@ -57,7 +57,8 @@ superseded as (
     from slot_jobs
     semi join (from slot_jobs where is_first_with_id is not true)
         using (pool, schedd, cluster_id, proc_id)
-    qualify lead(job_id) over (partition by pool, schedd, cluster_id, proc_id order by began_at)
+    qualify lead(job_id)
+        over (partition by pool, schedd, cluster_id, proc_id order by began_at, first_step, job_id)
         is not null
 ),
 
