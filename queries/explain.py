@@ -19,7 +19,9 @@ def explain(
     session: duckdb.DuckDBPyConnection, kind: Kind, given: str, pool: str | None, schedd: str | None
 ) -> list[Row]:
     """Usually one story, but a name can be in several pools and a job id can be used again."""
-    name = _scope_to_job(session, given) if kind == "job" else known_name(session, kind, given)
+    name = _job_name(session, given) if kind == "job" else known_name(session, kind, given)
+    if kind in ("user", "machine"):
+        _narrow(session, kind, name)
     unit = Unit("stories", kind)
     found = unit.rows(session, {"name": name, "most": MAX_LINES})
     chosen = [
@@ -50,18 +52,26 @@ def explain(
     ]
 
 
-def _scope_to_job(session: duckdb.DuckDBPyConnection, given: str) -> str:
+def _job_name(session: duckdb.DuckDBPyConnection, given: str) -> str:
     """Only a job that is unknown takes a search of all the others."""
-    if not (number := re.fullmatch(r"0*(\d{1,18})(?:\.0*(\d{1,18}))?", given, re.ASCII)):
-        return known_name(session, "job", given)
-    cluster, proc = map(int, number.groups("0"))
-    name = f"{cluster}.{proc}"
-    prepare(session, ["scope_to_job"], {"cluster": cluster, "proc": proc})
-    [life] = rows(session, "scope_span")
-    if life["first_at"] is None:
-        return known_name(session, "job", name)
-    prepare(session, ["narrow_jobs"], {"before": life["first_at"], "until": life["first_at"]})
-    return name
+    if number := re.fullmatch(r"(\d{1,18})(?:\.(\d{1,18}))?", given, re.ASCII):
+        cluster, proc = map(int, number.groups("0"))
+        if _narrow(session, "job", given := f"{cluster}.{proc}", proc):
+            return given
+    return known_name(session, "job", given)
+
+
+def _narrow(
+    session: duckdb.DuckDBPyConnection, kind: Kind, name: str, proc: int | None = None
+) -> bool:
+    """Narrow the job views to the jobs that may be in the story, and say if there are any."""
+    session.execute(statement(f"{kind}_clusters", "stories"), {"name": name})
+    prepare(session, ["scope_to_story"], {"proc": proc})
+    [span] = rows(session, "scope_span")
+    # One job's few events are found quicker by its id than by time.
+    until = span["first_at" if kind == "job" else "last_at"]
+    prepare(session, ["narrow_jobs"], {"before": span["first_at"], "until": until})
+    return bool(span["ids"])
 
 
 def known_name(session: duckdb.DuckDBPyConnection, kind: Kind, given: str) -> str:

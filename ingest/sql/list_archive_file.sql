@@ -1,3 +1,4 @@
 insert into archive_files
-select $family, $folder, $name, count(*), max(time) from read_parquet($path, hive_partitioning = false)
+select $family, $folder, $name, count(*), max(time)
+from read_parquet($path, hive_partitioning = false)
 returning events;

@@ -1,6 +1,7 @@
 -- Some records give their time twice: as a local stamp, and in UTC.
 with records as not materialized (
-    select pool, schedd, time, code, cluster_id, proc_id, name, source, source_offset, file_id, kind,
+    select pool, schedd, time, code, cluster_id, proc_id, name, source, source_offset, file_id,
+        kind,
         origin, guessed, trigger_code, toe_time, global_job_id
     from stored_jobs
 ),

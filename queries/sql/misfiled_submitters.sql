@@ -1,5 +1,6 @@
 with latest as (
-    select $pool as pool, the_beginning() as known_from, group_list($groups::varchar[]) as configured
+    select $pool as pool, the_beginning() as known_from,
+        group_list($groups::varchar[]) as configured
 )
 
 select left(submitter, $label_length) as submitter, coalesce(min(meant_group), '') as meant_group

@@ -3,7 +3,8 @@
 with groups as (
     select
         acct_group,
-        coalesce(ancestry(acct_group)[coalesce(len(ancestry($group)), 0) + 1], acct_group) as shown_as
+        coalesce(ancestry(acct_group)[coalesce(len(ancestry($group)), 0) + 1], acct_group)
+            as shown_as
     from (select distinct acct_group from period_runs)
     where is_within(acct_group, $group)
 ),

@@ -1,1 +1,3 @@
-select min(first_at) as first_at from job_scope;
+select coalesce(min(first_at), now()) as first_at, coalesce(max(last_at), now()) as last_at,
+    count(*) as ids
+from job_scope;

@@ -13,7 +13,9 @@ having (
     last_at >= $before
     -- History may tell of an earlier job with that id, so only an event shows that this one ended.
     or max(if(code in (5, 9), time, the_beginning()))
-        <= max(case when code in (0, 1, 14) then time when code is not null then the_beginning() end)
+        <= max(
+            case when code in (0, 1, 14) then time when code is not null then the_beginning() end
+        )
 )
 -- Without its submission, a job may have begun before its first event.
 and (first_at < $until or first_at < min(if(coalesce(code, 0) = 0, time, the_end())));

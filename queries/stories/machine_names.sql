@@ -1,3 +1,9 @@
-select machine as name from runs where machine is not null
-union
-select machine_of(slot) from stored_negotiator where kind = 'match';
+select distinct machine_at(slot, execute_host) as name
+from (
+    select slot, execute_host from trusted_jobs where code in (1, 14)
+    union
+    select slot, null from stored_history
+    union
+    select slot, null from stored_negotiator where kind = 'match'
+)
+where name is not null;

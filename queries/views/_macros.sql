@@ -21,6 +21,8 @@ create or replace macro host_of(address)
 create or replace macro alias_of(address)
     as nullif(regexp_extract(address, '[?&]alias=([^&>]+)', 1), '');
 create or replace macro machine_of(slot) as split_part(slot, '@', -1);
+create or replace macro machine_at(slot, address)
+    as coalesce(machine_of(slot), alias_of(address), host_of(address));
 
 -- The seconds that two spans share; none if the first has no known start.
 create or replace macro overlap(start, finish, since, until) as
@@ -41,7 +43,9 @@ create or replace macro ancestry(name) as list_transform(
 -- HTCondor ignores the case of group names.
 create or replace macro lineage(name) as ancestry(lower(name));
 create or replace macro is_within(acct_group, ancestor) as
-    ancestor is null or coalesce(starts_with(lower(acct_group) || '.', lower(ancestor) || '.'), false);
+    ancestor is null or coalesce(
+        starts_with(lower(acct_group) || '.', lower(ancestor) || '.'), false
+    );
 
 create or replace macro without_domain(submitter) as regexp_replace(submitter, '@[^@]*$', '');
 

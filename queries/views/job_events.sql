@@ -1,7 +1,11 @@
 -- One row per event of the job logs.
 create or replace macro job_events_between(since, until) as table
+with nearby as not materialized (
+    from stored_jobs where time between since - interval 1 hour and until + interval 1 hour
+)
+
 from stored_jobs
-anti join misdated using (id, origin)
+anti join misdated_among('nearby') using (id, origin)
 where time between since and until
 -- The id fixes time and code; naming them lets a filter on either reach the table.
 qualify row_number() over (partition by time, code, id order by origin_rank(origin)) = 1;

@@ -16,7 +16,7 @@ dated as materialized (
         -- An old form of 022 ends the run, as 024 does.
         if(code = 22 and (attributes ->> 'EventDescription') like '%can not%', 24, code) as code
     from copies
-    anti join misdated using (id, origin)
+    anti join misdated_among('copies') using (id, origin)
 ),
 
 -- As in job_events, but a join is quicker here than its window.

@@ -87,9 +87,7 @@ select
     usage.signal,
     usage.checkpointed,
     opening.slot,
-    coalesce(
-        machine_of(opening.slot), alias_of(opening.execute_host), host_of(opening.execute_host)
-    ) as machine,
+    machine_at(opening.slot, opening.execute_host) as machine,
     coalesce(opening.cores, usage.cores) as cores,
     coalesce(opening.gpus, usage.gpus) as gpus,
     coalesce(opening.memory_mb, usage.memory_mb) as memory_mb,
@@ -109,7 +107,8 @@ left join (from steps where code in (1, 14)) as opening
 left join (from steps where code in (4, 5, 7, 9, 12, 15, 24)) as closer
     on closer.job_id = run.job_id and closer.step = closing_step
 left join (from steps where code in (4, 5, 15)) as usage
-    on usage.job_id = run.job_id and usage.step = if(epoch(usage_at) <= settled_at, usage_step, null)
+    on usage.job_id = run.job_id
+        and usage.step = if(epoch(usage_at) <= settled_at, usage_step, null)
 left join (from steps where code = 9) as removal
     on removal.job_id = run.job_id and removal.step = removal_step
 left join steps as last_event on last_event.job_id = run.job_id and last_event.step = last_step

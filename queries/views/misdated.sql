@@ -1,8 +1,8 @@
 -- One row per copy of a job event that another copy dates to a different year or hour, where one
 -- of the two is a guess. Their ids differ, so the event would count twice. The copy that gives way
 -- is the one from the less trusted log, or else the guess.
-create or replace view misdated as
-with doubtful as (from stored_jobs where guessed is not null and cluster_id > 0)
+create or replace macro misdated_among(copies) as table
+with doubtful as (from query_table(copies) where guessed is not null and cluster_id > 0)
 
 select distinct unnest(
     if(
@@ -12,7 +12,7 @@ select distinct unnest(
     )
 )
 from doubtful
-join stored_jobs as other
+join query_table(copies) as other
     on doubtful.pool = other.pool
     and doubtful.schedd = other.schedd
     and doubtful.cluster_id = other.cluster_id

@@ -2,7 +2,9 @@
 create or replace macro request_outcomes_between(since, until) as table
 with configurations as materialized (from scoped_configurations),
 
-lines as materialized (from negotiator_events_between(since, until) where kind in ('match', 'rejection')),
+lines as materialized (
+    from negotiator_events_between(since, until) where kind in ('match', 'rejection')
+),
 
 seconds as (
     select e.*, configuration_id

@@ -44,10 +44,13 @@ with covered as (
     from query_table(starts) as start join reservations on lower(machine) glob machines
 ),
 
+-- Reading the ads is slow, so the span is empty unless a reservation needs them.
 attributes as materialized (
-    from job_attributes_between(since, until)
-    where (select count(*) from reservations) > 0
-        and (name is null or name in (select name from reservations))
+    from job_attributes_between(since, (
+        select if(count(*) > 0, until, the_beginning())
+        from reservations where name not in ('owner', 'acct_group')
+    ))
+    where name is null or name in (select name from reservations)
 ),
 
 logged as (select distinct pool, name, true as is_logged from attributes),

@@ -1,4 +1,4 @@
--- One job id, wherever it is used.
+-- The job ids of the clusters in story_clusters, or only those with $proc.
 create temp table job_scope as
 select job_key(pool, schedd, cluster_id, proc_id) as job_key, cluster_id,
     min(time) as first_at, max(time) as last_at
@@ -11,5 +11,6 @@ from (
     select pool, null, cluster_id, proc_id, time
     from stored_negotiator where kind in ('match', 'rejection')
 )
-where cluster_id = $cluster and proc_id = $proc and cluster_id > 0
+semi join story_clusters using (cluster_id)
+where proc_id = coalesce($proc, proc_id) and cluster_id > 0
 group by all;

@@ -1,0 +1,135 @@
+"""One pool's database as it grows from 2 to 20 million events: a week, and then ten."""
+
+import statistics
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+from zoneinfo import ZoneInfo
+
+from benchmarks.measure import POOLWATCH, RUNS, by_turns, row, run, scratch
+from benchmarks.pool import JOBS_A_DAY, Pool
+from benchmarks.synthetic import START, utc
+from poolwatch.api import sql
+from poolwatch.api.database import open_for_writing
+from poolwatch.ingest.finder import Source
+from poolwatch.ingest.follower import Follower, Options
+from poolwatch.ingest.store import Store
+from poolwatch.parsers.context import Site
+
+WEEK = 7 * 86_400
+SAMPLES = 11
+SITE = Site("default", "ap1.example.org", ZoneInfo("UTC"))
+
+
+class Growing:
+    def __init__(self, folder: Path) -> None:
+        self.logs, self.db = folder / "logs", folder / "pool.duckdb"
+        self.pool = Pool(self.logs, ("EventLog", "NegotiatorLog", "dags"))
+        self.flags = "--db", self.db, "--timezone", "UTC"
+
+    def grow_to(self, weeks: int) -> int:
+        self.pool.run_until(lambda: self.pool.now >= START + weeks * WEEK)
+        run(POOLWATCH, "load", self.logs, *self.flags, "--schedd", SITE.schedd)
+        tables = "raw_jobs", "raw_negotiator", "raw_dagman"
+        return sum(self._value(f"select count(*) from {table}") for table in tables)
+
+    def pass_minutes(self, minutes: int) -> None:
+        end = self.pool.now + 60 * minutes
+        self.pool.run_until(lambda: self.pool.now >= end)
+
+    def landing_seconds(self) -> float:
+        """For five minutes of the pool, about 1,000 events."""
+        samples = []
+        with open_for_writing(self.db) as connection:
+            store = Store(connection)
+            sources = [Source(str(self.logs / "*Log"), SITE)]
+            for _ in range(SAMPLES):
+                self.pass_minutes(5)
+                with closing(Follower(sources, store.checkpoints(), Options())) as follower:
+                    batches = list(follower.to_end())
+                samples.append(sum(_timed(partial(store.write, batch)) for batch in batches))
+        return statistics.median(samples)
+
+    def scrape_seconds(self) -> tuple[float, float, float]:
+        """The service's first, one just after a new cycle, and one between cycles."""
+        command = POOLWATCH, "run", self.logs / "*Log", *self.flags, "--schedd", SITE.schedd
+        with subprocess.Popen(
+            [*map(str, command), "--listen", "127.0.0.1:0"], stderr=subprocess.PIPE, text=True
+        ) as service:
+            try:
+                url = next(line for line in service.stderr or () if "serving" in line).split()[-1]
+
+                def scrape() -> float:
+                    return _timed(lambda: build_opener(ProxyHandler({})).open(url).read())
+
+                first, samples = scrape(), []
+                for _ in range(SAMPLES):
+                    self._land_a_cycle()
+                    samples.append((scrape(), scrape()))
+            finally:
+                service.terminate()
+        after_cycle, between = map(statistics.median, zip(*samples, strict=True))
+        return first, after_cycle, between
+
+    def job_before(self, weeks: int) -> str:
+        last = f"select max(cluster_id) from raw_jobs where epoch(time) < {START + weeks * WEEK}"
+        return str(self._value(last))
+
+    def _land_a_cycle(self) -> None:
+        self.pass_minutes(1)
+        latest = "select epoch(max(time))::bigint from raw_negotiator"
+        while self._value(latest) < self.pool.now - 61:
+            time.sleep(0.1)
+
+    def _value(self, query: str) -> int:
+        return int(sql(query, db=self.db)[0][0].as_py())
+
+
+def main() -> None:
+    growing = Growing(scratch() / "history")
+    few = growing.grow_to(1)
+    small = growing.landing_seconds(), *growing.scrape_seconds()
+    many = growing.grow_to(10)
+    large = growing.landing_seconds(), *growing.scrape_seconds()
+    musts = {
+        "Landing one more batch": "2 or less",
+        "A service's first scrape": "",
+        "A scrape just after a new cycle": "2 or less; under 0.25 s",
+        "A scrape between cycles": "2 or less; under 0.25 s",
+    }
+    for (what, must), before, after in zip(musts.items(), small, large, strict=True):
+        against = f"with {few / 1e6:.1f} million: {before:.3f} s"
+        ratio = f"{after / before:.2f} times"
+        row(f"{what}, {many / 1e6:.1f} million events", f"{after:.3f} s", against, ratio, must)
+    _commands(growing, f"{many / 1e6:.1f} million events")
+
+    before = utc(START + 8 * WEEK).date()
+    moved = run(POOLWATCH, "archive", *growing.flags, "--before", before)
+    row("`archive` of the first eight weeks", f"{moved.seconds:.0f} s", "", "", "")
+    scrape = growing.scrape_seconds()[1]
+    row("A scrape just after a new cycle, with that archive", f"{scrape:.3f} s", "", "", "")
+    _commands(growing, "with that archive", runs=1)
+
+
+def _commands(growing: Growing, stored: str, runs: int = RUNS) -> None:
+    week, job = f"{utc(START + 9 * WEEK):%G-W%V}", growing.job_before(10)
+    commands = {
+        f"`report` on a week of {7 * JOBS_A_DAY:,} jobs": (10, "report", "--week", week),
+        "`doctor`": (10, "doctor"),
+        "`explain job`": (2, "explain", "job", job),
+    }
+    for what, (must, *command) in commands.items():
+        flags = growing.flags[:2] if "explain" in command else growing.flags
+        [usage] = by_turns(partial(run, POOLWATCH, *command, *flags), runs=runs)
+        figures = f"{usage.seconds:.1f} s ({usage.cpu_seconds:.1f} s of CPU, {usage.peak_mb:.0f} MB)"
+        row(f"{what}, {stored}", figures, "", "", f"{must} s or less")
+
+
+def _timed(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
