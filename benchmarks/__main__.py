@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 
-from benchmarks import latency, loading, shipping, startup
+from benchmarks import history, latency, loading, shipping, startup
 from benchmarks.measure import HEADING, scratch
 
 
@@ -17,6 +17,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "startup": startup.main,
     "loading": loading.main,
     "shipping": shipping.main,
+    "history": history.main,
     "latency": _latency,
 }
 

@@ -125,7 +125,9 @@ def _commands(growing: Growing, stored: str, runs: int = RUNS) -> None:
     for what, (must, *command) in commands.items():
         flags = growing.flags[:2] if "explain" in command else growing.flags
         [usage] = by_turns(partial(run, POOLWATCH, *command, *flags), runs=runs)
-        figures = f"{usage.seconds:.1f} s ({usage.cpu_seconds:.1f} s of CPU, {usage.peak_mb:.0f} MB)"
+        figures = (
+            f"{usage.seconds:.1f} s ({usage.cpu_seconds:.1f} s of CPU, {usage.peak_mb:.0f} MB)"
+        )
         row(f"{what}, {stored}", figures, "", "", f"{must} s or less")
 
 

@@ -8,7 +8,7 @@ import heapq
 import itertools
 import random
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -51,11 +51,8 @@ def write(
 
     The EventLog has a 028 after each event; `user.log` has the same events without.
     """
-    folder.mkdir(parents=True, exist_ok=True)
-    pool = _Pool(_Logs(folder, logs), random.Random(seed), jobs_a_day)
-    while pool.submitted < jobs:
-        pool.step()
-    pool.logs.flush()
+    pool = Pool(folder, logs, jobs_a_day, seed)
+    pool.run_until(lambda: pool.submitted >= jobs)
     return pool.logs.counts
 
 
@@ -103,9 +100,11 @@ def _stamp(second: int, form: str) -> str:
     return utc(second).strftime(form)
 
 
-class _Pool:
-    def __init__(self, logs: _Logs, rng: random.Random, jobs_a_day: int) -> None:
-        self.logs, self.rng, self.jobs_a_day = logs, rng, jobs_a_day
+class Pool:
+    def __init__(
+        self, folder: Path, logs: Collection[str], jobs_a_day: int = JOBS_A_DAY, seed: int = 1
+    ) -> None:
+        self.logs, self.rng, self.jobs_a_day = _Logs(folder, logs), random.Random(seed), jobs_a_day
         self.now, self.submitted = float(START), 0
         self._clusters, self._order = itertools.count(1000), itertools.count()
         self._due: list[tuple[float, int, Process]] = []
@@ -115,10 +114,12 @@ class _Pool:
         self._start(self._submissions())
         self._start(self._negotiator())
 
-    def step(self) -> None:
-        self.now, _, process = heapq.heappop(self._due)
-        if (pause := next(process, None)) is not None:
-            self._start(process, pause)
+    def run_until(self, is_done: Callable[[], bool]) -> None:
+        while not is_done():
+            self.now, _, process = heapq.heappop(self._due)
+            if (pause := next(process, None)) is not None:
+                self._start(process, pause)
+        self.logs.flush()
 
     def _start(self, process: Process, after: float = 0) -> None:
         heapq.heappush(self._due, (self.now + after, next(self._order), process))
