@@ -1,4 +1,4 @@
-"""One pool's database as it grows from 2 to 20 million events: a week, and then ten."""
+"""Queries on 2 and on 20 million stored events: one pool's last week, and its last ten."""
 
 import statistics
 import subprocess
@@ -6,13 +6,12 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 from zoneinfo import ZoneInfo
 
 from benchmarks.measure import POOLWATCH, RUNS, by_turns, row, run, scratch
 from benchmarks.pool import JOBS_A_DAY, Pool
-from benchmarks.synthetic import START, utc
+from benchmarks.synthetic import utc
 from poolwatch.api import sql
 from poolwatch.api.database import open_for_writing
 from poolwatch.ingest.finder import Source
@@ -25,17 +24,19 @@ SAMPLES = 11
 SITE = Site("default", "ap1.example.org", ZoneInfo("UTC"))
 
 
-class Growing:
-    def __init__(self, folder: Path) -> None:
+class History:
+    def __init__(self, weeks: int) -> None:
+        folder = scratch() / f"{weeks}-weeks"
         self.logs, self.db = folder / "logs", folder / "pool.duckdb"
-        self.pool = Pool(self.logs, ("EventLog", "NegotiatorLog", "dags"))
         self.flags = "--db", self.db, "--timezone", "UTC"
-
-    def grow_to(self, weeks: int) -> int:
-        self.pool.run_until(lambda: self.pool.now >= START + weeks * WEEK)
+        # It ends about now, since part of a scrape is about the last day.
+        end = int(time.time()) - 2 * 3600
+        self.pool = Pool(self.logs, ("EventLog", "NegotiatorLog", "dags"), start=end - weeks * WEEK)
+        self.pool.run_until(lambda: self.pool.now >= end)
         run(POOLWATCH, "load", self.logs, *self.flags, "--schedd", SITE.schedd)
         tables = "raw_jobs", "raw_negotiator", "raw_dagman"
-        return sum(self._value(f"select count(*) from {table}") for table in tables)
+        events = sum(self._value(f"select count(*) from {table}") for table in tables)
+        self.size = f"{events / 1e6:.1f} million events"
 
     def pass_minutes(self, minutes: int) -> None:
         end = self.pool.now + 60 * minutes
@@ -75,9 +76,8 @@ class Growing:
         after_cycle, between = map(statistics.median, zip(*samples, strict=True))
         return first, after_cycle, between
 
-    def job_before(self, weeks: int) -> str:
-        last = f"select max(cluster_id) from raw_jobs where epoch(time) < {START + weeks * WEEK}"
-        return str(self._value(last))
+    def finished_job(self) -> int:
+        return self._value("select max(cluster_id) from raw_jobs where code = 5 and proc_id = 0")
 
     def _land_a_cycle(self) -> None:
         self.pass_minutes(1)
@@ -90,11 +90,8 @@ class Growing:
 
 
 def main() -> None:
-    growing = Growing(scratch() / "history")
-    few = growing.grow_to(1)
-    small = growing.landing_seconds(), *growing.scrape_seconds()
-    many = growing.grow_to(10)
-    large = growing.landing_seconds(), *growing.scrape_seconds()
+    short, long = History(1), History(10)
+    small, large = ((each.landing_seconds(), *each.scrape_seconds()) for each in (short, long))
     musts = {
         "Landing one more batch": "2 or less",
         "A service's first scrape": "",
@@ -102,28 +99,27 @@ def main() -> None:
         "A scrape between cycles": "2 or less; under 0.25 s",
     }
     for (what, must), before, after in zip(musts.items(), small, large, strict=True):
-        against = f"with {few / 1e6:.1f} million: {before:.3f} s"
+        against = f"{short.size}: {before:.3f} s"
         ratio = f"{after / before:.2f} times"
-        row(f"{what}, {many / 1e6:.1f} million events", f"{after:.3f} s", against, ratio, must)
-    _commands(growing, f"{many / 1e6:.1f} million events")
+        row(f"{what}, {long.size}", f"{after:.3f} s", against, ratio, must)
+    _commands(long, long.size)
 
-    before = utc(START + 8 * WEEK).date()
-    moved = run(POOLWATCH, "archive", *growing.flags, "--before", before)
+    before = utc(time.time() - 2 * WEEK).date()
+    moved = run(POOLWATCH, "archive", *long.flags, "--before", before)
     row("`archive` of the first eight weeks", f"{moved.seconds:.0f} s", "", "", "")
-    scrape = growing.scrape_seconds()[1]
+    scrape = long.scrape_seconds()[1]
     row("A scrape just after a new cycle, with that archive", f"{scrape:.3f} s", "", "", "")
-    _commands(growing, "with that archive", runs=1)
+    _commands(long, "with that archive", runs=1)
 
 
-def _commands(growing: Growing, stored: str, runs: int = RUNS) -> None:
-    week, job = f"{utc(START + 9 * WEEK):%G-W%V}", growing.job_before(10)
+def _commands(history: History, stored: str, runs: int = RUNS) -> None:
     commands = {
-        f"`report` on a week of {7 * JOBS_A_DAY:,} jobs": (10, "report", "--week", week),
+        f"`report` on a week of {7 * JOBS_A_DAY:,} jobs": (10, "report"),
         "`doctor`": (10, "doctor"),
-        "`explain job`": (2, "explain", "job", job),
+        "`explain job`": (2, "explain", "job", history.finished_job()),
     }
     for what, (must, *command) in commands.items():
-        flags = growing.flags[:2] if "explain" in command else growing.flags
+        flags = history.flags[:2] if "explain" in command else history.flags
         [usage] = by_turns(partial(run, POOLWATCH, *command, *flags), runs=runs)
         figures = (
             f"{usage.seconds:.1f} s ({usage.cpu_seconds:.1f} s of CPU, {usage.peak_mb:.0f} MB)"

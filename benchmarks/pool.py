@@ -102,10 +102,15 @@ def _stamp(second: int, form: str) -> str:
 
 class Pool:
     def __init__(
-        self, folder: Path, logs: Collection[str], jobs_a_day: int = JOBS_A_DAY, seed: int = 1
+        self,
+        folder: Path,
+        logs: Collection[str],
+        jobs_a_day: int = JOBS_A_DAY,
+        seed: int = 1,
+        start: int = START,
     ) -> None:
         self.logs, self.rng, self.jobs_a_day = _Logs(folder, logs), random.Random(seed), jobs_a_day
-        self.now, self.submitted = float(START), 0
+        self.now, self.submitted = float(start), 0
         self._clusters, self._order = itertools.count(1000), itertools.count()
         self._due: list[tuple[float, int, Process]] = []
         self._idle: dict[str, dict[_Job, None]] = {group: {} for group in GROUPS}

@@ -1,8 +1,10 @@
 """The database's side of a service, and the run command."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import chain
 
 import duckdb
 from prometheus_client.core import Metric
@@ -51,13 +53,19 @@ def serving(
     answerer = Answerer(readers, beside(settings.db, ".backup"), schedds, settings.query_rows)
     paging, memory = PagingThresholds(settings.paging), Memory()
 
+    def read(half: Callable[[PoolCollector], list[Metric]]) -> list[Metric]:
+        with reading(readers, settings.for_views) as session:
+            return half(PoolCollector(session, schedds=schedds, memory=memory))
+
     def from_database() -> list[Metric]:
         try:
+            # Most of a scrape goes on planning its queries, which takes one core each.
+            with ThreadPoolExecutor() as threads:
+                halves = threads.map(read, (PoolCollector.of_negotiators, PoolCollector.of_schedds))
+                of_pools = list(chain.from_iterable(halves))
             with reading(readers, settings.for_views) as session:
-                collector = PoolCollector(session, schedds=schedds, memory=memory)
-                losses = pipeline_metrics.of_database(collector.losses())
-                of_pools = list(collector.collect())
-                return [*of_pools, *losses, *paging.of_groups_in(of_pools)]
+                losses = pipeline_metrics.of_database(memory.losses(session))
+            return [*of_pools, *losses, *paging.of_groups_in(of_pools)]
         except duckdb.FatalException as error:
             service.fail(f"the database failed: {one_line(error)}")
             raise

@@ -40,6 +40,8 @@ class Past:
         self._totals: Totals = {}
         # Changes whenever the past does.
         self.version = 0
+        # Changes whenever a gap between files may have opened or closed.
+        self.outline: object = None
 
     def totals(self, session: duckdb.DuckDBPyConnection, now: float) -> Totals:
         if self._until is not None and self._signed(session, self._until) != self._signature:
@@ -51,7 +53,12 @@ class Past:
             totals = _sum(self._totals, self.between(session, self._until, until))
             signature = self._signed(session, until)
             self._until, self._totals, self._signature = until, totals, signature
-        return _sum(self._totals, self.between(session, self._until, None))
+        totals = _sum(self._totals, self.between(session, self._until, None))
+        self.outline = (
+            self.version,
+            {key: total if key.figure == "seam" else total.first for key, total in totals.items()},
+        )
+        return totals
 
     def between(
         self, session: duckdb.DuckDBPyConnection, since: float | None, until: float | None
@@ -121,4 +128,12 @@ class Memory:
         self.of_jobs = Past("job", recent_hours=26)
         # By pool, while the negotiators' past stays the same.
         self.latest_cycles: dict[tuple[int, str], LatestCycle] = {}
-        self.gaps: tuple[object, int] = None, 0
+        self._gaps: tuple[object, int] = None, 0
+
+    def losses(self, session: duckdb.DuckDBPyConnection) -> Row:
+        """Gaps are sought in all of history, so only after a change that bears on them."""
+        [losses] = rows(session, "losses")
+        state = losses.pop("reported_gaps"), self.of_negotiators.outline, self.of_jobs.outline
+        if state != self._gaps[0]:
+            self._gaps = state, rows(session, "gap_count")[0]["count"]
+        return {"gaps": self._gaps[1]} | losses

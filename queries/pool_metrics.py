@@ -36,39 +36,38 @@ class PoolCollector:
     ) -> None:
         self._session, self._at, self._only_pool, self._schedds = session, at, only_pool, schedds
         self._now = time.time() if at is None else at
-        self._memory = memory or Memory()
+        self._memory, self._remembers = memory or Memory(), memory is not None
 
-        def totals(past: Past) -> Totals:
-            return past.totals(session, self._now) if memory else past.between(session, None, at)
+    def collect(self) -> list[Metric]:
+        return self.of_negotiators() + self.of_schedds()
 
-        self._of_negotiators = totals(self._memory.of_negotiators)
-        self._of_jobs = totals(self._memory.of_jobs)
+    def of_negotiators(self) -> list[Metric]:
+        totals = self._totals(self._memory.of_negotiators)
+        pools = sorted({key.pool for key in totals if key.figure == "cycle"})
+        return [
+            *negotiator_metrics.collect(self._session, totals, self._memory),
+            *activity_metrics.of_negotiators(self._session, self._now, pools),
+        ]
 
-    def collect(self) -> Iterator[Metric]:
-        lines = {key: total for key, total in self._of_negotiators.items() if self._shows(key.pool)}
-        negotiators = sorted({key.pool for key in lines if key.figure == "cycle"})
-        known = {*self._schedds, *((key.pool, key.name) for key in self._of_jobs)}
-        schedds = sorted(schedd for schedd in known if self._shows(schedd[0]))
-        yield from negotiator_metrics.collect(self._session, lines, self._memory)
-        yield self._script_failures(schedds)
-        yield from self._failed_nodes()
-        yield self._reservations(sorted({pool for pool, _ in schedds}))
-        yield from activity_metrics.of_negotiators(self._session, self._now, negotiators)
-        yield from activity_metrics.of_schedds(self._session, self._now, schedds)
+    def of_schedds(self) -> list[Metric]:
+        totals = self._totals(self._memory.of_jobs)
+        named = (schedd for schedd in self._schedds if self._shows(schedd[0]))
+        schedds = sorted({*named, *((key.pool, key.name) for key in totals)})
+        return [
+            _script_failures(totals, schedds),
+            *self._failed_nodes(),
+            self._reservations(sorted({pool for pool, _ in schedds})),
+            *activity_metrics.of_schedds(self._session, self._now, schedds),
+        ]
 
-    def losses(self) -> Row:
-        """Gaps are sought in all of history, so only after a change that can open or close one."""
-        [losses], memory = rows(self._session, "losses"), self._memory
-        totals = self._of_negotiators | self._of_jobs
-        state = (
-            losses.pop("reported_gaps"),
-            memory.of_negotiators.version,
-            memory.of_jobs.version,
-            {key: total if key.figure == "seam" else total.first for key, total in totals.items()},
+    def _totals(self, past: Past) -> Totals:
+        session = self._session
+        totals = (
+            past.totals(session, self._now)
+            if self._remembers
+            else past.between(session, None, self._at)
         )
-        if state != memory.gaps[0]:
-            memory.gaps = state, rows(self._session, "gap_count")[0]["count"]
-        return {"gaps": memory.gaps[1]} | losses
+        return {key: total for key, total in totals.items() if self._shows(key.pool)}
 
     def _shows(self, pool: str) -> bool:
         return self._only_pool in (None, pool)
@@ -87,18 +86,6 @@ class PoolCollector:
             for row in self._rows("reservation_breaches", until=until or 0, pools=pools):
                 breaches.add_metric((row["pool"], row["machines"]), row["breaches"])
         return breaches
-
-    def _script_failures(self, schedds: list[tuple[str, str]]) -> Metric:
-        failures = CounterMetricFamily(
-            "htcondor_dag_script_failures",
-            "Failed runs of PRE and POST scripts, retries included.",
-            labels=("pool", "schedd", "script"),
-        )
-        for pool, schedd in schedds:
-            for script in "post", "pre":
-                total = self._of_jobs.get(Key(script, pool, schedd))
-                failures.add_metric((pool, schedd, script), total.events if total else 0)
-        return failures
 
     def _failed_nodes(self) -> Iterator[Metric]:
         nodes = GaugeMetricFamily(
@@ -121,3 +108,16 @@ class PoolCollector:
         for labels, count in per_dag.items():
             dags.add_metric(labels, count)
         yield dags
+
+
+def _script_failures(totals: Totals, schedds: list[tuple[str, str]]) -> Metric:
+    failures = CounterMetricFamily(
+        "htcondor_dag_script_failures",
+        "Failed runs of PRE and POST scripts, retries included.",
+        labels=("pool", "schedd", "script"),
+    )
+    for pool, schedd in schedds:
+        for script in "post", "pre":
+            total = totals.get(Key(script, pool, schedd))
+            failures.add_metric((pool, schedd, script), total.events if total else 0)
+    return failures

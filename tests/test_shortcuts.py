@@ -50,7 +50,7 @@ def scrape(db, logs):
                     store.write(batch)
             with reading(connection, {}) as session:
                 collector = PoolCollector(session, memory=memory)
-                return generate_latest(collector).decode(), collector.losses()["gaps"]
+                return generate_latest(collector).decode(), memory.losses(session)["gaps"]
 
         yield scrape
 

@@ -9,14 +9,14 @@ from stored_history where time between since and until;
 -- One row per submitter whose jobs ask for a group and do not get it.
 -- `changes` names a table of group configurations.
 create or replace macro misfiled_under(changes, since, until) as table
-with configurations as (
+with configurations as materialized (
     select pool, arg_max(configured, known_from) as configured
     from query_table(changes)
     where known_from <= until
     group by pool
 ),
 
-negotiated as (
+negotiated as materialized (
     select pool, without_domain(e.submitter) as name, max(e.submitter) as submitter
     from (
         select distinct pool, submitter
@@ -26,7 +26,7 @@ negotiated as (
     group by 1, 2
 ),
 
-claimed as (
+claimed as materialized (
     select
         pool,
         coalesce(accounting_group, owner) as name,
@@ -40,7 +40,7 @@ claimed as (
     group by pool, name
 ),
 
-names as (
+names as materialized (
     select
         pool, name, submitter, configured, names_a_group, ends_in_owner,
         submitter_group(name, configured) as acct_group,
@@ -56,7 +56,7 @@ names as (
     where len(configured.names) > 0 and (is_login and '.' in name) is not true
 ),
 
-candidates as (
+candidates as materialized (
     select
         *,
         least(
