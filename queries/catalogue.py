@@ -40,6 +40,7 @@ VIEW_FILES = (
     "script_runs",
     "failed_nodes",
     "post_attempts",
+    "group_mentions",
     "misfiled",
     "reservations",
     "unparsed",

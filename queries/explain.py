@@ -1,12 +1,15 @@
 """One thing's story across all the logs, from the units in stories/."""
 
 import re
+import time
+from datetime import UTC, datetime
 from difflib import get_close_matches
 from typing import Literal
 
 import duckdb
 
 from poolwatch.parsers.context import dag_of
+from poolwatch.queries.doctor import PERIOD_TABLES
 from poolwatch.queries.read_only import QueryError
 from poolwatch.queries.statements import Row, prepare, rows, select, statement
 from poolwatch.queries.units import Unit, evidence_of
@@ -20,10 +23,14 @@ def explain(
 ) -> list[Row]:
     """Usually one story, but a name can be in several pools and a job id can be used again."""
     name = _job_name(session, given) if kind == "job" else known_name(session, kind, given)
+    parameters: Row = {"name": name, "most": MAX_LINES}
     if kind in ("user", "machine"):
         _narrow(session, kind, name)
+    elif kind == "group":
+        parameters |= _last_week(session, name, pool)
+        prepare(session, PERIOD_TABLES, parameters)
     unit = Unit("stories", kind)
-    found = unit.rows(session, {"name": name, "most": MAX_LINES})
+    found = unit.rows(session, parameters)
     chosen = [
         row
         for row in found
@@ -59,6 +66,15 @@ def _job_name(session: duckdb.DuckDBPyConnection, given: str) -> str:
         if _narrow(session, "job", given := f"{cluster}.{proc}", proc):
             return given
     return known_name(session, "job", given)
+
+
+def _last_week(session: duckdb.DuckDBPyConnection, group: str, pool: str | None) -> Row:
+    """A group is in every cycle, so all of its past would take as long as all the pool's."""
+    latest = rows(session, "latest_time", now=time.time())[0]["latest"] or 0
+    known = {"name": group, "pool": pool, "latest": latest}
+    since = select(session, statement("group_week", "stories"), known)[0]["since"]
+    until = datetime.fromtimestamp(latest + 1, UTC)
+    return {"before": since, "since": since, "until": until, "pool": None}
 
 
 def _narrow(

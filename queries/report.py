@@ -8,7 +8,6 @@ import duckdb
 from poolwatch.queries import doctor
 from poolwatch.queries.explain import known_name
 from poolwatch.queries.period import Period
-from poolwatch.queries.read_only import QueryError
 from poolwatch.queries.statements import Row, prepare, rows
 
 # An access point may be quiet this long without its data counting as cut short.
@@ -53,7 +52,7 @@ class Report:
         doubts, period = self._rows("report_doubts")[0], self._period
         is_empty = not doubts["runs"] and not any(g["negotiated_hours"] or _jobs(g) for g in groups)
         if is_empty and (group := self._parameters["group"]):
-            self._require_group(str(group))
+            known_name(self._session, "group", str(group))
         return {
             "period": {
                 "label": period.label,
@@ -82,14 +81,6 @@ class Report:
             "timeline": {"step_seconds": self._step, "points": self._rows("report_timeline")},
             "completeness": doubts | self._coverage(now),
         }
-
-    def _require_group(self, group: str) -> None:
-        """All the jobs there ever were are searched only if nothing else names it."""
-        try:
-            known_name(self._session, "group", group)
-        except QueryError:
-            prepare(self._session, ["widen_jobs"], {})
-            known_name(self._session, "group", group)
 
     def _coverage(self, now: float) -> Row:
         gaps, period = self._rows("report_gaps"), self._period

@@ -73,7 +73,7 @@ poolwatch explain job 123.0             # or user NAME, group NAME, machine HOST
 `doctor` shows each rule's three worst findings; `--all` and `--format json` show all. A summary states
 what the logs prove, and says "probably" or "perhaps" of the rest. Evidence lines are rebuilt from the stored events,
 in shortened form, so both commands work after the logs are gone. `explain` prints the last 200 lines of
-a timeline and a conclusion.
+a timeline and a conclusion. A group's story covers its last week in the logs, and the others all that is stored.
 
 A rule is two files in `queries/rules/`: a query that gives `pool`, `subject` and `evidence`, worst first,
 and its wording."""

@@ -5,18 +5,18 @@ with cycles as materialized (
             coalesce(number(used_cores), '?'),
             coalesce(number(demand_cores), '?'), coalesce(': starved, ' || cause, '')
         ) as state
-    from group_cycles
-    where acct_group = $name
+    from period_group_cycles
+    where acct_group = $name and started_at >= $since
 ),
 
-own as (from jobs where is_within(acct_group, $name)),
+own as (from period_jobs where is_within(acct_group, $name)),
 
 lines as (
     select pool, line(cycles, state) as line from cycles
     qualify state is distinct from lag(state) over (partition by pool order by started_at)
     union all
     select pool, negotiator_line(e)
-    from request_outcomes_between(the_beginning(), the_end()) as e
+    from request_outcomes_between($since, $until) as e
     where is_within(acct_group, $name)
     union all
     select pool, job_line(e)
@@ -26,21 +26,23 @@ lines as (
 episodes as (
     select pool, count(*) as episodes, sum(seconds)::bigint as seconds,
         arg_max(cause, seconds) as cause, bool_or(ended_at is null) as is_starving
-    from starvation where acct_group = $name and seconds >= 60 group by pool
+    from starvation_in('period_spans', 'period_group_cycles')
+    where acct_group = $name and seconds >= 60 and last_starved_at >= $since
+    group by pool
 ),
 
 usage as (
-    select pool, sum(cores * wall_seconds) / 3600 as core_hours
-    from runs where is_within(acct_group, $name) group by pool
+    select pool, sum(cores * hours) as core_hours
+    from period_runs where is_within(acct_group, $name) group by pool
 )
 
-select *, $name as subject
+select *, $name as subject, utc_text($since) as since
 from (select pool, max(line, $most) as evidence from lines group by pool)
 full join usage using (pool)
 left join episodes using (pool)
 left join (
     select pool, list(submitter order by submitter)[:5] as misfiled
-    from misfiled_under('scoped_configurations', the_beginning(), the_end())
+    from misfiled_under('scoped_configurations', $since, $until)
     where meant_group = $name
     group by pool
 ) using (pool)
