@@ -1,5 +1,6 @@
 """`poolwatch load`: against HTCondor's reader and mtail, and against itself on other inputs."""
 
+import re
 import shutil
 import sys
 from collections import defaultdict
@@ -12,12 +13,7 @@ ITERATE = """
 import sys, htcondor2
 assert sum(1 for _ in htcondor2.JobEventLog(sys.argv[1]).events(0)) == int(sys.argv[2])
 """
-MTAIL_PATTERNS = {
-    "cycles": "Started Negotiation Cycle",
-    "turns": r"Group \S+ - BEGIN NEGOTIATION",
-    "matches": r"Matched \d+\.\d+ ",
-    "rejections": r"Rejected \d+\.\d+ ",
-}
+MTAIL_PROGRAMS = Path(__file__).parent / "mtail"
 
 
 def main() -> None:
@@ -50,20 +46,15 @@ def against_reader(name: str, log: Path, events: int) -> Usage:
 def against_mtail(log: Path, lines: int) -> None:
     if not shutil.which("mtail"):
         sys.exit("Install mtail first.")
-    program = scratch() / "negotiator.mtail"
-    program.write_text(
-        "".join(
-            f"counter {name}\n/{pattern}/ {{\n  {name}++\n}}\n"
-            for name, pattern in MTAIL_PATTERNS.items()
-        )
-    )
     options = "-one_shot", "-one_shot_format=prometheus", "-address=127.0.0.1", "-port=0"
-    theirs, ours = by_turns(
-        partial(run, "mtail", *options, "-logtostderr", "-progs", program, "-logs", log),
-        partial(load, log),
-    )
-    assert f'"}} {log.read_bytes().count(b" Matched ")}\n' in theirs.output, theirs.output
-    rates(f"`load` of a NegotiatorLog, {_size(log)}, lines/s", lines, ours, "mtail", theirs, 1)
+    mtail = partial(run, "mtail", *options, "-logtostderr", "-logs", log, "-progs")
+    programs = sorted(MTAIL_PROGRAMS.glob("*.mtail"))
+    ours, *peers = by_turns(partial(load, log), *(partial(mtail, each) for each in programs))
+    for program, theirs in zip(programs, peers, strict=True):
+        matches = re.findall(r"^matches\{.*\} (\d+)$", theirs.output, re.MULTILINE)
+        assert sum(map(int, matches)) == log.read_bytes().count(b" Matched "), theirs.output
+        what = f"`load` of a NegotiatorLog, {_size(log)}, lines/s"
+        rates(what, lines, ours, f"mtail, {program.stem}", theirs, 1)
     _size_row("Database of a NegotiatorLog", log)
 
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
-from operator import itemgetter
 from typing import Annotated, Any, get_args, get_origin
 
 import pyarrow as pa
@@ -13,7 +12,7 @@ from pydantic import AwareDatetime, BaseModel, TypeAdapter
 from pydantic_core import to_json
 
 from poolwatch.parsers.base import Fields
-from poolwatch.parsers.drafts import ENVELOPE, Drafts
+from poolwatch.parsers.drafts import NUMBERS, Block, Drafts
 from poolwatch.parsers.events import MODELS, Event, Family, family_of
 
 Tables = list[tuple[Family, pa.Table]]
@@ -21,6 +20,9 @@ Tables = list[tuple[Family, pa.Table]]
 # DuckDB makes a UUID of bytes far quicker than of text.
 _ID = pa.binary(16)
 _TIME = pa.timestamp("us", "UTC")
+# The columns of drafts that need no validation, because the parsers make them themselves.
+_OWN: dict[str, pa.DataType] = dict.fromkeys(NUMBERS, pa.int64())
+_OWN |= {"id": _ID, "time": pa.timestamp("s", "UTC")}
 _TYPES: dict[Any, pa.DataType] = {
     bool: pa.bool_(),
     int: pa.int64(),
@@ -37,42 +39,49 @@ def to_tables(events: Iterable[Event]) -> Tables:
     return [(family_of(model), _table(model, rows)) for model, rows in by_model.items()]
 
 
-def drafts_to_tables(drafts: Drafts) -> Tables:
-    """Raises ValidationError if any draft breaks the rules of its model."""
-    if not drafts.rows:
-        return []
-    contents, ids, instants, offsets, positions = (
-        list(map(itemgetter(place), drafts.rows)) for place in range(1 + len(ENVELOPE))
-    )
-    own: tuple[pa.Array[Any], ...] = (
-        pa.array(ids, _ID),
-        pa.array(instants, pa.timestamp("s", "UTC")).cast(_TIME),
-        pa.array(offsets, pa.int64()),
-        pa.array(positions, pa.int64()),
-    )
-    envelopes = dict(zip(ENVELOPE, own, strict=True))
-    by_model: dict[type[BaseModel], list[int]] = defaultdict(list)
-    for index, fields in enumerate(drafts.contents):
-        by_model[MODELS[fields["kind"]]].append(index)
-    tables, content_of_row = [], pa.array(contents, pa.int64())
-    for model, indices in by_model.items():
-        places = pc.index_in(content_of_row, pa.array(indices, pa.int64()))
-        rows = pc.indices_nonzero(places.is_valid())
-        names = [name for name in _stored(model) if name not in ENVELOPE]
-        alike = _validated(model, [drafts.contents[index] for index in indices], names)
-        table = alike.take(places.drop_null())
-        for name in filter(model.model_fields.__contains__, ENVELOPE):
-            table = table.append_column(name, envelopes[name].take(rows))
-        tables.append((family_of(model), table))
-    return tables
-
-
 def fields_to_tables(rows: Iterable[Fields]) -> Tables:
     """Raises ValidationError if any breaks the rules of its model."""
     by_model: dict[type[BaseModel], list[Fields]] = defaultdict(list)
     for fields in rows:
         by_model[MODELS[fields["kind"]]].append(fields)
     return [(family_of(m), _validated(m, alike, _stored(m))) for m, alike in by_model.items()]
+
+
+def drafts_to_tables(drafts: Drafts) -> Tables:
+    """Raises ValidationError if any draft breaks the rules of its model."""
+    return [*map(_block_table, drafts.blocks), *(_row_tables(drafts) if drafts.ids else ())]
+
+
+def _block_table(block: Block) -> tuple[Family, pa.Table]:
+    model, count, arrays = MODELS[block.constants["kind"]], len(block.columns["id"]), {}
+    for name in _stored(model):
+        if name in _OWN:
+            arrays[name] = _stored_form(pa.array(block.columns[name], _OWN[name]))
+        elif name in block.columns:
+            arrays[name] = _checked(model, name, block.columns[name])
+        else:
+            arrays[name] = pa.repeat(_checked(model, name, [block.constants.get(name)])[0], count)
+    return family_of(model), pa.table(arrays)
+
+
+def _row_tables(drafts: Drafts) -> Tables:
+    own = {"id": _from_bytes(drafts.ids, _ID)}
+    for place, name in enumerate(NUMBERS):
+        own[name] = _from_bytes(drafts.numbers[place :: len(NUMBERS)].tobytes(), _OWN[name])
+    by_model: dict[type[BaseModel], list[int]] = defaultdict(list)
+    for index, fields in enumerate(drafts.contents):
+        by_model[MODELS[fields["kind"]]].append(index)
+    tables, content_of_row = [], own.pop("content")
+    for model, indices in by_model.items():
+        places = pc.index_in(content_of_row, pa.array(indices, pa.int64()))
+        rows = pc.indices_nonzero(places.is_valid())
+        names = [name for name in _stored(model) if name not in _OWN]
+        alike = _validated(model, [drafts.contents[index] for index in indices], names)
+        table = alike.take(places.drop_null())
+        for name in filter(model.model_fields.__contains__, own):
+            table = table.append_column(name, _stored_form(own[name].take(rows)))
+        tables.append((family_of(model), table))
+    return tables
 
 
 def _table(model: type[BaseModel], rows: Sequence[Fields]) -> pa.Table:
@@ -82,12 +91,19 @@ def _table(model: type[BaseModel], rows: Sequence[Fields]) -> pa.Table:
 
 def _validated(model: type[BaseModel], rows: Sequence[Fields], names: list[str]) -> pa.Table:
     """A field that is left out counts as None, and so fails if its default is anything else."""
-    return pa.table(
-        {
-            name: _array(model, name, _rules(model, name).validate_python(values))
-            for name, values in _columns(rows, names)
-        }
-    )
+    return pa.table({name: _checked(model, name, values) for name, values in _columns(rows, names)})
+
+
+def _checked(model: type[BaseModel], name: str, values: list[Any]) -> "pa.Array[Any]":
+    return _array(model, name, _rules(model, name).validate_python(values))
+
+
+def _stored_form(values: "pa.Array[Any]") -> "pa.Array[Any]":
+    return values.cast(_TIME) if values.type == _OWN["time"] else values
+
+
+def _from_bytes(values: bytes | bytearray, kind: pa.DataType) -> "pa.Array[Any]":
+    return pa.Array.from_buffers(kind, len(values) // kind.byte_width, [None, pa.py_buffer(values)])
 
 
 def _columns(rows: Sequence[Fields], names: list[str]) -> Iterator[tuple[str, list[Any]]]:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 FULL_EVENTS = 20_000
 # Nearly one of DuckDB's row groups of 122,880. It would write again one that is half empty, or the
 # start of a second, and leave the first copy's blocks unused in the file.
-FULL_ROWS = 104_000
+FULL_ROWS = 100_000
 FULL_BYTES = 64 * 1024 * 1024
 
 

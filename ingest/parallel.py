@@ -26,7 +26,7 @@ from poolwatch.ingest.tracker import SmallLogs
 from poolwatch.ingest.workers import WorkerPool
 from poolwatch.parsers.drafts import Drafts
 
-SEGMENT_BYTES = 2 * 1024 * 1024
+SEGMENT_BYTES = 3 * 1024 * 1024
 FIRST_RUN_UP_BYTES = 64 * 1024
 # Less than this is not worth handing out.
 MIN_SEGMENTS, MIN_FILES = 2, 20

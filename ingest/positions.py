@@ -40,7 +40,7 @@ def tail_hash(tail: bytes) -> str:
     return blake2b(tail, digest_size=10).hexdigest()
 
 
-@dataclass
+@dataclass(slots=True)
 class Position:
     key: str
     pattern: SavedPath

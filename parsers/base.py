@@ -101,15 +101,7 @@ class Parser(ABC):
 
     def _emit(self, fields: Fields, key: str, instant: int, offset: int) -> None:
         """Make an event whose id comes from `key`, its second, and how often both have come up."""
-        ordinals = self.state.ordinals
-        counts = ordinals.get(instant)
-        if counts is None:
-            for stale in [at for at in ordinals if abs(at - instant) > ORDINAL_SECONDS]:
-                del ordinals[stale]
-            counts = ordinals[instant] = {}
-        elif len(counts) >= MAX_KEYS_A_SECOND:
-            counts.clear()
-        short = abridged(key)
+        counts, short = self._counts_at(instant), abridged(key)
         ordinal = counts.get(short, 0)
         fields.update(self._common)
         drafts, whole = self.context.drafts, f"{self._scope}\n{key}\n{instant}\n{ordinal}"
@@ -119,6 +111,18 @@ class Parser(ABC):
             self._events.append(self._validate(fields))
         counts[short] = ordinal + 1
         self.state.damaged_in_a_row = 0
+
+    def _counts_at(self, instant: int) -> dict[str, int]:
+        ordinals = self.state.ordinals
+        counts = ordinals.get(instant)
+        if counts is None:
+            for known in list(ordinals):
+                if abs(known - instant) > ORDINAL_SECONDS:
+                    del ordinals[known]
+            counts = ordinals[instant] = {}
+        elif len(counts) >= MAX_KEYS_A_SECOND:
+            counts.clear()
+        return counts
 
     def _damaged(self, record: bytes, offset: int, reason: str) -> None:
         state, context = self.state, self.context

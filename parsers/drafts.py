@@ -1,33 +1,47 @@
 """Events that are not yet objects. `load` validates them a column at a time, which is quicker."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from array import array
+from typing import Any, NamedTuple
 
-# What each event has to itself, after the index of its content. The id is 16 bytes, the time is
-# Unix time, and only the negotiator's events have a position.
-ENVELOPE = ("id", "time", "source_offset", "position")
-Row = tuple[int, bytes, int, int, int | None]
+# What a row has to itself besides its id. `content` is an index, `time` is Unix time, and
+# `position` means something only in the negotiator's events.
+NUMBERS = ("content", "time", "source_offset", "position")
 
 
-@dataclass
+class Block(NamedTuple):
+    """Events of one kind, by column. Their ids are 16 bytes, and their times Unix times."""
+
+    constants: dict[str, Any]
+    columns: dict[str, list[Any]]
+
+
 class Drafts:
-    # The other fields. Lines that differ only in their stamps can share them.
-    contents: list[dict[str, Any]] = field(default_factory=list)
-    rows: list[Row] = field(default_factory=list)
-    _news: set[str] = field(default_factory=set)
+    """Blocks, and rows. A row is an id, NUMBERS, and a content that repeated lines can share."""
 
-    def take_over(self, other: "Drafts") -> None:
-        known = len(self.contents)
-        self.rows += [(row[0] + known, *row[1:]) for row in other.rows]
-        self.contents += other.contents
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.ids = bytearray()
+        self.numbers = array("q")
+        self.contents: list[dict[str, Any]] = []
+        self._news: set[str] = set()
 
     def add(self, fields: dict[str, Any], digest: bytes, instant: int, offset: int) -> bool:
         """Declines what ingestion acts on: the first to have a guessed time or name a nodes log."""
         if fields.get("guessed") or "nodes_log" in fields:
-            news = repr([fields.get(name) for name in ("source", "guessed", "nodes_log", "owner")])
+            news = repr([fields.get(name) for name in ("guessed", "nodes_log", "owner")])
             if news not in self._news:
                 self._news.add(news)
                 return False
-        self.rows.append((len(self.contents), digest, instant, offset, fields.get("position")))
+        self.ids += digest
+        self.numbers.fromlist([len(self.contents), instant, offset, fields.get("position", 0)])
         self.contents.append(fields)
         return True
+
+    def take_over(self, other: "Drafts") -> None:
+        start, known = len(self.numbers), len(self.contents)
+        self.blocks += other.blocks
+        self.ids += other.ids
+        self.numbers += other.numbers
+        self.contents += other.contents
+        for place in range(start, len(self.numbers), len(NUMBERS)):
+            self.numbers[place] += known

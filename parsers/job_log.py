@@ -1,6 +1,7 @@
 """The parser of user logs, the EventLog and nodes logs."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import PurePath
 
@@ -22,7 +23,9 @@ GLOBAL_HEADER = (
 )
 # What tells apart the events of one job, code and second.
 _DETAILS = {16: "dag_node", 28: "trigger_code", 34: "dag_node", 40: "transfer_type"}
-_OPEN_WORK = {0: 1, 5: -1, 9: -1}
+OPEN_WORK = {0: 1, 5: -1, 9: -1}
+# The shortcuts leave numbers as text.
+_Number = int | str
 
 
 class JobLogParser(Parser):
@@ -74,22 +77,28 @@ class JobLogParser(Parser):
 
     def _emit_job(self, fields: Fields, time: tuple[int, Guess | None], offset: int) -> None:
         instant, fields["guessed"] = time
-        code, cluster = fields["code"], int(fields["cluster_id"])
-        detail = fields.get(_DETAILS[code]) if code in _DETAILS else ""
-        key = f"{cluster}.{int(fields['proc_id'])}.{int(fields['subproc_id'])} {code} {detail}"
+        code = fields["code"]
+        key = self._key(code, fields["cluster_id"], fields["proc_id"], fields["subproc_id"], fields)
         if self._is_nodes_log or code in (16, 34):
             fields["dag"] = self._dag
-        # DAGMan invents these ids, and the same ones in every DAG.
-        if self._is_nodes_log and cluster <= 0:
-            key += f" {PurePath(self._dag).name}"
         try:
             self._emit(fields, key, instant, offset)
         except ValidationError as error:
             if code != 28:
                 raise
             self._emit(_untyped(fields, error), key, instant, offset)
-        if code in _OPEN_WORK:
-            self.state.open_work = max(0, self.state.open_work + _OPEN_WORK[code])
+        if code in OPEN_WORK:
+            self.state.open_work = max(0, self.state.open_work + OPEN_WORK[code])
+
+    def _key(
+        self, code: int, cluster: _Number, proc: _Number, subproc: _Number, fields: Fields
+    ) -> str:
+        detail = fields.get(_DETAILS[code]) if code in _DETAILS else ""
+        key = f"{_unpadded(cluster)}.{_unpadded(proc)}.{_unpadded(subproc)} {code} {detail}"
+        # DAGMan invents these ids, and the same ones in every DAG.
+        if self._is_nodes_log and int(cluster) <= 0:
+            key += f" {PurePath(self._dag).name}"
+        return key
 
     def _emit_header(self, fields: Fields, header: re.Match[str], offset: int) -> None:
         # Rotation rewrites the header's stamp and size, but not these.
@@ -117,6 +126,11 @@ class JobLogParser(Parser):
             ended if isinstance(ended, int) and ended in INSTANTS else None,
             run_seconds if isinstance(run_seconds, int) else None,
         )
+
+
+@lru_cache(maxsize=4096)
+def _unpadded(number: _Number) -> str:
+    return str(int(number))
 
 
 def _untyped(fields: Fields, error: ValidationError) -> Fields:

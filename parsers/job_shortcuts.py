@@ -55,7 +55,7 @@ _TERMINATED = (
     rf"\t   Memory \(MB\){_ROW.format('memory_mb')}"
     r"(?:\t   TimeExecute \(s\) +: {1,8}(?P<execute_seconds>\d+) *\n"
     r"\t   TimeSlotBusy \(s\) +: {1,8}(?P<slot_seconds>\d+) *\n)?)?"
-    r"(?:\n\tJob terminated of its own accord at (?P<toe_time>[\dT:-]+Z)"
+    r"(?:\n\tJob terminated of its own accord at (?P<ended>[\dT:-]+Z)"
     r"(?: with exit-code \d+)?\.\n)?"
 )
 _TRANSFER = (
@@ -68,56 +68,63 @@ _AD_LINE = re.compile(r'(\w+) = (?:"([^"]*)"|(\d{1,18})|([\w.+-]+))', re.ASCII)
 _MAX_CACHED_AD = 8192
 
 
-class _Unusual(Exception):
+class Unusual(Exception):
     """The event is left to the general reader."""
 
 
-class _Shortcut(NamedTuple):
+class Shortcut(NamedTuple):
     pattern: re.Pattern[str]
+    # Of its groups, which begin with the job's id and the stamp.
     names: list[str]
-    # The constants, and room for the rest: copying a dict is quicker than growing one.
-    template: Fields
-    finish: Callable[[Fields], None] | None
+    constants: Fields
+    # Gives the fields that take some working out, or raises Unusual.
+    derive: Callable[[re.Match[str]], Fields] | None
 
 
-def _started(fields: Fields) -> None:
-    if (scratch := fields["scratch"]) is not None:
-        fields["attributes"] = {"CondorScratchDir": scratch}
+def _started(found: re.Match[str]) -> Fields:
+    scratch = found["scratch"]
+    return {} if scratch is None else {"attributes": {"CondorScratchDir": scratch}}
 
 
-def _terminated(fields: Fields) -> None:
-    fields["run_user_seconds"], fields["run_system_seconds"] = cpu_seconds(fields["run"])
-    fields["total_user_seconds"], fields["total_system_seconds"] = cpu_seconds(fields["total"])
-    if fields["toe_time"]:
-        fields["toe_time"] = int(datetime.fromisoformat(fields["toe_time"]).timestamp())
+def _terminated(found: re.Match[str]) -> Fields:
+    run, total, ended, rows = found.group("run", "total", "ended", "rows")
+    fields: Fields = {}
+    fields["run_user_seconds"], fields["run_system_seconds"] = cpu_seconds(run)
+    fields["total_user_seconds"], fields["total_system_seconds"] = cpu_seconds(total)
+    if ended:
+        fields["toe_time"] = int(datetime.fromisoformat(ended).timestamp())
         fields["toe_who"], fields["toe_how"] = "itself", "OF_ITS_OWN_ACCORD"
-    if fields["rows"]:
-        add_fields(
-            fields, 5, read_figures([fields["heading"], *fields["rows"].split("\n")])[0].items()
-        )
+    if rows:
+        add_fields(fields, 5, read_figures([found["heading"], *rows.split("\n")])[0].items())
+    return fields
 
 
-def _transfer(fields: Fields) -> None:
-    fields["transfer_type"] = "ESF".index(fields["stage"][0]) + (1 if fields["way"] == "in" else 4)
-    if fields["host"]:
-        fields["attributes"] = {"Host": fields["host"]}
+def _transfer(found: re.Match[str]) -> Fields:
+    stage, way, host = found.group("stage", "way", "host")
+    fields: Fields = {"transfer_type": "ESF".index(stage[0]) + (1 if way == "in" else 4)}
+    if host:
+        fields["attributes"] = {"Host": host}
+    return fields
 
 
-def _ad(fields: Fields) -> None:
-    read = _cached_ad_line if len(fields["ad"]) <= _MAX_CACHED_AD else _ad_line
+def _ad(found: re.Match[str]) -> Fields:
+    ad = found["ad"]
+    read = _cached_ad_line if len(ad) <= _MAX_CACHED_AD else _ad_line
+    fields: Fields = {}
     attributes = {}
-    for field, name, value in map(read, fields.pop("ad").split("\n")):
+    for field, name, value in map(read, ad.split("\n")):
         if field:
             fields[field] = value
         elif field is None:
             attributes[name] = value
     if attributes:
         fields["attributes"] = attributes
+    return fields
 
 
 def _ad_line(line: str) -> tuple[str | None, str, Any]:
     if not (found := _AD_LINE.fullmatch(line)):
-        raise _Unusual
+        raise Unusual
     name, text, number, other = found.groups()
     return field_of(28, name), name, int(number) if number else literal(other) if other else text
 
@@ -126,19 +133,18 @@ _cached_ad_line = lru_cache(4096)(_ad_line)
 
 
 def _shortcut(
-    code: int, body: str, finish: Callable[[Fields], None] | None = None, **constants: Any
-) -> _Shortcut:
+    code: int, body: str, derive: Callable[[re.Match[str]], Fields] | None = None, **constants: Any
+) -> Shortcut:
     pattern = re.compile(rf"{_HEADER}{body}\.\.\.\n", re.ASCII)
     # Interned names are looked up quicker.
     names = list(map(sys.intern, pattern.groupindex))
-    template = dict.fromkeys(names) | job_fields(code, {}) | constants
-    return _Shortcut(pattern, names, template, finish)
+    return Shortcut(pattern, names, job_fields(code, {}) | constants, derive)
 
 
 _NO_LOCAL_USAGE = {
     f"{span}_local_{mode}_seconds": 0 for span in ("run", "total") for mode in ("user", "system")
 }
-_SHORTCUTS = {
+SHORTCUTS = {
     b"000": _shortcut(0, _SUBMITTED),
     b"001": _shortcut(1, _STARTED, _started),
     b"005": _shortcut(5, _TERMINATED, _terminated, normal_exit=True, **_NO_LOCAL_USAGE),
@@ -150,16 +156,15 @@ _SHORTCUTS = {
 
 def usual_fields(record: bytes) -> Fields | None:
     """`time` is still the stamp's text. Numbers are text too, which validation converts."""
-    if (shortcut := _SHORTCUTS.get(record[:3])) is None or 0 in record:
+    if (shortcut := SHORTCUTS.get(record[:3])) is None or 0 in record:
         return None
-    pattern, names, template, finish = shortcut
+    pattern, names, constants, derive = shortcut
     if (found := pattern.fullmatch(record.decode(errors="replace"))) is None:
         return None
-    fields = template.copy()
-    fields.update(zip(names, found.groups()))  # noqa: B905
+    fields = dict(zip(names, found.groups()), **constants)  # noqa: B905
     try:
-        if finish:
-            finish(fields)
-    except _Unusual:
+        if derive:
+            fields.update(derive(found))
+    except Unusual:
         return None
     return fields

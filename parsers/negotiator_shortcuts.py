@@ -5,8 +5,8 @@ parser all the others.
 """
 
 import re
-from enum import Enum, auto
 from hashlib import blake2b
+from io import BytesIO
 
 from poolwatch.parsers.base import DAMAGE, MAX_KEYS_A_SECOND, Parsed, abridged
 from poolwatch.parsers.context import Context
@@ -17,16 +17,12 @@ from poolwatch.parsers.negotiator import CLOSING, IN_MATCH_LOG, NegotiatorParser
 from poolwatch.parsers.negotiator_lines import read_message
 from poolwatch.parsers.state import ParserState
 
-_LINE = re.compile(rb"((?:\d\d/\d\d/\d\d|\d{4}-\d\d-\d\d) \d\d:\d\d:\d\d |)(.*\n)")
+_STAMP = re.compile(rb"(?:\d\d/\d\d/\d\d|\d{4}-\d\d-\d\d) \d\d:\d\d:\d\d ")
 _MAX_LINE_BYTES = 4096
 
 # The index of its content, its key among the ordinals, and the hash of its ids so far.
 _Message = tuple[int, str, blake2b]
-
-
-class _Other(Enum):
-    CHATTER = auto()
-    UNUSUAL = auto()
+_CHATTER, _UNUSUAL = "chatter", "unusual"
 
 
 class DraftingNegotiatorParser(NegotiatorParser):
@@ -35,38 +31,43 @@ class DraftingNegotiatorParser(NegotiatorParser):
         self._drafts = drafts
 
     def feed(self, data: bytes, offset: int, *, final: bool = False) -> Parsed:
-        own, add_row, end = self._own, self._drafts.rows.append, data.rfind(b"\n") + 1
-        known: dict[bytes, _Message | _Other] = {}
+        own, ids, add_numbers = self._own, self._drafts.ids, self._drafts.numbers.fromlist
+        end = data.rfind(b"\n") + 1
+        known: dict[bytes, _Message | str] = {}
         events: list[Event] = []
         counts: dict[str, int] = {}
-        at, chatter, instant = offset, 0, 0
-        is_steady, open_stamp, chatter_line, unusual = False, None, _Other.CHATTER, _Other.UNUSUAL
-        for stamp, rest in _LINE.findall(data, 0, end):
-            message: _Message | _Other = unusual
+        at, chatter, instant, stamp = offset, 0, 0, b""
+        is_steady = is_open = False
+        for line in BytesIO(data[:end]):
+            if not (stamp and line.startswith(stamp)):
+                stamp, is_open = found[0] if (found := _STAMP.match(line)) else b"", False
+            message: _Message | str = _UNUSUAL
             if is_steady and stamp:
+                rest = line[len(stamp) :]
                 message = known.get(rest) or known.setdefault(rest, self._learn(rest))
-            if message is chatter_line:
+            if message is _CHATTER:
                 chatter += 1
-            elif type(message) is tuple and stamp == open_stamp and len(counts) < MAX_KEYS_A_SECOND:
+            elif type(message) is tuple and is_open and len(counts) < MAX_KEYS_A_SECOND:
                 content, key, begun = message
                 ordinal = counts.get(key, 0)
                 counts[key] = ordinal + 1
                 digest = begun.copy()
                 digest.update(b"%d\n%d" % (instant, ordinal))
                 own.last_position = position = own.position_base + at
-                add_row((content, digest.digest(), instant, at, position))
+                ids += digest.digest()
+                add_numbers([content, instant, at, position])
             else:
                 origin = self._common["origin"]
-                parsed = super().feed(stamp + rest, at)
+                parsed = super().feed(line, at)
                 events += parsed.events
                 chatter += parsed.chatter
                 if origin != self._common["origin"]:
                     known.clear()
-                is_steady, open_stamp = self._is_steady(), None
-                if is_steady and type(message) is tuple:
-                    open_stamp, instant = stamp, self.state.clock.last or 0
+                is_steady = self._is_steady()
+                if is_open := is_steady and type(message) is tuple:
+                    instant = self.state.clock.last or 0
                     counts = self.state.ordinals[instant]
-            at += len(stamp) + len(rest)
+            at += len(line)
         last = super().feed(data[end:], at, final=final)
         return Parsed(events + last.events, end + last.consumed, chatter + last.chatter)
 
@@ -76,21 +77,21 @@ class DraftingNegotiatorParser(NegotiatorParser):
         is_unsettled = state.damaged_in_a_row or state.clock.year_guessed or own.new_file
         return state.open_work == 1 and own.fragment is None and not is_unsettled
 
-    def _learn(self, rest: bytes) -> _Message | _Other:
+    def _learn(self, rest: bytes) -> _Message | str:
         text = rest.decode(errors="replace")
         message = " ".join(text.split())
         # A bracket may open a tag, such as (pid:1).
         if len(rest) > _MAX_LINE_BYTES or 0 in rest or message[:1] == "(" or may_run_on(text):
-            return _Other.UNUSUAL
+            return _UNUSUAL
         try:
             fields = read_message(message)
         except DAMAGE:
-            return _Other.UNUSUAL
+            return _UNUSUAL
         if fields is None:
-            return _Other.CHATTER
+            return _CHATTER
         kind, own, contents = fields["kind"], self._own, self._drafts.contents
         if kind in CLOSING or not (own.saw_negotiation or kind in IN_MATCH_LOG):
-            return _Other.UNUSUAL
+            return _UNUSUAL
         fields.update(self._common, log_started=own.log_started)
         contents.append(fields)
         return len(contents) - 1, abridged(message), id_hash(f"{self._scope}\n{message}\n")

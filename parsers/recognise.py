@@ -13,6 +13,7 @@ from poolwatch.parsers.daemon_log import prefix_pattern
 from poolwatch.parsers.dagman import DagmanParser
 from poolwatch.parsers.events.base import POOL_WIDE, Origin
 from poolwatch.parsers.history import BANNER, HistoryParser
+from poolwatch.parsers.job_blocks import DraftingJobLogParser
 from poolwatch.parsers.job_log import GLOBAL_HEADER, JobLogParser
 from poolwatch.parsers.job_records import HEADER, RECORD_END
 from poolwatch.parsers.negotiator import NegotiatorParser
@@ -124,7 +125,11 @@ def make_parser(context: Context, state: ParserState) -> Parser:
             if context.drafts and not context.site.time_format:
                 return DraftingNegotiatorParser(context, state, context.drafts)
             return NegotiatorParser(context, state)
-    return JobLogParser(context, state)
+    return (
+        DraftingJobLogParser(context, state, context.drafts)
+        if context.drafts
+        else JobLogParser(context, state)
+    )
 
 
 @lru_cache

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 
 
-@dataclass
+@dataclass(slots=True)
 class ClockState:
     last: int | None = None
     year: int | None = None
     year_guessed: bool = False
 
 
-@dataclass
+@dataclass(slots=True)
 class NegotiatorState:
     log_started: int | None = None
     # Files begun in the same second share `log_started`, so positions run on across them.
@@ -23,7 +23,7 @@ class NegotiatorState:
     fragment_time: int = 0
 
 
-@dataclass
+@dataclass(slots=True)
 class Echo:
     """DAGMan's latest account of an event in the nodes log."""
 
@@ -34,7 +34,7 @@ class Echo:
     exact: bool
 
 
-@dataclass
+@dataclass(slots=True)
 class DagmanState:
     dagman_id: int | None = None
     dag_name: str = ""
@@ -52,7 +52,7 @@ class DagmanState:
     earlier_verdicts: dict[str, int] = field(default_factory=dict)
 
 
-@dataclass
+@dataclass(slots=True)
 class ParserState:
     clock: ClockState = field(default_factory=ClockState)
     # How often each key has come up in the last few seconds.

@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import re
 import shutil
 from contextlib import closing
 from dataclasses import replace
@@ -54,7 +55,27 @@ def test_drafts_of_recorded_logs_give_the_rows_of_events(capture):
         data, drafts = path.read_bytes(), Drafts()
         settings = {"name": path.name, "zone": ZONES[capture]}
         assert outcome(data, drafts, **settings) == outcome(data, None, **settings)
-        assert drafts.rows
+        assert drafts.ids or drafts.blocks
+
+
+@pytest.mark.parametrize("name", ["jobs.log", "EventLog", "flow.dag.nodes.log"])
+def test_blocks_of_a_damaged_job_log_give_the_rows_of_events(name):
+    rng, texts = random.Random(name), list(islice(job_records(1, with_ads=True), 1200))
+    harms = (
+        lambda text: text[: rng.randrange(len(text))],
+        lambda text: text * 2,
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("2026-03-02", "2026-13-02", 1),
+        lambda text: text.replace("2026-03-02", "03/02", 1),
+        lambda text: re.sub(r"\(\d+", "(000", text, count=1),
+        lambda text: text.replace("Proc = 0", 'DAGManNodesLog = "/a"\nLab = 3\nProc = 0', 1),
+        lambda text: text.replace("\t   Memory", f"\t   Gpus {':':>17} {1:17} {1:9}\n\t   Memory"),
+    )
+    for at in rng.sample(range(1, len(texts)), 200):
+        texts[at] = rng.choice(harms)(texts[at])
+    data, drafts = "".join(texts).encode(), Drafts()
+    assert outcome(data, drafts, name=name) == outcome(data, None, name=name)
+    assert sum(len(block.columns["id"]) for block in drafts.blocks) > 1000
 
 
 def test_drafts_of_every_code_give_the_rows_of_events():
@@ -83,7 +104,7 @@ def test_drafts_of_a_damaged_negotiator_log_give_the_rows_of_events(seed):
         lines[at] = rng.choice(harms)(lines[at])
     data, drafts = b"".join(lines), Drafts()
     assert outcome(data, drafts) == outcome(data, None)
-    assert len(drafts.rows) > 200
+    assert len(drafts.ids) > 200 * 16
 
 
 @pytest.mark.parametrize(
@@ -91,9 +112,10 @@ def test_drafts_of_a_damaged_negotiator_log_give_the_rows_of_events(seed):
     [WRONG_TYPE, job_event(6, 2**60, 1, "Image size of job updated: 1")],
     ids=["type", "bound"],
 )
-def test_drafts_are_held_to_the_rules_of_their_models(record):
+@pytest.mark.parametrize("others", [0, 500], ids=["row", "block"])
+def test_drafts_are_held_to_the_rules_of_their_models(record, others):
     with pytest.raises(ValidationError):
-        outcome(record.encode(), Drafts())
+        outcome((record + jobs(*range(others))).encode(), Drafts())
 
 
 def load_with_workers(db, logs):
