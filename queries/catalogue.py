@@ -1,5 +1,6 @@
 """Puts the views into the database, so that any DuckDB client finds them in a backup."""
 
+import re
 from hashlib import blake2b
 
 import duckdb
@@ -47,6 +48,8 @@ VIEW_FILES = (
     "unreadable_dags",
     "files",
 )
+# Binding each view as it is made would add half a second to a first load.
+_VIEW, _UNBOUND = re.compile(r"create or replace view \w+"), r"\g<0> with (defer_binding)"
 
 
 def is_current(connection: duckdb.DuckDBPyConnection) -> bool:
@@ -56,7 +59,7 @@ def is_current(connection: duckdb.DuckDBPyConnection) -> bool:
 
 def install(connection: duckdb.DuckDBPyConnection) -> None:
     for name in VIEW_FILES:
-        connection.execute(statement(name, "views"))
+        connection.execute(_VIEW.sub(_UNBOUND, statement(name, "views")))
     connection.execute(statement("stamp_views").format(fingerprint=_fingerprint()))
 
 

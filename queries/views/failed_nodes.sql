@@ -4,7 +4,7 @@ with runs as materialized (from script_runs_between(since, until)),
 
 dagman as (from dagman_events_between(since, until)),
 
-jobs as (from stored_jobs where time between since - interval 1 hour and until),
+jobs as not materialized (from stored_jobs where time between since - interval 1 hour and until),
 
 -- Without dagman.out, a retry shows only as the node's next submission.
 unannounced as (
