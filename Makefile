@@ -37,8 +37,7 @@ soak: $(INSTALLED)
 	SOAK=1 $(BIN)/pytest -s tests/test_faults.py
 
 bench: $(INSTALLED)
-	$(BIN)/python -m benchmarks.load_speed
-	$(BIN)/python -m benchmarks.latency
+	$(BIN)/python -m benchmarks $(PARTS)
 
 docs: $(INSTALLED)
 	$(BIN)/python -m tests.generated_docs

@@ -100,13 +100,20 @@ class Archive:
             [(dropped,)] = self._connection.execute(
                 statement("drop_archived_rows").format(family=family), file
             ).fetchall()
-            # They may be the same events under another zone or schedd, and would be billed twice.
-            if dropped < events and not trust_strangers:
-                raise ExplainedError(
-                    f"{path} has events that this database does not; move it away, {_RESYNC}"
-                )
+            if dropped < events:
+                self._check_stranger(family, path, trust_strangers)
             self._expose(family)
         return int(events)
+
+    def _check_stranger(self, family: str, path: Path, is_trusted: bool) -> None:
+        twice = statement("archived_twice").format(family=family)
+        if self._connection.execute(twice, {"path": _unglobbed(path)}).fetchall() != [(0,)]:
+            raise ExplainedError(f"{path} repeats events of another archive file; move it away")
+        # They may be the same events under another zone or schedd, and would be billed twice.
+        if not is_trusted:
+            raise ExplainedError(
+                f"{path} has events that this database does not; move it away, {_RESYNC}"
+            )
 
     def _expose(self, family: str) -> None:
         if not (files := [file for file in self._listed() if file.family == family]):

@@ -15,7 +15,7 @@ from poolwatch.parsers.drafts import Drafts
 
 
 def read_small_logs(files: list[tuple[str, Source]]) -> SmallLogs:
-    """Leaves out whatever takes more care: rotation, archives, errors and unfinished records."""
+    """Leaves out whatever takes more care: archives, errors and unfinished records."""
     with suppress(ValidationError):
         return _read_all(files, Drafts())
     return _read_all(files, None)

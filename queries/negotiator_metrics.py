@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 import duckdb
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from poolwatch.queries.past import HOUR, Episode, LatestCycle, Memory, Total, Totals
+from poolwatch.queries.episode import Episode
+from poolwatch.queries.past import HOUR, LatestCycle, Memory, Total, Totals
 from poolwatch.queries.statements import Row, rows
 
 CAUSES = (

@@ -1,14 +1,13 @@
 """What a service remembers between scrapes, so that none has to read all of history.
 
-Nothing here can go stale: it is dropped as soon as the rows that it came from are not the same.
+It is dropped as soon as the rows that it came from are not the same.
 """
 
-from collections import Counter
-from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import duckdb
 
+from poolwatch.queries.episode import Episode
 from poolwatch.queries.statements import Row, rows
 
 HOUR = 3600
@@ -82,36 +81,6 @@ def _sum(earlier: Totals, later: Totals) -> Totals:
         for key, total in earlier.items()
         if key in later
     }
-
-
-@dataclass(frozen=True)
-class Episode:
-    """An episode of starvation, of which only the last cycles need be read again."""
-
-    started_at: float
-    # The time and cause of each of those.
-    recent: list[tuple[float, str]]
-    # How often each cause came before them, the most recent first.
-    earlier: Counter[str] = field(default_factory=Counter)
-
-    def continued_by(self, recent: list[tuple[float, str]]) -> Self | None:
-        if recent[0] not in self.recent:
-            return None
-        passed = self.recent[: self.recent.index(recent[0])]
-        return type(self)(self.started_at, recent, _tally(passed) + self.earlier)
-
-    @property
-    def seconds(self) -> float:
-        return self.recent[-1][0] - self.started_at
-
-    @property
-    def cause(self) -> str:
-        """As in the view: the commonest, and of two as common the later."""
-        return (_tally(self.recent) + self.earlier).most_common(1)[0][0]
-
-
-def _tally(cycles: list[tuple[float, str]]) -> Counter[str]:
-    return Counter(cause for _, cause in reversed(cycles))
 
 
 class LatestCycle(NamedTuple):

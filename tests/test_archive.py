@@ -173,6 +173,14 @@ def test_a_backup_stands_alone_and_can_be_restored_beside_the_archive(days, tmp_
     assert clusters(days) == [cluster for _, cluster in in_files(days)] == [1, 2, 3]
 
 
+def test_a_file_that_repeats_archived_events_is_never_taken_in(days):
+    move(days)
+    file = next(archive_folder(days).rglob("*.parquet"))
+    shutil.copy(file, file.with_name("copy.parquet"))
+    assert "copy.parquet repeats" in failure("archive", "--db", days, "--resync")
+    assert clusters(days) == [1, 2, 3]
+
+
 def test_nothing_is_doubled_by_a_correction(days, logs):
     move(days)
     flags = "--db", days, "--timezone", "Asia/Tokyo", "--schedd", "ap1"

@@ -314,6 +314,16 @@ PIPELINE = [
         description="Its log names each of them.",
         command="poolwatch doctor",
     ),
+    Alert(
+        name="PoolwatchCannotArchive",
+        severity="warning",
+        labels=("instance",),
+        condition="poolwatch_archive_failing > 0",
+        pending_minutes=90,
+        summary="poolwatch at {instance} cannot archive old events",
+        description="Nothing is lost, but the database keeps growing. Its log has the cause.",
+        command="poolwatch sql 'from pragma_database_size()'",
+    ),
 ]
 
 GROUPS = {

@@ -287,3 +287,16 @@ groups:
       description: Its log names each of them.
       command: poolwatch doctor
       runbook_url: docs/alerts.md#poolwatchunreadablefiles
+  - alert: PoolwatchCannotArchive
+    expr: |
+      max by (instance) (
+        poolwatch_archive_failing > 0
+      )
+    for: 90m
+    labels:
+      severity: warning
+    annotations:
+      summary: poolwatch at {{ $labels.instance }} cannot archive old events
+      description: Nothing is lost, but the database keeps growing. Its log has the cause.
+      command: poolwatch sql 'from pragma_database_size()'
+      runbook_url: docs/alerts.md#poolwatchcannotarchive

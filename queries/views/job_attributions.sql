@@ -76,10 +76,25 @@ requests as (
     group by job_id
 ),
 
+configurations as materialized (from scoped_configurations),
+
+in_force as materialized (
+    select job_id, configuration_id
+    from (select job_id, pool, began_at from facts) as facts
+    asof left join (select pool, known_from, configuration_id from configurations) as c
+        on facts.pool = c.pool and began_at >= known_from
+),
+
+configured_groups as (
+    select configuration_id, unnest(configured.names) as name from configurations
+),
+
 -- Nothing outranks the EventLog, so most jobs need no word from the negotiator.
 doubtful as materialized (
-    select job_id, pool, schedd, cluster_id, submit_host, began_at, last_known_at
+    select job_id, pool, schedd, cluster_id, submit_host, began_at, last_known_at,
+        configuration_id
     from facts
+    join in_force using (job_id)
     anti join (from ads where origin = 'event_log' and owner is not null and submitter is not null)
         using (job_id)
 ),
@@ -95,8 +110,6 @@ negotiated as (
     where kind in ('match', 'rejection') and not starts_with(submitter, 'DedicatedScheduler@')
     group by all
 ),
-
-configurations as materialized (from scoped_configurations),
 
 evidence as (
     select job_id, if(origin = 'event_log', 1, 3) as rank, 'job_ad' as evidence, owner, acct_group,
@@ -114,13 +127,12 @@ evidence as (
     union all
     select job_id, 5, 'match',
         -- A bare name may be a group's that was given without a user.
-        if(
-            submitter in (select unnest(configured.names) from configurations), null,
-            regexp_extract(submitter, '[^.]*$')
-        ),
+        if(name is null, regexp_extract(submitter, '[^.]*$'), null),
         null, submitter
     from doubtful
     join negotiated using (pool, cluster_id)
+    left join configured_groups
+        on doubtful.configuration_id = configured_groups.configuration_id and name = submitter
     where (host = host_of(submit_host) or alias = schedd) and since <= last_known_at
         and until >= began_at
     union all
@@ -131,8 +143,8 @@ evidence as (
     -- A 028 without a group shows that the job has none, if groups are logged or there are none.
     select job_id, 7, 'job_ad', null, null, ''
     from ads
-    semi join doubtful using (job_id)
-    where pool not in (select pool from configurations where len(configured.names) > 0)
+    join (select job_id, configuration_id from doubtful) using (job_id)
+    where (configuration_id in (select configuration_id from configured_groups)) is not true
         or (pool, schedd) in (
             select distinct (pool, schedd)
             from stored_jobs
@@ -161,9 +173,7 @@ claims as materialized (
         claim.submitter,
         claim.named,
         claim.evidence as claim_evidence
-    from (select job_id, pool, began_at from facts) as facts
-    asof left join (select pool, known_from, configuration_id from configurations) as c
-        on facts.pool = c.pool and began_at >= known_from
+    from in_force
     left join best using (job_id)
 ),
 

@@ -2,6 +2,10 @@
 create or replace macro job_events_between(since, until) as table
 with nearby as not materialized (
     from stored_jobs where time between since - interval 1 hour and until + interval 1 hour
+    union all
+    -- A copy can also be a year off. That is worth a search only where it would raise an alert.
+    from raw_jobs
+    where code = 16 and time not between since - interval 1 hour and until + interval 1 hour
 )
 
 from stored_jobs

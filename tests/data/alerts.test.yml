@@ -401,3 +401,19 @@ tests:
               command: poolwatch doctor
               runbook_url: docs/alerts.md#poolwatchunreadablefiles
       - {eval_time: 20m, alertname: PoolwatchUnreadableFiles}
+
+  - name: archiving that fails twice in a row
+    interval: 1m
+    input_series:
+      - {series: 'poolwatch_archive_failing{instance="i"}', values: 1x59 0x59 1x119}
+    alert_rule_test:
+      - {eval_time: 59m, alertname: PoolwatchCannotArchive}
+      - eval_time: 215m
+        alertname: PoolwatchCannotArchive
+        exp_alerts:
+          - exp_labels: *i
+            exp_annotations:
+              summary: poolwatch at i cannot archive old events
+              description: Nothing is lost, but the database keeps growing. Its log has the cause.
+              command: poolwatch sql 'from pragma_database_size()'
+              runbook_url: docs/alerts.md#poolwatchcannotarchive

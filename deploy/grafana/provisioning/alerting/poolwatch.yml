@@ -900,3 +900,44 @@ groups:
       description: Its log names each of them.
       command: poolwatch doctor
       runbook_url: docs/alerts.md#poolwatchunreadablefiles
+  - uid: PoolwatchCannotArchive
+    title: PoolwatchCannotArchive
+    condition: firing
+    data:
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |
+          max by (instance) (
+            poolwatch_archive_failing > 0
+          )
+        instant: true
+        range: false
+        refId: A
+      refId: A
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: __expr__
+      model:
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
+        refId: firing
+      refId: firing
+      relativeTimeRange:
+        from: 0
+        to: 0
+    for: 90m
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      severity: warning
+    annotations:
+      summary: poolwatch at {{ $labels.instance }} cannot archive old events
+      description: Nothing is lost, but the database keeps growing. Its log has the cause.
+      command: poolwatch sql 'from pragma_database_size()'
+      runbook_url: docs/alerts.md#poolwatchcannotarchive

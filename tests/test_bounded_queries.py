@@ -1,5 +1,6 @@
 """What spares a scrape or a report from reading all of history gives the same answer as all of it."""
 
+import os
 import random
 from contextlib import closing
 
@@ -30,6 +31,7 @@ from tests.support import (
     site,
     submitted,
     terminated,
+    utc,
 )
 from tests.test_starvation import NO_MATCH, asks, cycle
 
@@ -43,14 +45,16 @@ def scrape(db, logs):
     with open_for_writing(load(db)) as connection:
         store = Store(connection)
 
-        def scrape():
+        def scrape(compare=True):
             sources = [Source(str(logs), site())]
             with closing(Follower(sources, store.checkpoints(), Options())) as follower:
                 for batch in follower.to_end():
                     store.write(batch)
             with reading(connection, {}) as session:
-                collector = PoolCollector(session, memory=memory)
-                return generate_latest(collector).decode(), memory.losses(session)["gaps"]
+                page = generate_latest(PoolCollector(session, memory=memory))
+                if compare:
+                    assert page == generate_latest(PoolCollector(session))
+                return page.decode(), memory.losses(session)["gaps"]
 
         yield scrape
 
@@ -69,7 +73,7 @@ def test_an_episode_of_days_is_read_once(scrape, logs, monkeypatch):
     monkeypatch.setattr(negotiator_metrics, "rows", watched)
     for first in range(125, 155, 5):
         append(log, "".join(cycle(600 * n, full, *NO_MATCH) for n in range(first, first + 5)))
-        page, _ = scrape()
+        page, _ = scrape(compare=False)
         assert metric(page, "htcondor_group_starvation_seconds", group="a") == 600 * (first - 96)
         # The new cause takes over once it is as common as the old, with 25 cycles.
         is_full = metric(page, "htcondor_group_starvation_cause", group="a", cause="pool_full")
@@ -90,6 +94,16 @@ def test_failures_count_once_whenever_they_arrive(scrape, logs):
     for failures, hour in enumerate(hours, 1):
         (logs / f"{hour}.nodes.log").write_text(post_script(hour + 1, hour * HOUR, "a", 1))
         assert metric(scrape()[0], "htcondor_dag_script_failures_total") == failures
+
+
+def test_a_failure_dated_to_the_wrong_year_gives_way_to_its_later_copy(scrape, logs):
+    events = submitted(5, 0) + post_script(5, 60, "a", 1)
+    (guessed := logs / "x.dag.nodes.log").write_text(events.replace("2026-03-02", "03/02"))
+    os.utime(guessed, (written := utc("2025-06-01").timestamp(), written))
+    (logs / "other.log").write_text(submitted(6, 0))
+    scrape()
+    (logs / "jobs.log").write_text(events)
+    assert metric(scrape()[0], "htcondor_dag_script_failures_total") == 1
 
 
 def test_gaps_open_and_close(scrape, logs):
