@@ -11,7 +11,7 @@ from pathlib import Path
 import duckdb
 
 from poolwatch.ingest import schema
-from poolwatch.ingest.archive import Archive
+from poolwatch.ingest.archive import Archive, archive_folder
 from poolwatch.ingest.statements import statement
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries import catalogue
@@ -36,11 +36,6 @@ def beside(db: Path, suffix: str) -> Path:
     return Path(os.path.realpath(db) + suffix)
 
 
-def archive_folder(db: Path) -> Path:
-    """It may be a link to other storage."""
-    return beside(db, ".archive").resolve()
-
-
 def require_database(db: Path) -> None:
     if not db.exists():
         raise QueryError(f"there is no database at {db}; `poolwatch load` makes one")
@@ -61,11 +56,14 @@ def open_for_writing(
             time.sleep(0.1)
     with connection:
         schema.migrate(connection)
-        archive = Archive(connection, archive_folder(db))
+        archive = Archive(connection, db)
         if not forget_missing_archive:
             archive.require_files()
         if forget_missing_archive or archive.has_moved():
-            archive.relocate(forget_missing=forget_missing_archive)
+            try:
+                archive.relocate(forget_missing=forget_missing_archive)
+            except duckdb.Error as error:
+                raise QueryError(f"cannot read the archive: {one_line(error)}") from None
         if not catalogue.is_current(connection):
             with schema.transaction(connection):
                 catalogue.install(connection)
@@ -82,7 +80,7 @@ def open_for_reading(db: Path, scratch: Path) -> Iterator[duckdb.DuckDBPyConnect
     with _connect(db, read_only=True) as connection:
         try:
             if is_current := schema.is_current(connection):
-                archive = Archive(connection, archive_folder(db))
+                archive = Archive(connection, db)
                 archive.require_files()
                 is_current = catalogue.is_current(connection) and not archive.has_moved()
         except ExplainedError as error:

@@ -19,6 +19,7 @@ from poolwatch.queries import read_only
 from poolwatch.queries.backup import backup
 from poolwatch.queries.period import Period
 from poolwatch.queries.read_only import QueryError
+from poolwatch.queries.statements import rows
 
 BATCH_ROWS = 8192
 
@@ -92,6 +93,8 @@ class Answerer:
                 read_only.reading(self.connection, request.variables) as session,
                 self.supervise(session),
             ):
+                if isinstance(request, MetricsRequest | DoctorRequest) and request.pool:
+                    self._require_pool(session, request.pool)
                 if isinstance(request, SqlRequest):
                     yield from self._sql(session, request)
                 elif isinstance(request, MetricsRequest):
@@ -100,6 +103,14 @@ class Answerer:
                     yield to_json(_document(session, request), inf_nan_mode="null")
         except (duckdb.Error, pa.ArrowException, OSError) as error:
             raise QueryError(one_line(error)) from error
+
+    def _require_pool(self, session: duckdb.DuckDBPyConnection, pool: str) -> None:
+        """A misspelt pool must not look like a healthy one."""
+        known = {row["pool"] for row in rows(session, "pools")} | {name for name, _ in self.schedds}
+        if pool not in known:
+            raise QueryError(
+                f"no pool is named {pool}; there are: {', '.join(sorted(known)) or 'none'}"
+            )
 
     def _sql(self, session: duckdb.DuckDBPyConnection, request: SqlRequest) -> Iterator[bytes]:
         """An Arrow IPC stream, sent as it is computed, so a large result takes little memory."""

@@ -9,11 +9,11 @@ from datetime import UTC, datetime, time, timedelta
 import duckdb
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from poolwatch.api.database import archive_folder, one_line, require_database
+from poolwatch.api.database import one_line, require_database
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import zone_of
 from poolwatch.cli.writing import database
-from poolwatch.ingest.archive import Archive
+from poolwatch.ingest.archive import Archive, archive_folder
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.period import instant
 from poolwatch.queries.wording import counted
@@ -37,7 +37,7 @@ def archive(settings: Settings, before: str | None, *, resync: bool) -> None:
     folder = archive_folder(settings.db)
     with database(settings, _ADVICE, forget_missing_archive=resync) as connection:
         try:
-            files = list(Archive(connection, folder).move(limit, trust_strangers=resync))
+            files = list(Archive(connection, settings.db).move(limit, trust_strangers=resync))
         except duckdb.Error as error:
             raise ExplainedError(f"cannot archive to {folder}: {one_line(error)}") from None
     print(f"Moved {counted(sum(files), 'event')} to {counted(len(files), 'file')} in {folder}.")
@@ -47,7 +47,7 @@ class Retention:
     """Archives beside ingestion. A failure loses nothing, so it is only reported and retried."""
 
     def __init__(self, settings: Settings, connection: duckdb.DuckDBPyConnection) -> None:
-        self._days, self._folder = settings.archive_after_days, archive_folder(settings.db)
+        self._days, self._db = settings.archive_after_days, settings.db
         self._session, self._stop, self._is_failing = connection.cursor(), threading.Event(), False
 
     @contextmanager
@@ -70,7 +70,7 @@ class Retention:
     def _work(self) -> None:
         while self._days and not self._stop.is_set():
             try:
-                for events in Archive(self._session, self._folder).move(_days_ago(self._days)):
+                for events in Archive(self._session, self._db).move(_days_ago(self._days)):
                     log.info("archived %s", counted(events, "event"))
                     if self._stop.is_set():
                         return
@@ -78,7 +78,7 @@ class Retention:
             except (duckdb.Error, OSError, ExplainedError) as error:
                 if not self._stop.is_set():
                     self._is_failing = True
-                    log.error("cannot archive to %s: %s", self._folder, one_line(error))
+                    log.error("cannot archive to %s: %s", archive_folder(self._db), one_line(error))
             self._stop.wait(CHECK_SECONDS)
 
 

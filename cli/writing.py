@@ -32,7 +32,7 @@ def database(
             saved = {f"setting:{name}": value for name, value in settings.for_views.items()}
             Store(connection).write(Batch(checkpoints=dict(saved)))
             yield connection
-    except duckdb.OperationalError as error:
+    except (duckdb.OperationalError, duckdb.InvalidInputException) as error:
         raise ExplainedError(f"cannot write to {settings.db}: {one_line(error)}") from None
     except duckdb.FatalException as error:
         raise ExplainedError(

@@ -1,6 +1,7 @@
 """Moves old events to Parquet files, where the views and the search for repeats still find them."""
 
 import glob
+import logging
 import os
 import uuid
 from collections.abc import Iterator
@@ -19,6 +20,8 @@ FAMILIES = ("jobs", "negotiator", "dagman", "history")
 _AS_TEXT = ("UUID", "JSON")
 _RESYNC = "or have `poolwatch archive --resync` take the folder as it is"
 
+log = logging.getLogger(__name__)
+
 
 class Listed(NamedTuple):
     family: str
@@ -27,11 +30,16 @@ class Listed(NamedTuple):
     last_at: datetime
 
 
+def archive_folder(db: Path) -> Path:
+    """It may be a link to other storage."""
+    return Path(f"{db.resolve()}.archive").resolve()
+
+
 class Archive:
     """The database lists the files that count. Files never change, and none is ever deleted."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, folder: Path) -> None:
-        self._connection, self._folder = connection, folder
+    def __init__(self, connection: duckdb.DuckDBPyConnection, db: Path) -> None:
+        self._connection, self._db, self._folder = connection, db, archive_folder(db)
 
     def require_files(self) -> None:
         for file in self._listed():
@@ -49,6 +57,7 @@ class Archive:
             for file in self._listed():
                 if forget_missing and not (self._folder / file.name).exists():
                     self._connection.execute(statement("unlist_archive_file"), {"name": file.name})
+                    log.warning("the events of %s no longer count", self._folder / file.name)
             self._connection.execute(statement("move_archive"), {"folder": str(self._folder)})
             for family in FAMILIES:
                 self._expose(family)
@@ -83,6 +92,7 @@ class Archive:
             statement("archive_day").format(family=family, columns=columns),
             {"day": day, "before": before, "path": str(unfinished)},
         )
+        unfinished.chmod(self._db.stat().st_mode & 0o666)
         _flush(unfinished)
         unfinished.rename(path)
         for folder in path.parents[:4]:

@@ -11,7 +11,7 @@ from threading import Event as Flag
 
 from kafka import KafkaAdminClient, KafkaConsumer, OffsetAndMetadata, TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
-from kafka.errors import KafkaError
+from kafka.errors import KafkaError, LeaderNotAvailableError
 from pydantic import TypeAdapter
 
 from poolwatch.ingest import backlog, messages
@@ -164,8 +164,7 @@ class Consumer:
         is_reassigned = set(partitions) != consumer.assignment()
         if is_reassigned:
             consumer.assign(partitions)
-        starts = consumer.beginning_offsets(partitions, TIMEOUT_MS) if partitions else {}
-        ends = consumer.end_offsets(partitions, TIMEOUT_MS) if partitions else {}
+        starts, ends = _bounds(consumer, partitions) if partitions else ({}, {})
         for partition in partitions:
             topic_id = topics[partition.topic].id
             if partition not in self._bookmarks:
@@ -252,3 +251,15 @@ def reread(unreadable: Iterable[tuple[str, str]]) -> Batch:
             )
             events += event, retraction
     return Batch(events)
+
+
+def _bounds(
+    consumer: KafkaConsumer, partitions: list[TopicPartition]
+) -> tuple[dict[TopicPartition, int], dict[TopicPartition, int]]:
+    for _ in range(20):
+        # kafka-python raises this for a partition that is still being made.
+        with suppress(KeyError):
+            starts = consumer.beginning_offsets(partitions, TIMEOUT_MS)
+            return starts, consumer.end_offsets(partitions, TIMEOUT_MS)
+        time.sleep(0.25)
+    raise LeaderNotAvailableError

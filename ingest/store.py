@@ -67,8 +67,13 @@ class Store:
             if family == "pipeline":
                 self._connection.execute(statement("land_pipeline_events"))
                 return
-            insert = statement("land_events").format(family=family)
             for since, until in _spans(table):
+                # New events land even while the archive's storage is away.
+                [(is_old,)] = self._connection.execute(
+                    statement("reaches_archive"), {"family": family, "since": since}
+                ).fetchall()
+                known = "stored" if is_old else "raw"
+                insert = statement("land_events").format(family=family, known=known)
                 self._connection.execute(insert, {"since": since, "until": until})
 
     def _save(self, checkpoints: Mapping[str, str | None]) -> None:

@@ -8,10 +8,11 @@ import duckdb
 import pyarrow.dataset
 import pytest
 
-from poolwatch.api.database import archive_folder, open_for_writing
+from poolwatch.api.database import open_for_writing
 from poolwatch.cli.reporting import figures
 from poolwatch.cli.settings import Settings
 from poolwatch.ingest import archive, schema
+from poolwatch.ingest.archive import archive_folder
 from poolwatch.queries.period import Period
 from tests.support import (
     ANY_PORT,
@@ -35,7 +36,7 @@ LATER = datetime(2100, 1, 1, tzinfo=UTC)
 
 def move(db, before=LATER):
     with open_for_writing(db) as connection:
-        return sum(archive.Archive(connection, archive_folder(db)).move(before))
+        return sum(archive.Archive(connection, db).move(before))
 
 
 def clusters(db):
@@ -130,6 +131,9 @@ def test_a_service_archives_by_age_and_goes_on(days, logs, start):
     eventually(lambda: clusters(days), [1, 2, 3, 7])
     assert service.metric("poolwatch_archive_failing") == 0
     assert "archive_after_days" in failure("archive", "--db", days, "--before", "2026-04-01")
+    archive_folder(days).rename(logs.parent / "unmounted")
+    (logs / "more.log").write_text(recent.replace("(007", "(008"))
+    eventually(lambda: count(days, "raw_jobs"), 2)
     service.stop()
 
 
@@ -157,7 +161,7 @@ def test_moved_together_and_moved_apart(days, tmp_path):
     (tmp_path / "renamed.duckdb.archive").symlink_to(tmp_path / "storage")
     assert clusters(elsewhere) == [1, 2, 3]
     shutil.rmtree(tmp_path / "storage/jobs/date=2026-03-02")
-    poolwatch("archive", "--db", elsewhere, "--resync")
+    assert "date=2026-03-02" in poolwatch("archive", "--db", elsewhere, "--resync").stderr
     assert clusters(elsewhere) == [2, 3]
 
 
@@ -179,6 +183,17 @@ def test_a_file_that_repeats_archived_events_is_never_taken_in(days):
     shutil.copy(file, file.with_name("copy.parquet"))
     assert "copy.parquet repeats" in failure("archive", "--db", days, "--resync")
     assert clusters(days) == [1, 2, 3]
+
+
+def test_files_are_as_private_as_the_database_and_a_damaged_one_is_named(days, logs):
+    days.chmod(0o600)
+    move(days)
+    file = min(archive_folder(days).rglob("*.parquet"))
+    assert file.stat().st_mode & 0o777 == 0o600
+    os.truncate(file, 100)
+    (logs / "late.log").write_text(submitted(9, 60))
+    assert file.name in failure("load", logs / "late.log", "--db", days, "--timezone", "UTC")
+    assert file.name in failure("archive", "--db", days, "--resync")
 
 
 def test_nothing_is_doubled_by_a_correction(days, logs):

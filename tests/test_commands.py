@@ -278,3 +278,9 @@ def test_replacing_a_nodes_own_log_leaves_the_nodes_log(db, logs):
     (logs / "x.nodes.log").write_text(jobs(1) + post_script(1, 2, "a", 1))
     poolwatch("load", logs / "job.log", "--db", load(db, logs), "--replace")
     assert count(db, "script_runs") == 1
+
+
+@pytest.mark.parametrize("command", ["doctor", "metrics"])
+def test_a_misspelt_pool_does_not_look_healthy(db, command):
+    load(db, STARVATION, pool="physics")
+    assert "there are: physics" in failure(command, "--db", db, "--pool", "phisics")

@@ -122,7 +122,7 @@ SCRIPTS = [
         pending_minutes=1,
         summary="POST scripts of {value:count} owners failed within 30 minutes in pool {pool}",
         description="That points at something they share, such as storage or the access point.",
-        command="poolwatch sql failed_scripts",
+        command="poolwatch sql 'from failed_nodes order by failed_at desc limit 50'",
     ),
 ]
 
@@ -322,7 +322,7 @@ PIPELINE = [
         pending_minutes=90,
         summary="poolwatch at {instance} cannot archive old events",
         description="Nothing is lost, but the database keeps growing. Its log has the cause.",
-        command="poolwatch sql 'from pragma_database_size()'",
+        command="poolwatch sql 'from archive_files'",
     ),
 ]
 

@@ -1,11 +1,11 @@
 -- Adds the rows of `batch` that are new. An event's id fixes its time, so only a span of
--- what is stored is searched. {family} names our own tables, which a parameter cannot.
+-- what is stored is searched. The braces name our own tables, which a parameter cannot.
 insert into raw_{family} by name
 select *
 from batch
 anti join (
     select id as known_id, origin as known_origin
-    from stored_{family} where time between $since and $until
+    from {known}_{family} where time between $since and $until
 )
     on batch.id::uuid = known_id and batch.origin = known_origin
 where time between $since and $until

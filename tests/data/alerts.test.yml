@@ -148,7 +148,7 @@ tests:
             exp_annotations:
               summary: POST scripts of 3 owners failed within 30 minutes in pool p
               description: That points at something they share, such as storage or the access point.
-              command: poolwatch sql failed_scripts
+              command: poolwatch sql 'from failed_nodes order by failed_at desc limit 50'
               runbook_url: docs/alerts.md#postscriptsfailingacrossowners
       - {eval_time: 66m, alertname: PostScriptsFailingAcrossOwners}
 
@@ -415,5 +415,5 @@ tests:
             exp_annotations:
               summary: poolwatch at i cannot archive old events
               description: Nothing is lost, but the database keeps growing. Its log has the cause.
-              command: poolwatch sql 'from pragma_database_size()'
+              command: poolwatch sql 'from archive_files'
               runbook_url: docs/alerts.md#poolwatchcannotarchive

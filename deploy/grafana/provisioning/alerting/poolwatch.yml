@@ -210,7 +210,7 @@ groups:
     annotations:
       summary: POST scripts of {{ $values.A.Value | printf "%.0f" }} owners failed within 30 minutes in pool {{ $labels.pool }}
       description: That points at something they share, such as storage or the access point.
-      command: poolwatch sql failed_scripts
+      command: poolwatch sql 'from failed_nodes order by failed_at desc limit 50'
       runbook_url: docs/alerts.md#postscriptsfailingacrossowners
 - orgId: 1
   name: poolwatch-pool
@@ -939,5 +939,5 @@ groups:
     annotations:
       summary: poolwatch at {{ $labels.instance }} cannot archive old events
       description: Nothing is lost, but the database keeps growing. Its log has the cause.
-      command: poolwatch sql 'from pragma_database_size()'
+      command: poolwatch sql 'from archive_files'
       runbook_url: docs/alerts.md#poolwatchcannotarchive
