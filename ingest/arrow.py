@@ -49,18 +49,22 @@ def fields_to_tables(rows: Iterable[Fields]) -> Tables:
 
 def drafts_to_tables(drafts: Drafts) -> Tables:
     """Raises ValidationError if any draft breaks the rules of its model."""
-    return [*map(_block_table, drafts.blocks), *(_row_tables(drafts) if drafts.ids else ())]
+    return [
+        *map(_block_table, drafts.blocks.values()),
+        *(_row_tables(drafts) if drafts.ids else ()),
+    ]
 
 
 def _block_table(block: Block) -> tuple[Family, pa.Table]:
-    model, count, arrays = MODELS[block.constants["kind"]], len(block.columns["id"]), {}
+    model, count, arrays = MODELS[block.constants["kind"]], len(block.files), {}
+    columns, constants = block.columns(), block.constants | block.shared()
     for name in _stored(model):
         if name in _OWN:
-            arrays[name] = _stored_form(pa.array(block.columns[name], _OWN[name]))
-        elif name in block.columns:
-            arrays[name] = _checked(model, name, block.columns[name])
+            arrays[name] = _stored_form(pa.array(columns[name], _OWN[name]))
+        elif name in columns:
+            arrays[name] = _checked(model, name, columns[name])
         else:
-            arrays[name] = pa.repeat(_checked(model, name, [block.constants.get(name)])[0], count)
+            arrays[name] = pa.repeat(_checked(model, name, [constants.get(name)])[0], count)
     return family_of(model), pa.table(arrays)
 
 

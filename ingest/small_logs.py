@@ -13,6 +13,8 @@ from poolwatch.ingest.reader import Reader
 from poolwatch.ingest.tracker import SmallLogs
 from poolwatch.parsers.drafts import Drafts
 
+_RECORD_ENDS = (b"\n...\n", b"\n}\n", b"\n</c>\n")
+
 
 def read_small_logs(files: list[tuple[str, Source]]) -> SmallLogs:
     """Leaves out whatever takes more care: archives, errors and unfinished records."""
@@ -34,12 +36,11 @@ def _read(file: LogFile, source: Source, drafts: Drafts | None, read: SmallLogs)
     identity = source.identify(file)
     if identity is None:
         read.other_files[file.path] = file.opened
-    elif identity.origin in ("user_log", "nodes_log") and not file.is_archive:
-        position, own = new_position(file, identity, source), drafts and Drafts()
-        reader = Reader(file, position, source.site, live=False, drafts=own)
+    elif identity.origin in ("user_log", "nodes_log") and file.tail().endswith(_RECORD_ENDS):
+        position = new_position(file, identity, source)
+        reader = Reader(file, position, source.site, live=False, drafts=drafts)
         parsed = reader.next_batch(up_to=file.opened.st_size + 1)
+        # If it has just grown, its drafts land all the same, and are repeats when it is read again.
         if position.caught_up_at and not position.tentative:
             read.batch.extend(Batch(parsed.events, log_bytes=parsed.consumed))
             read.batch.checkpoints[position.key] = as_saved(position)
-            if drafts and own:
-                drafts.take_over(own)

@@ -4,7 +4,9 @@ from calendar import isleap
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from poolwatch.parsers.context import Context
 from poolwatch.parsers.events.base import Guess
@@ -59,6 +61,10 @@ class Clock:
         if second is not None and self._minute and self._minute[0] == minute:
             state.last = self._minute[1] + second
             return state.last, "year" if state.year_guessed else None
+        if second is not None and (dated := _dated_minute(minute, self._zone)):
+            state.year, start = dated
+            state.last, state.year_guessed, self._minute = start + second, False, (minute, start)
+            return state.last, None
         instant, guess = self.resolve(stamp := read_stamp(text), offset)
         if second is not None and stamp.instants(state.year or 0, self._zone) == (instant, instant):
             self._minute = minute, instant - second
@@ -156,6 +162,16 @@ class Clock:
             latest = early
         just_written = abs(self._context.written_at() - (latest + again - first)) <= AGREEMENT
         return (again if just_written else first), "hour"
+
+
+@lru_cache(maxsize=8192)
+def _dated_minute(text: str, zone: ZoneInfo) -> tuple[int, int] | None:
+    """The year and the start of a minute that needs no evidence. Many files have the same ones."""
+    with suppress(ValueError):
+        if (stamp := read_stamp(f"{text}:00")).year:
+            first, again = stamp.instants(stamp.year, zone)
+            return (stamp.year, first) if first == again else None
+    return None
 
 
 def _step(month: int, day: int, stamp: Stamp) -> tuple[int, int]:

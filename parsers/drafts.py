@@ -1,25 +1,44 @@
 """Events that are not yet objects. `load` validates them a column at a time, which is quicker."""
 
 from array import array
-from typing import Any, NamedTuple
+from typing import Any
 
 # What a row has to itself besides its id. `content` is an index, `time` is Unix time, and
 # `position` means something only in the negotiator's events.
 NUMBERS = ("content", "time", "source_offset", "position")
 
 
-class Block(NamedTuple):
-    """Events of one kind, by column. Their ids are 16 bytes, and their times Unix times."""
+class Block:
+    """Events that one pattern matched. Their ids are 16 bytes, and their times Unix times."""
 
-    constants: dict[str, Any]
-    columns: dict[str, list[Any]]
+    def __init__(self, groups: list[str], constants: dict[str, Any]) -> None:
+        self.constants = constants
+        self._names = [*groups, "id", "time", "source_offset"]
+        # For each event in turn: the values of those names, its file's fields, and any others.
+        self.cells: list[Any] = []
+        self.files: list[dict[str, Any]] = []
+        self.others: list[dict[str, Any]] = []
+
+    def columns(self) -> dict[str, list[Any]]:
+        """Leaves out the constants, and what `shared` gives."""
+        width, count = len(self._names), len(self.files)
+        columns = {name: self.cells[place::width] for place, name in enumerate(self._names)}
+        for rows in (self.others,) if self.shared() else (self.files, self.others):
+            for name in set[str]().union(*rows):
+                otherwise = columns.get(name) or [None] * count
+                columns[name] = list(map(dict.get, rows, [name] * count, otherwise))
+        return columns
+
+    def shared(self) -> dict[str, Any]:
+        """The file's fields, if all the events are of one."""
+        return self.files[0] if self.files[0] is self.files[-1] else {}
 
 
 class Drafts:
-    """Blocks, and rows. A row is an id, NUMBERS, and a content that repeated lines can share."""
+    """Blocks by job event code, and rows: an id, NUMBERS, and a content that rows can share."""
 
     def __init__(self) -> None:
-        self.blocks: list[Block] = []
+        self.blocks: dict[int, Block] = {}
         self.ids = bytearray()
         self.numbers = array("q")
         self.contents: list[dict[str, Any]] = []
@@ -28,7 +47,7 @@ class Drafts:
     def add(self, fields: dict[str, Any], digest: bytes, instant: int, offset: int) -> bool:
         """Declines what ingestion acts on: the first to have a guessed time or name a nodes log."""
         if fields.get("guessed") or "nodes_log" in fields:
-            news = repr([fields.get(name) for name in ("guessed", "nodes_log", "owner")])
+            news = repr([fields.get(name) for name in ("source", "guessed", "nodes_log", "owner")])
             if news not in self._news:
                 self._news.add(news)
                 return False
@@ -36,12 +55,3 @@ class Drafts:
         self.numbers.fromlist([len(self.contents), instant, offset, fields.get("position", 0)])
         self.contents.append(fields)
         return True
-
-    def take_over(self, other: "Drafts") -> None:
-        start, known = len(self.numbers), len(self.contents)
-        self.blocks += other.blocks
-        self.ids += other.ids
-        self.numbers += other.numbers
-        self.contents += other.contents
-        for place in range(start, len(self.numbers), len(NUMBERS)):
-            self.numbers[place] += known

@@ -64,7 +64,7 @@ class Stamp(NamedTuple):
         return first + second, again + second
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=1024)
 def _minute_starts(
     year: int, month: int, day: int, hour: int, minute: int, utc_offset: int | None, zone: ZoneInfo
 ) -> tuple[int, int]:

@@ -20,6 +20,7 @@ from poolwatch.ingest.arrow import drafts_to_tables, to_tables
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follower import Options
 from poolwatch.ingest.store import Store
+from poolwatch.parsers import job_log
 from poolwatch.parsers.drafts import Drafts
 from poolwatch.parsers.recognise import make_parser
 from poolwatch.parsers.state import ParserState
@@ -35,6 +36,7 @@ from tests.support import (
     load,
     parse,
     rows,
+    submitted,
 )
 
 WRONG_TYPE = job_event(28, 1, 1, 'Job ad information event triggered.\nRequestCpus = "many"')
@@ -75,7 +77,19 @@ def test_blocks_of_a_damaged_job_log_give_the_rows_of_events(name):
         texts[at] = rng.choice(harms)(texts[at])
     data, drafts = "".join(texts).encode(), Drafts()
     assert outcome(data, drafts, name=name) == outcome(data, None, name=name)
-    assert sum(len(block.columns["id"]) for block in drafts.blocks) > 1000
+    assert sum(len(block.files) for block in drafts.blocks.values()) > 1000
+
+
+@pytest.mark.parametrize("date", ["2026-10-25", "10/25"])
+def test_remembered_minutes_give_the_times_of_the_general_reader(monkeypatch, date):
+    """Berlin has the hour from 02:00 twice on that day."""
+    clock = [*range(3500, 10_800, 23), *range(7200, 11_000, 23)]
+    stamps = (f"{date} {at // 3600:02}:{at // 60 % 60:02}:{at % 60:02}" for at in clock)
+    text, settings = "".join(submitted(1, stamp) for stamp in stamps), {"zone": "Europe/Berlin"}
+    quick = parse(text, **settings)
+    assert len({event.time for event in quick}) == len(clock)
+    monkeypatch.setattr(job_log, "usual_fields", lambda _: None)
+    assert parse(text, **settings) == quick
 
 
 def test_drafts_of_every_code_give_the_rows_of_events():
@@ -112,10 +126,10 @@ def test_drafts_of_a_damaged_negotiator_log_give_the_rows_of_events(seed):
     [WRONG_TYPE, job_event(6, 2**60, 1, "Image size of job updated: 1")],
     ids=["type", "bound"],
 )
-@pytest.mark.parametrize("others", [0, 500], ids=["row", "block"])
-def test_drafts_are_held_to_the_rules_of_their_models(record, others):
+@pytest.mark.parametrize("newline", ["\r\n", "\n"], ids=["row", "block"])
+def test_drafts_are_held_to_the_rules_of_their_models(record, newline):
     with pytest.raises(ValidationError):
-        outcome((record + jobs(*range(others))).encode(), Drafts())
+        outcome(record.replace("\n", newline).encode(), Drafts())
 
 
 def load_with_workers(db, logs):
@@ -150,8 +164,8 @@ def test_many_small_logs_give_the_rows_and_positions_of_the_plain_way(tmp_path, 
     (logs / "large.log").write_text("".join(islice(records, 800)) + WRONG_TYPE + jobs(10) * 700)
     shutil.copytree(CAPTURES / "post-script" / "home" / "bio001", logs / "dag")
     several, one = tmp_path / "several", load(tmp_path / "one", logs)
-    # All but the unfinished, the gzipped and the large log, and dagman.out.
-    assert load_with_workers(several, logs) == 45
+    # All but the two unfinished, the gzipped and the large log, and dagman.out.
+    assert load_with_workers(several, logs) == 44
     assert contents(several) == contents(one)
     assert positions(several) == positions(one)
 
