@@ -19,6 +19,7 @@ from poolwatch.queries.read_only import QueryError, lock_down
 
 # A reader or a service that is stopping lets go within this time.
 LOCK_WAIT_SECONDS = 3.0
+# What `drop_cache` leaves in memory.
 KEPT_CACHE = "48MB"
 _CONFIG = {
     "autoinstall_known_extensions": False,

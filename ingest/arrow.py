@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
-from typing import Annotated, Any, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -69,6 +69,7 @@ def _block_table(block: Block) -> tuple[Family, pa.Table]:
 
 
 def _row_tables(drafts: Drafts) -> Tables:
+    """Validates each content once, and then copies it to the rows that share it."""
     own = {"id": _from_bytes(drafts.ids, _ID)}
     for place, name in enumerate(NUMBERS):
         own[name] = _from_bytes(drafts.numbers[place :: len(NUMBERS)].tobytes(), _OWN[name])
@@ -132,8 +133,8 @@ def _stored(model: type[BaseModel]) -> list[str]:
 
 @cache
 def _rules(model: type[BaseModel], name: str) -> TypeAdapter[list[Any]]:
-    field = model.model_fields[name]
-    return TypeAdapter(list[Annotated[field.annotation, None, *field.metadata]])  # type: ignore[name-defined]
+    annotation = model.model_fields[name].rebuild_annotation()
+    return TypeAdapter(list[annotation])  # type: ignore[valid-type]
 
 
 @cache

@@ -63,9 +63,8 @@ def _fetch(consumer: KafkaConsumer, stretch: Stretch, topic_id: str) -> Fetched 
     consumer.seek(partition, offset)
     batch = Batch()
     while offset < end and not batch.is_full:
-        records = consumer.poll(TIMEOUT_MS, max_records=min(end - offset, POLL_MESSAGES)).get(
-            partition
-        )
+        wanted = min(end - offset, POLL_MESSAGES)
+        records = consumer.poll(TIMEOUT_MS, max_records=wanted).get(partition)
         if not records or records[-1].offset != offset + len(records) - 1:
             return None
         batch.extend(batch_of(records, topic_id))

@@ -37,10 +37,12 @@ class DraftingNegotiatorParser(NegotiatorParser):
         events: list[Event] = []
         counts: dict[str, int] = {}
         at, chatter, instant, stamp = offset, 0, 0, b""
+        # A second is open once the general parser has dated it and set `instant` and `counts`.
         is_steady = is_open = False
         for line in BytesIO(data[:end]):
             if not (stamp and line.startswith(stamp)):
-                stamp, is_open = found[0] if (found := _STAMP.match(line)) else b"", False
+                found = _STAMP.match(line)
+                stamp, is_open = (found[0] if found else b""), False
             message: _Message | str = _UNUSUAL
             if is_steady and stamp:
                 rest = line[len(stamp) :]
@@ -51,6 +53,7 @@ class DraftingNegotiatorParser(NegotiatorParser):
                 content, key, begun = message
                 ordinal = counts.get(key, 0)
                 counts[key] = ordinal + 1
+                # This ends the key as `_emit` does.
                 digest = begun.copy()
                 digest.update(b"%d\n%d" % (instant, ordinal))
                 own.last_position = position = own.position_base + at
