@@ -2,7 +2,8 @@
 create or replace macro rotations_between(since, until) as table
 with lines as (
     from negotiator_copies_between(since, until)
-    where kind in ('log_saved', 'log_opened')
+    -- Unlike a list of log_saved and log_opened, this is tested as the table is read.
+    where starts_with(kind, 'log_')
     qualify origin_rank(origin) = min(origin_rank(origin)) over (partition by id)
 )
 
