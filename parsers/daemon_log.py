@@ -20,9 +20,12 @@ def prefix_pattern(time_format: str | None) -> str:
     return rf"[ \t\ufeff]*+({stamp_reader(time_format).pattern}) *{_TAGS}"
 
 
-def may_run_on(message: str) -> bool:
+def may_run_on(line: str, start: int = 0) -> bool:
     """A cheap sign that a second record starts inside a line."""
-    return bool(_CLOCK.search(message)) or "MaxLog = " in message or "in the accountant" in message
+    if _CLOCK.search(line, start):
+        return True
+    rest = line[start:]
+    return "MaxLog = " in rest or "in the accountant" in rest
 
 
 class DaemonLogParser(Parser):
@@ -60,7 +63,7 @@ class DaemonLogParser(Parser):
             stamp, start = None, 0
         else:
             return
-        while may_run_on(line[start:]) and (inner := self._inner_stamp.search(line, start)):
+        while may_run_on(line, start) and (inner := self._inner_stamp.search(line, start)):
             if not (prefix := self._prefix.match(line, inner.start())):
                 break
             piece = line[start : inner.start()]
