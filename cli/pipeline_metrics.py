@@ -10,13 +10,13 @@ from poolwatch.cli.tally import Tally
 from poolwatch.ingest.follower import Follower
 from poolwatch.ingest.log_file import printable
 from poolwatch.parsers.context import dag_of
+from poolwatch.queries.wording import LABEL_LENGTH
 
 if TYPE_CHECKING:
     from poolwatch.ingest.broker import Patience
     from poolwatch.ingest.consumer import Consumer
 
 MAX_NAMED_DAGS = 50
-LABEL_LENGTH = 200
 
 
 def of_writing(tally: Tally) -> Iterator[Metric]:

@@ -8,20 +8,9 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from poolwatch.queries.episode import Episode
 from poolwatch.queries.past import HOUR, LatestCycle, Memory, Total, Totals
 from poolwatch.queries.statements import Row, rows
+from poolwatch.queries.wording import CAUSES, LABEL_LENGTH
 
-CAUSES = (
-    "pool_full",
-    "no_quota",
-    "no_match",
-    "concurrency_limit",
-    "capped",
-    "no_machines",
-    "schedd_error",
-    "out_of_time",
-    "unknown",
-)
 NAMED_SUBMITTERS = 50
-LABEL_LENGTH = 200
 FIRST_RANGE_SECONDS = 2 * HOUR
 
 _GROUP_GAUGES = {

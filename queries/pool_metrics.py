@@ -8,9 +8,9 @@ import duckdb
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from poolwatch.queries import activity_metrics, negotiator_metrics
-from poolwatch.queries.negotiator_metrics import LABEL_LENGTH
 from poolwatch.queries.past import Key, Memory, Past, Totals
 from poolwatch.queries.statements import Row, rows
+from poolwatch.queries.wording import LABEL_LENGTH
 
 NODES_PER_DAG = 10
 NODES_IN_ALL = 500

@@ -1,6 +1,8 @@
 """How figures and causes are put into words."""
 
 NOTHING = "\N{EN DASH}"
+# The most of a user's text that a metric's label holds.
+LABEL_LENGTH = 200
 CAUSES = {
     "pool_full": "the pool was full",
     "no_quota": "it has no quota",

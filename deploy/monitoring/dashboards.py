@@ -18,7 +18,7 @@ from deploy.monitoring.alerts import LAST_CYCLE, SILENT_SECONDS, STARVED_SECONDS
 from deploy.monitoring.grafana_rules import DATA_SOURCE_UID
 from deploy.monitoring.panels import DATA_SOURCE, figure, graph, listing, timeline
 from poolwatch.queries.activity_metrics import RECENT_SECONDS
-from poolwatch.queries.negotiator_metrics import CAUSES
+from poolwatch.queries.wording import CAUSES
 
 POOL = 'pool=~"$pool"'
 GROUP = f'{POOL}, group=~"$group"'
