@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
-PACKAGES := api cli ingest parsers queries
+PACKAGES := api cli database ingest parsers queries reports service
 DEMO := $(BIN)/poolwatch sql --db demo.duckdb
 
 .PHONY: demo test lint kafka soak bench docs

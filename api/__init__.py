@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from poolwatch.api.client import ask_for_table
-from poolwatch.api.requests import Parameter, SqlRequest
-from poolwatch.queries.read_only import QueryError
+from poolwatch.database.client import ask_for_table
+from poolwatch.database.requests import Parameter, SqlRequest
+from poolwatch.parsers.errors import QueryError
 
 __all__ = ["QueryError", "sql"]
 

@@ -13,10 +13,10 @@ from benchmarks.measure import POOLWATCH, RUNS, by_turns, row, run, scratch
 from benchmarks.pool import JOBS_A_DAY, Pool
 from benchmarks.synthetic import utc
 from poolwatch.api import sql
-from poolwatch.api.database import open_for_writing
-from poolwatch.ingest.finder import Source
-from poolwatch.ingest.follower import Follower, Options
-from poolwatch.ingest.store import Store
+from poolwatch.database.opening import open_for_writing
+from poolwatch.ingest.follow.finder import Source
+from poolwatch.ingest.follow.follower import Follower, Options
+from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.context import Site
 
 WEEK = 7 * 86_400

@@ -9,11 +9,11 @@ from datetime import UTC, datetime, time, timedelta
 import duckdb
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from poolwatch.api.database import one_line, require_database
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import zone_of
 from poolwatch.cli.writing import database
-from poolwatch.ingest.archive import Archive, archive_folder
+from poolwatch.database.opening import one_line, require_database
+from poolwatch.ingest.store.archive import Archive, archive_folder
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.period import instant
 from poolwatch.queries.wording import counted

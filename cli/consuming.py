@@ -3,16 +3,16 @@
 from contextlib import closing, suppress
 from functools import partial
 
-from poolwatch.cli import pipeline_metrics
-from poolwatch.cli.service import Service
 from poolwatch.cli.serving import DEFAULT_ADDRESS, ONE_WRITER, serving
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.shipping import broker_of
 from poolwatch.cli.writing import database, warn_of_shared_schedds
-from poolwatch.ingest.broker import Broker, Stopped
-from poolwatch.ingest.consumer import Consumer, reread
-from poolwatch.ingest.store import Store
-from poolwatch.ingest.workers import WorkerPool
+from poolwatch.ingest.bulk.workers import WorkerPool
+from poolwatch.ingest.kafka.broker import Broker, Stopped
+from poolwatch.ingest.kafka.consumer import Consumer, reread
+from poolwatch.ingest.store.writer import Store
+from poolwatch.service import pipeline_metrics
+from poolwatch.service.loop import Service
 
 
 def consume(settings: Settings, *, once: bool) -> None:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from poolwatch.api.client import ask
-from poolwatch.api.requests import DoctorRequest, ExplainRequest
 from poolwatch.cli.settings import Settings
-from poolwatch.cli.terminal import escaped
+from poolwatch.database.client import ask
+from poolwatch.database.requests import DoctorRequest, ExplainRequest
 from poolwatch.queries.explain import MAX_LINES, Kind
 from poolwatch.queries.period import Period
 from poolwatch.queries.wording import counted
+from poolwatch.reports.escaping import escaped
 
 Row = dict[str, Any]
 

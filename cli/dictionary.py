@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import duckdb
 
-from poolwatch.ingest import schema
-from poolwatch.queries import catalogue
+from poolwatch.database import catalogue
+from poolwatch.ingest.store import schema
 from poolwatch.queries.named_queries import named_queries
 from poolwatch.queries.statements import rows
 

@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 
-from poolwatch.api.database import drop_cache
 from poolwatch.cli.settings import Settings
-from poolwatch.cli.tally import Tally
 from poolwatch.cli.wiring import (
     checked_sources,
     follower_for,
@@ -17,13 +15,15 @@ from poolwatch.cli.wiring import (
     require_logs,
 )
 from poolwatch.cli.writing import database, warn_of_shared_schedds
+from poolwatch.database.opening import drop_cache
 from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.follower import Follower, Options
-from poolwatch.ingest.parallel import Workers
-from poolwatch.ingest.replace import forget
-from poolwatch.ingest.store import Store
+from poolwatch.ingest.bulk.parallel import Workers
+from poolwatch.ingest.follow.follower import Follower, Options
+from poolwatch.ingest.store.replace import forget
+from poolwatch.ingest.store.writer import Store
 from poolwatch.queries.statements import rows
 from poolwatch.queries.wording import counted
+from poolwatch.service.tally import Tally
 
 _ADVICE = (
     "stop the service, load, and start it again (it resumes where it stopped), or copy the files"

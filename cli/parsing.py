@@ -6,13 +6,13 @@ import sys
 from contextlib import closing
 
 from poolwatch.cli.settings import Settings
-from poolwatch.cli.tally import Tally
 from poolwatch.cli.wiring import checked_sources, follower_for, name_schedds, require_logs
-from poolwatch.ingest import messages
 from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.follower import Options
+from poolwatch.ingest.follow.follower import Options
+from poolwatch.ingest.kafka import messages
 from poolwatch.parsers.events.dagman import ScriptDetail
 from poolwatch.parsers.events.pipeline import PipelineEvent, Unparsed
+from poolwatch.service.tally import Tally
 
 log = logging.getLogger(__name__)
 

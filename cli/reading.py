@@ -8,15 +8,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from poolwatch.api.client import ask, ask_for_table
-from poolwatch.api.database import beside
-from poolwatch.api.requests import BackupRequest, MetricsRequest, Parameter, SqlRequest
-from poolwatch.cli import tables
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import zone_of
+from poolwatch.database.client import ask, ask_for_table
+from poolwatch.database.opening import beside
+from poolwatch.database.requests import BackupRequest, MetricsRequest, Parameter, SqlRequest
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.named_queries import named_queries
 from poolwatch.queries.period import instant
+from poolwatch.reports import tables
 
 _FORMATS = {"table": tables.as_table, "csv": tables.as_csv, "json": tables.as_json}
 

@@ -9,23 +9,24 @@ from itertools import chain
 import duckdb
 from prometheus_client.core import Metric
 
-from poolwatch.api.database import beside, one_line
-from poolwatch.api.requests import Answerer
-from poolwatch.api.server import QueryServer
-from poolwatch.cli import pipeline_metrics
 from poolwatch.cli.archiving import Retention
-from poolwatch.cli.paging_metrics import PagingThresholds
-from poolwatch.cli.service import Service
-from poolwatch.cli.settings import Address, Settings
-from poolwatch.cli.tally import Tally
+from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import checked_sources, follower_for, is_file, name_schedds
 from poolwatch.cli.writing import database, warn_of_shared_schedds
+from poolwatch.database.opening import beside, one_line
+from poolwatch.database.read_only import reading
+from poolwatch.database.requests import Answerer
 from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.follower import Options
-from poolwatch.ingest.store import Store
+from poolwatch.ingest.follow.follower import Options
+from poolwatch.ingest.store.writer import Store
+from poolwatch.queries.metrics.collector import PoolCollector
 from poolwatch.queries.past import Memory
-from poolwatch.queries.pool_metrics import PoolCollector
-from poolwatch.queries.read_only import reading
+from poolwatch.service import pipeline_metrics
+from poolwatch.service.loop import Service
+from poolwatch.service.paging_metrics import PagingThresholds
+from poolwatch.service.query_server import QueryServer
+from poolwatch.service.settings import Address
+from poolwatch.service.tally import Tally
 
 DEFAULT_ADDRESS = Address("127.0.0.1", 9818)
 ONE_WRITER = "a database has one writer, so stop that one or give another --db"

@@ -8,7 +8,7 @@ import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
@@ -24,6 +24,7 @@ from pydantic import (
 
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.parsers.stamps import YEARS, stamp_reader
+from poolwatch.service.settings import Address, Name, Paging
 
 ENV_PREFIX = "POOLWATCH_"
 _VIEW_SETTINGS = {
@@ -42,11 +43,6 @@ _HINTS = {
     "topic_prefix": "use only letters, digits, dots, dashes and underscores",
     "memory_limit": "give a size, like 2GB",
 }
-
-
-class Address(NamedTuple):
-    host: str
-    port: int
 
 
 def _zone(name: Any) -> ZoneInfo:
@@ -96,7 +92,6 @@ def _listed(value: Any) -> Any:
     return [item for item in value.split(os.pathsep) if item] if isinstance(value, str) else value
 
 
-Name = Annotated[str, Field(min_length=1, max_length=200)]
 Paths = Annotated[list[str], BeforeValidator(_listed)]
 Share = Annotated[float, Field(gt=0, le=1)]
 
@@ -133,15 +128,6 @@ class Reservation(BaseModel):
     machines: Name
     attribute: Annotated[list[Name], BeforeValidator(_texts), Field(min_length=1)]
     values: Annotated[list[str], BeforeValidator(_texts), Field(min_length=1)]
-
-
-class Paging(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    group: Name
-    pool: Name = "*"
-    minutes: Annotated[float, Field(gt=0)]
-    cores: Annotated[float, Field(gt=0)]
 
 
 def _recipient(text: str) -> str:

@@ -3,17 +3,17 @@
 from contextlib import closing, suppress
 from functools import partial
 
-from poolwatch.cli import pipeline_metrics
-from poolwatch.cli.service import Service
 from poolwatch.cli.settings import Settings
-from poolwatch.cli.tally import Tally
 from poolwatch.cli.wiring import checked_sources, follower_for, is_file, name_schedds, require_logs
-from poolwatch.ingest.broker import Broker, Stopped
-from poolwatch.ingest.follower import Options
-from poolwatch.ingest.shipper import Shipper
-from poolwatch.ingest.shipper_state import ShipperState
+from poolwatch.ingest.follow.follower import Options
+from poolwatch.ingest.kafka.broker import Broker, Stopped
+from poolwatch.ingest.kafka.shipper import Shipper
+from poolwatch.ingest.kafka.shipper_state import ShipperState
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.wording import counted
+from poolwatch.service import pipeline_metrics
+from poolwatch.service.loop import Service
+from poolwatch.service.tally import Tally
 
 
 def broker_of(settings: Settings) -> Broker:

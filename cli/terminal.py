@@ -1,14 +1,9 @@
 """Messages for people, on standard error. Text from logs never reaches a terminal raw."""
 
 import logging
-import re
 import sys
 
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def escaped(text: str) -> str:
-    return _CONTROLS.sub(lambda control: control[0].encode("unicode_escape").decode(), text)
+from poolwatch.reports.escaping import escaped
 
 
 class _Handler(logging.Handler):

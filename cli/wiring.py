@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 
 from poolwatch.cli.settings import Settings
 from poolwatch.ingest.batch import Batch, Sink
-from poolwatch.ingest.finder import Source
-from poolwatch.ingest.follower import Follower, Options
+from poolwatch.ingest.follow.finder import Source
+from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.parsers.context import Site
 from poolwatch.parsers.errors import ExplainedError
 

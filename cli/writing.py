@@ -6,11 +6,11 @@ from contextlib import contextmanager
 
 import duckdb
 
-from poolwatch.api.client import connect_to_service
-from poolwatch.api.database import one_line, open_for_writing
 from poolwatch.cli.settings import Settings
+from poolwatch.database.client import connect_to_service
+from poolwatch.database.opening import one_line, open_for_writing
 from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.store import Store
+from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.statements import rows
 

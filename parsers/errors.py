@@ -3,3 +3,7 @@
 
 class ExplainedError(Exception):
     """Its message is one line that names the cause, and needs no traceback."""
+
+
+class QueryError(ExplainedError):
+    """A request that was refused or failed. Its message is one line."""

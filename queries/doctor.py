@@ -8,7 +8,7 @@ import duckdb
 
 from poolwatch.queries.period import Period
 from poolwatch.queries.statements import Row, prepare, rows
-from poolwatch.queries.units import evidence_of, units
+from poolwatch.queries.worded_query import evidence_of, units
 
 PERIOD_TABLES = "scope_to_period", "narrow_jobs", "report_runs", "report_jobs", "report_cycles"
 WEEK_SECONDS = 7 * 86_400

@@ -9,10 +9,10 @@ from typing import Literal
 import duckdb
 
 from poolwatch.parsers.context import dag_of
+from poolwatch.parsers.errors import QueryError
 from poolwatch.queries.doctor import PERIOD_TABLES
-from poolwatch.queries.read_only import QueryError
 from poolwatch.queries.statements import Row, prepare, rows, select, statement
-from poolwatch.queries.units import Unit, evidence_of
+from poolwatch.queries.worded_query import Unit, evidence_of
 
 Kind = Literal["job", "user", "group", "machine", "dag"]
 MAX_LINES = 200

@@ -2,10 +2,10 @@
 
 import json
 
-from poolwatch.api.client import ask
-from poolwatch.api.requests import DoctorRequest
 from poolwatch.cli.settings import Settings
-from poolwatch.ingest.follower import Options
+from poolwatch.database.client import ask
+from poolwatch.database.requests import DoctorRequest
+from poolwatch.ingest.follow.follower import Options
 from tests.support import CAPTURES, ZONES, event_log_header, job_event, load, submitted
 
 RESERVATIONS = [

@@ -9,7 +9,7 @@ from poolwatch.cli.diagnosing import findings_text
 from poolwatch.cli.dictionary import views
 from poolwatch.parsers.events import EVENT
 from poolwatch.queries.named_queries import named_queries
-from poolwatch.queries.units import units
+from poolwatch.queries.worded_query import units
 from tests.findings import EXAMPLES, findings
 from tests.support import CAPTURES
 

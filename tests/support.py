@@ -20,12 +20,12 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from poolwatch.api import QueryError, sql
-from poolwatch.api.client import ask
-from poolwatch.api.database import open_for_writing
-from poolwatch.api.requests import MetricsRequest
-from poolwatch.ingest.finder import Source
-from poolwatch.ingest.follower import Follower, Options
-from poolwatch.ingest.store import Store
+from poolwatch.database.client import ask
+from poolwatch.database.opening import open_for_writing
+from poolwatch.database.requests import MetricsRequest
+from poolwatch.ingest.follow.finder import Source
+from poolwatch.ingest.follow.follower import Follower, Options
+from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.context import Context, Site
 from poolwatch.parsers.recognise import HEAD_BYTES, make_parser, recognise
 from poolwatch.parsers.state import ParserState

@@ -8,11 +8,11 @@ import duckdb
 import pyarrow.dataset
 import pytest
 
-from poolwatch.api.database import open_for_writing
 from poolwatch.cli.reporting import figures
 from poolwatch.cli.settings import Settings
-from poolwatch.ingest import archive, schema
-from poolwatch.ingest.archive import archive_folder
+from poolwatch.database.opening import open_for_writing
+from poolwatch.ingest.store import archive, schema
+from poolwatch.ingest.store.archive import archive_folder
 from poolwatch.queries.period import Period
 from tests.support import (
     ANY_PORT,
@@ -109,7 +109,9 @@ def test_other_readers_find_each_row_once_under_its_day(days, logs):
 @pytest.mark.parametrize("step", ["_flush", "Archive._take_in", "Archive._expose"])
 def test_a_crash_at_any_step(days, step):
     if not (child := os.fork()):
-        pytest.MonkeyPatch().setattr(f"poolwatch.ingest.archive.{step}", lambda *_: os._exit(9))
+        pytest.MonkeyPatch().setattr(
+            f"poolwatch.ingest.store.archive.{step}", lambda *_: os._exit(9)
+        )
         try:
             move(days)
         finally:

@@ -11,13 +11,15 @@ from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.partitioner import murmur2
 
 from benchmarks.synthetic import job_records
-from poolwatch.api.database import open_for_writing
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.shipping import broker_of
-from poolwatch.ingest import backlog, batch, messages, records
-from poolwatch.ingest.consumer import Consumer
-from poolwatch.ingest.store import Store
-from poolwatch.ingest.workers import WorkerPool
+from poolwatch.database.opening import open_for_writing
+from poolwatch.ingest import batch
+from poolwatch.ingest.bulk import backlog
+from poolwatch.ingest.bulk.workers import WorkerPool
+from poolwatch.ingest.kafka import messages, records
+from poolwatch.ingest.kafka.consumer import Consumer
+from poolwatch.ingest.store.writer import Store
 from tests.support import CAPTURES, contents, count, jobs, load, parse, poolwatch, rows
 
 GOOD = json.loads(messages.encode(parse(jobs(9))[0]))

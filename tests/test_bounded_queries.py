@@ -9,17 +9,17 @@ from prometheus_client import generate_latest
 
 from benchmarks import pool
 from benchmarks.synthetic import START
-from poolwatch.api.database import open_for_writing
 from poolwatch.cli.reporting import figures
 from poolwatch.cli.settings import Settings
-from poolwatch.ingest.finder import Source
-from poolwatch.ingest.follower import Follower, Options
-from poolwatch.ingest.store import Store
-from poolwatch.queries import negotiator_metrics
+from poolwatch.database.opening import open_for_writing
+from poolwatch.database.read_only import reading
+from poolwatch.ingest.follow.finder import Source
+from poolwatch.ingest.follow.follower import Follower, Options
+from poolwatch.ingest.store.writer import Store
+from poolwatch.queries.metrics import negotiator as negotiator_metrics
+from poolwatch.queries.metrics.collector import PoolCollector
 from poolwatch.queries.past import Memory
 from poolwatch.queries.period import Period
-from poolwatch.queries.pool_metrics import PoolCollector
-from poolwatch.queries.read_only import reading
 from tests.support import (
     append,
     event_log_header,

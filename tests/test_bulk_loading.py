@@ -14,12 +14,12 @@ import pytest
 from pydantic import ValidationError
 
 from benchmarks.synthetic import daemon_line, job_records, negotiator_messages
-from poolwatch.api.database import drop_cache, open_for_writing
-from poolwatch.ingest import parallel
-from poolwatch.ingest.arrow import drafts_to_tables, to_tables
+from poolwatch.database.opening import drop_cache, open_for_writing
 from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.follower import Options
-from poolwatch.ingest.store import Store
+from poolwatch.ingest.bulk import parallel
+from poolwatch.ingest.follow.follower import Options
+from poolwatch.ingest.store.arrow import drafts_to_tables, to_tables
+from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers import job_log
 from poolwatch.parsers.drafts import Drafts
 from poolwatch.parsers.recognise import make_parser

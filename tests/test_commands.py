@@ -13,7 +13,7 @@ import duckdb
 import pyarrow.parquet
 import pytest
 
-from poolwatch.ingest import schema
+from poolwatch.ingest.store import schema
 from poolwatch.parsers.errors import ExplainedError
 from tests.kafka_node import free_port
 from tests.support import (

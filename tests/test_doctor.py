@@ -9,7 +9,7 @@ import pytest
 
 from poolwatch.cli.diagnosing import findings_text
 from poolwatch.parsers.dag_files import DagScripts, outputs
-from poolwatch.queries.units import units
+from poolwatch.queries.worded_query import units
 from tests import generated_docs
 from tests.findings import EXAMPLES, RESERVATIONS, black_hole, findings, subjects
 from tests.support import (

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from poolwatch.ingest.follower import Options
+from poolwatch.ingest.follow.follower import Options
 from tests.support import (
     CAPTURES,
     append,

@@ -12,8 +12,8 @@ from contextlib import closing
 
 import pytest
 
-from poolwatch.ingest.finder import Source
-from poolwatch.ingest.follower import Follower, Options
+from poolwatch.ingest.follow.finder import Source
+from poolwatch.ingest.follow.follower import Follower, Options
 from tests.support import (
     CAPTURES,
     append,

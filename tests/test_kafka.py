@@ -11,9 +11,9 @@ import pytest
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 
 from benchmarks.synthetic import job_records
-from poolwatch.api.database import open_for_writing
+from poolwatch.database.opening import open_for_writing
 from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.store import Store
+from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.events import event_id
 from poolwatch.parsers.events.pipeline import Unparsed
 from tests.generated_docs import DOCS

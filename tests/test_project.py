@@ -13,7 +13,7 @@ import typer.main
 
 from poolwatch.cli.main import app
 from poolwatch.cli.settings import Settings
-from poolwatch.ingest import schema
+from poolwatch.ingest.store import schema
 from poolwatch.parsers.events import EVENT, FAMILIES, Event, family_of
 from tests import generated_docs
 from tests.support import CAPTURES, ROOT, load, rows
@@ -77,7 +77,10 @@ def test_every_view_is_documented(db, logs):
 
 
 def test_every_metric_is_documented():
-    source = "".join(path.read_text() for path in ROOT.glob("[cq]*/*_metrics.py"))
+    source = "".join(
+        path.read_text()
+        for path in (*ROOT.glob("service/*.py"), *ROOT.glob("queries/metrics/*.py"))
+    )
     names = re.findall(r'"((?:htcondor|poolwatch)_\w+)"', source)
     assert len(names) > 10
     assert [name for name in names if f"`{name}" not in page("metrics.md")] == []

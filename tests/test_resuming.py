@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from benchmarks.synthetic import daemon_line, job_records, negotiator_messages
-from poolwatch.ingest import parallel
-from poolwatch.ingest.finder import Source
-from poolwatch.ingest.follower import Follower, Options
+from poolwatch.ingest.bulk import parallel
+from poolwatch.ingest.follow.finder import Source
+from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.parsers import job_log
 from poolwatch.parsers.events.pipeline import Retraction
 from poolwatch.parsers.recognise import make_parser

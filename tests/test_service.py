@@ -11,8 +11,8 @@ import pytest
 
 from benchmarks.synthetic import job_records
 from poolwatch.api import QueryError, sql
-from poolwatch.cli.service import Service
 from poolwatch.parsers.errors import ExplainedError
+from poolwatch.service.loop import Service
 from tests.support import (
     ANY_PORT,
     CAPTURES,

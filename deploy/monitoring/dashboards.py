@@ -17,7 +17,7 @@ from grafana_foundation_sdk.models.dashboard import (
 from deploy.monitoring.alerts import LAST_CYCLE, SILENT_SECONDS, STARVED_SECONDS, deficit
 from deploy.monitoring.grafana_rules import DATA_SOURCE_UID
 from deploy.monitoring.panels import DATA_SOURCE, figure, graph, listing, timeline
-from poolwatch.queries.activity_metrics import RECENT_SECONDS
+from poolwatch.queries.metrics.activity import RECENT_SECONDS
 from poolwatch.queries.wording import CAUSES
 
 POOL = 'pool=~"$pool"'

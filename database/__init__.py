@@ -1,0 +1,1 @@
+"""One database: opening, refreshing, backing up, locking down and answering for it."""

@@ -1,0 +1,72 @@
+"""Gets a request answered: by the service if one holds the database, else from the file."""
+
+import socket
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import pyarrow as pa
+
+from poolwatch.database import wire
+from poolwatch.database.opening import LOCK_WAIT_SECONDS, Locked, open_for_reading
+from poolwatch.database.requests import Answerer, Request, SqlRequest
+from poolwatch.parsers.errors import QueryError
+
+# DuckDB shares one instance of a file within a process, and it can be locked down only once.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def ask(db: Path, request: Request, scratch_in: Path | None = None) -> Iterator[bytes]:
+    # A service that is starting or stopping holds the file for a moment without answering.
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while True:
+        if service := connect_to_service(db):
+            yield from _ask_service(service, request)
+            return
+        try:
+            with _ONE_AT_A_TIME, tempfile.TemporaryDirectory(dir=scratch_in) as scratch:
+                with open_for_reading(db, Path(scratch)) as connection:
+                    yield from Answerer(connection, Path(scratch)).answer(request)
+                return
+        except Locked as error:
+            if time.monotonic() > deadline:
+                raise QueryError(
+                    f"{error}, which serves no queries; try again when it ends"
+                ) from None
+            time.sleep(0.1)
+
+
+def ask_for_table(db: Path, request: SqlRequest) -> pa.Table:
+    return pa.ipc.open_stream(b"".join(ask(db, request))).read_all()
+
+
+def connect_to_service(db: Path) -> socket.socket | None:
+    if not wire.socket_path(db).is_socket():
+        return None
+    service = socket.socket(socket.AF_UNIX)
+    try:
+        with wire.address(db) as address:
+            service.connect(address)
+    except OSError as error:
+        service.close()
+        if isinstance(error, ConnectionError | FileNotFoundError):
+            return None
+        raise QueryError(
+            f"cannot reach the service at {wire.socket_path(db)}: {error.strerror}"
+        ) from None
+    return service
+
+
+def _ask_service(service: socket.socket, request: Request) -> Iterator[bytes]:
+    with closing(service), service.makefile("rb") as stream:
+        line = request.model_dump_json().encode() + b"\n"
+        if len(line) > wire.MAX_REQUEST_BYTES:
+            raise QueryError(f"the query is longer than {wire.MAX_REQUEST_BYTES >> 20} MiB")
+        try:
+            service.sendall(line)
+            yield from wire.read_frames(stream)
+        except ConnectionError:
+            raise QueryError("the service stopped before it had answered") from None

@@ -1,0 +1,125 @@
+"""Opens the database with its tables and views up to date."""
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import duckdb
+
+from poolwatch.database import catalogue
+from poolwatch.database.read_only import lock_down
+from poolwatch.ingest.statements import statement
+from poolwatch.ingest.store import schema
+from poolwatch.ingest.store.archive import Archive, archive_folder
+from poolwatch.parsers.errors import ExplainedError, QueryError
+
+# A reader or a service that is stopping lets go within this time.
+LOCK_WAIT_SECONDS = 3.0
+# What `drop_cache` leaves in memory.
+KEPT_CACHE = "48MB"
+_CONFIG = {
+    "autoinstall_known_extensions": False,
+    "python_enable_replacements": False,
+    # For new files. Most columns are NULL in most rows, and small blocks waste less on those.
+    "default_block_size": 64 * 1024,
+}
+
+
+class Locked(QueryError):
+    """Another process holds the database."""
+
+
+def beside(db: Path, suffix: str) -> Path:
+    return Path(os.path.realpath(db) + suffix)
+
+
+def require_database(db: Path) -> None:
+    if not db.exists():
+        raise QueryError(f"there is no database at {db}; `poolwatch load` makes one")
+
+
+@contextmanager
+def open_for_writing(
+    db: Path, memory_limit: str | None = None, *, forget_missing_archive: bool = False
+) -> Iterator[duckdb.DuckDBPyConnection]:
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while True:
+        try:
+            connection = _connect(db, read_only=False, memory_limit=memory_limit)
+            break
+        except Locked:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.1)
+    with connection:
+        schema.migrate(connection)
+        archive = Archive(connection, db)
+        if not forget_missing_archive:
+            archive.require_files()
+        if forget_missing_archive or archive.has_moved():
+            try:
+                archive.relocate(forget_missing=forget_missing_archive)
+            except duckdb.Error as error:
+                raise QueryError(f"cannot read the archive: {one_line(error)}") from None
+        if not catalogue.is_current(connection):
+            with schema.transaction(connection):
+                catalogue.install(connection)
+        # A backup that a crash interrupted.
+        shutil.rmtree(beside(db, ".backup"), ignore_errors=True)
+        connection.execute(statement("allow_dropping_cache"))
+        lock_down(connection, beside(db, ".backup"), archive_folder(db))
+        yield connection
+
+
+@contextmanager
+def open_for_reading(db: Path, scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    require_database(db)
+    with _connect(db, read_only=True) as connection:
+        try:
+            if is_current := schema.is_current(connection):
+                archive = Archive(connection, db)
+                archive.require_files()
+                is_current = catalogue.is_current(connection) and not archive.has_moved()
+        except ExplainedError as error:
+            raise QueryError(f"{db}: {error}") from None
+        if is_current:
+            lock_down(connection, scratch, archive_folder(db))
+            yield connection
+            return
+    # An older release wrote it or it has moved, and opening it for writing mends that.
+    with open_for_writing(db):
+        pass
+    with open_for_reading(db, scratch) as connection:
+        yield connection
+
+
+def drop_cache(connection: duckdb.DuckDBPyConnection, memory_limit: str) -> None:
+    """DuckDB keeps all that it has written in memory, until its limit makes it let go."""
+    with suppress(duckdb.OutOfMemoryException):
+        connection.execute(statement("set_memory_limit"), {"limit": KEPT_CACHE})
+    connection.execute(statement("set_memory_limit"), {"limit": memory_limit})
+
+
+def _connect(
+    db: Path, *, read_only: bool, memory_limit: str | None = None
+) -> duckdb.DuckDBPyConnection:
+    config = _CONFIG | ({"memory_limit": memory_limit} if memory_limit else {})
+    try:
+        # An absolute path, so that no name is taken for a URL or for ":memory:".
+        return duckdb.connect(os.path.abspath(db), read_only, config)  # type: ignore[arg-type]
+    except duckdb.Error as error:
+        if "Could not set lock" not in str(error):
+            raise QueryError(f"cannot open the database {db}: {one_line(error)}") from None
+        holder = re.search(r"PID \d+", str(error))
+        raise Locked(
+            f"{db} is in use by another process ({holder[0] if holder else 'PID unknown'})"
+        ) from None
+
+
+def one_line(error: Exception) -> str:
+    """DuckDB's message without the excerpt of the query that it ends with."""
+    return " ".join(re.split(r"\n+LINE \d+:", str(error))[0].split())

@@ -1,0 +1,158 @@
+"""What the reading commands ask for, and the answers. A service and a lone command share them."""
+
+import io
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+import duckdb
+import pyarrow as pa
+from pydantic import BaseModel, Field, TypeAdapter
+from pydantic_core import to_json
+
+from poolwatch.database import read_only
+from poolwatch.database.backup import backup
+from poolwatch.database.opening import one_line
+from poolwatch.parsers.errors import QueryError
+from poolwatch.queries.period import Period
+from poolwatch.queries.statements import rows
+
+BATCH_ROWS = 8192
+
+Parameter = str | int | float | bool | datetime | date | None
+
+
+class SqlRequest(BaseModel):
+    kind: Literal["sql"] = "sql"
+    query: str
+    parameters: dict[str, Parameter] = {}
+    variables: dict[str, str] = {}
+
+
+class MetricsRequest(BaseModel):
+    kind: Literal["metrics"] = "metrics"
+    at: float | None = None
+    pool: str | None = None
+    variables: dict[str, str] = {}
+
+
+class ReportRequest(BaseModel):
+    kind: Literal["report"] = "report"
+    period: Period
+    pool: str | None = None
+    group: str | None = None
+    variables: dict[str, str] = {}
+
+
+class DoctorRequest(BaseModel):
+    kind: Literal["doctor"] = "doctor"
+    period: Period | None = None
+    pool: str | None = None
+    variables: dict[str, str] = {}
+
+
+class ExplainRequest(BaseModel):
+    kind: Literal["explain"] = "explain"
+    what: Literal["job", "user", "group", "machine", "dag"]
+    name: str
+    pool: str | None = None
+    schedd: str | None = None
+    variables: dict[str, str] = {}
+
+
+class BackupRequest(BaseModel):
+    kind: Literal["backup"] = "backup"
+
+
+Request = Annotated[
+    SqlRequest | MetricsRequest | ReportRequest | DoctorRequest | ExplainRequest | BackupRequest,
+    Field(discriminator="kind"),
+]
+REQUEST: TypeAdapter[Request] = TypeAdapter(Request)
+
+
+@dataclass(frozen=True)
+class Answerer:
+    connection: duckdb.DuckDBPyConnection
+    scratch: Path
+    schedds: Sequence[tuple[str, str]] = ()
+    max_rows: int | None = None
+    # Is given each session while it works, and may interrupt it.
+    supervise: Callable[[duckdb.DuckDBPyConnection], AbstractContextManager[object]] = nullcontext
+
+    def answer(self, request: Request) -> Generator[bytes, None, None]:
+        try:
+            if isinstance(request, BackupRequest):
+                yield from backup(self.connection, self.scratch)
+                return
+            with (
+                read_only.reading(self.connection, request.variables) as session,
+                self.supervise(session),
+            ):
+                if isinstance(request, MetricsRequest | DoctorRequest) and request.pool:
+                    self._require_pool(session, request.pool)
+                if isinstance(request, SqlRequest):
+                    yield from self._sql(session, request)
+                elif isinstance(request, MetricsRequest):
+                    yield self._metrics(session, request)
+                else:
+                    yield to_json(_document(session, request), inf_nan_mode="null")
+        except (duckdb.Error, pa.ArrowException, OSError) as error:
+            raise QueryError(one_line(error)) from error
+
+    def _require_pool(self, session: duckdb.DuckDBPyConnection, pool: str) -> None:
+        """A misspelt pool must not look like a healthy one."""
+        known = {row["pool"] for row in rows(session, "pools")} | {name for name, _ in self.schedds}
+        if pool not in known:
+            raise QueryError(
+                f"no pool is named {pool}; there are: {', '.join(sorted(known)) or 'none'}"
+            )
+
+    def _sql(self, session: duckdb.DuckDBPyConnection, request: SqlRequest) -> Iterator[bytes]:
+        """An Arrow IPC stream, sent as it is computed, so a large result takes little memory."""
+        read_only.check(session, request.query)
+        batches = session.sql(request.query, params=request.parameters).to_arrow_reader(BATCH_ROWS)
+        buffer, row_count = io.BytesIO(), 0
+        with pa.ipc.new_stream(buffer, batches.schema) as stream:
+            for batch in batches:
+                row_count += batch.num_rows
+                if self.max_rows and row_count > self.max_rows:
+                    raise QueryError(
+                        f"the result has over {self.max_rows:,} rows, the service's limit"
+                        " (query_rows); narrow the query, or run it on a backup"
+                    )
+                stream.write_batch(batch)
+                yield buffer.getvalue()
+                buffer.seek(0)
+                buffer.truncate()
+        yield buffer.getvalue()
+
+    def _metrics(self, session: duckdb.DuckDBPyConnection, request: MetricsRequest) -> bytes:
+        # Imported here, as `sql` starts quicker without them.
+        from prometheus_client import generate_latest
+
+        from poolwatch.queries.metrics.collector import PoolCollector
+
+        collector = PoolCollector(
+            session, at=request.at, only_pool=request.pool, schedds=self.schedds
+        )
+        return generate_latest(collector)
+
+
+def _document(
+    session: duckdb.DuckDBPyConnection, request: ReportRequest | DoctorRequest | ExplainRequest
+) -> object:
+    from poolwatch.queries.doctor import examine
+    from poolwatch.queries.explain import explain
+    from poolwatch.queries.report import Report
+
+    match request:
+        case ReportRequest():
+            return Report(session, request.period, request.pool, request.group).figures(time.time())
+        case DoctorRequest():
+            return examine(session, request.period, request.pool, time.time())
+    return explain(session, request.what, request.name, request.pool, request.schedd)

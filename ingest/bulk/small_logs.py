@@ -1,0 +1,46 @@
+"""A worker's way through many small job logs, such as one for each job."""
+
+from contextlib import suppress
+
+from pydantic import ValidationError
+
+from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.follow.finder import Source
+from poolwatch.ingest.follow.log_file import LogFile
+from poolwatch.ingest.follow.positions import as_saved, new_position
+from poolwatch.ingest.follow.reader import Reader
+from poolwatch.ingest.follow.tracker import SmallLogs
+from poolwatch.ingest.store.arrow import drafts_to_tables
+from poolwatch.parsers.drafts import Drafts
+
+_RECORD_ENDS = (b"\n...\n", b"\n}\n", b"\n</c>\n")
+
+
+def read_small_logs(files: list[tuple[str, Source]]) -> SmallLogs:
+    """Leaves out whatever takes more care: archives, errors and unfinished records."""
+    with suppress(ValidationError):
+        return _read_all(files, Drafts())
+    return _read_all(files, None)
+
+
+def _read_all(files: list[tuple[str, Source]], drafts: Drafts | None) -> SmallLogs:
+    read = SmallLogs(Batch(), {})
+    for path, source in files:
+        with suppress(OSError), LogFile(path, source.guard) as file:
+            _read(file, source, drafts, read)
+    read.batch.tables = drafts_to_tables(drafts) if drafts else []
+    return read
+
+
+def _read(file: LogFile, source: Source, drafts: Drafts | None, read: SmallLogs) -> None:
+    identity = source.identify(file)
+    if identity is None:
+        read.other_files[file.path] = file.opened
+    elif identity.origin in ("user_log", "nodes_log") and file.tail().endswith(_RECORD_ENDS):
+        position = new_position(file, identity, source)
+        reader = Reader(file, position, source.site, live=False, drafts=drafts)
+        parsed = reader.next_batch(up_to=file.opened.st_size + 1)
+        # If it has just grown, its drafts land all the same, and are repeats when it is read again.
+        if position.caught_up_at and not position.tentative:
+            read.batch.extend(Batch(parsed.events, log_bytes=parsed.consumed))
+            read.batch.checkpoints[position.key] = as_saved(position)

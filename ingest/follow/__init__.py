@@ -1,0 +1,1 @@
+"""Finds logs, and follows them through growth and rotation."""

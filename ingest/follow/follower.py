@@ -1,0 +1,159 @@
+"""Follows files through growth, rotation, copying and deletion, and yields their events."""
+
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.follow.dag_watch import DagWatch
+from poolwatch.ingest.follow.finder import Source
+from poolwatch.ingest.follow.open_files import OpenFiles, ReadMost, Steps
+from poolwatch.ingest.follow.positions import Ledger, Position
+from poolwatch.ingest.follow.rotation import Neighbours, live_name
+from poolwatch.ingest.follow.scanner import Change, Scanner
+from poolwatch.ingest.follow.script_details import ScriptDetails
+from poolwatch.ingest.follow.tracker import SmallLogs, Tracker
+
+POLL_SECONDS = 0.25
+# How long a file that left its path gets to turn up under another.
+GRACE_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Options:
+    # Whether polls will go on. If not, nothing is worth waiting for.
+    live: bool = False
+    # Whether naming a pool-wide log also means its rotated files.
+    with_rotated: bool = False
+    dag_roots: Sequence[Path] = ()
+    # Whether the output of failed scripts, which can hold secrets, goes into events.
+    script_output: bool = True
+    # Closing a database file would release this process's lock on it, so it is never opened.
+    is_ours: Callable[[os.stat_result], bool] = lambda _: False
+    # A quicker way through the bulk of a large file.
+    read_most: ReadMost = lambda *_: ()
+    # A quicker way through many small ones that are new.
+    read_small: Callable[[list[Change]], Iterable[SmallLogs]] = lambda _: ()
+
+
+class Follower:
+    def __init__(
+        self, sources: Sequence[Source], checkpoints: Mapping[str, str], options: Options
+    ) -> None:
+        self.sources, self._options = sources, options
+        self.ledger = Ledger(checkpoints)
+        self.dags = DagWatch(options.dag_roots, sources, checkpoints)
+        self.scanner = Scanner(options.is_ours, self.dags.recheck)
+        details = ScriptDetails(options.dag_roots, with_output=options.script_output)
+        self._open = OpenFiles(
+            self.ledger, self.scanner, self.dags, options.read_most, details, live=options.live
+        )
+        self._tracker = Tracker(
+            self.ledger, self.scanner, self._open, with_rotated=options.with_rotated
+        )
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"chatter": self._open.chatter, "rewrites": self._tracker.rewrites}
+
+    def close(self) -> None:
+        self._open.close_all()
+
+    def poll(self) -> Iterator[Batch]:
+        """Read what is new. The batches must be written in order, and none left out."""
+        batch = Batch()
+        for step in self._steps():
+            batch.extend(step)
+            if batch.is_full:
+                yield self._with_positions(batch)
+                batch = Batch()
+        if self._with_positions(batch) != Batch():
+            yield batch
+
+    def to_end(self) -> Iterator[Batch]:
+        yield from self.poll()
+        while self.dags.has_news:
+            yield from self.poll()
+
+    def pause(self) -> float:
+        """How long to wait before the next poll."""
+        return 0 if self._open.is_behind or self.dags.has_news else POLL_SECONDS
+
+    def positions(self) -> list[Position]:
+        """Those of the files that the sources cover."""
+        return [
+            position
+            for position in list(self.ledger.positions.values())
+            if self._tracker.source_of(position)
+        ]
+
+    def bytes_behind(self) -> Counter[str]:
+        """What is written and not yet read, by source. Another thread may ask."""
+        behind = Counter(dict.fromkeys((source.pattern for source in self.sources), 0))
+        for path, source, found in self.scanner.outstanding():
+            position = self.ledger.at(path, source.site.pool)
+            read = position.offset if position and position.inode == found.st_ino else 0
+            behind["dag_roots" if source.guard else source.pattern] += max(0, found.st_size - read)
+        return behind
+
+    def _with_positions(self, batch: Batch) -> Batch:
+        batch.checkpoints |= self.ledger.take_changes() | self.dags.take_changes()
+        return batch
+
+    def _steps(self) -> Steps:
+        self._open.is_behind = False
+        if self.scanner.is_due or self.dags.has_news or not self._options.live:
+            yield Batch(self.dags.check())
+            changes = self._scan()
+        else:
+            changes = self.scanner.glance()
+        changes.sort(key=lambda change: change.path)
+        strangers = yield from self._read_known(changes)
+        adopted: set[str] = set()
+        new = [change for change in changes if change.path in strangers]
+        for read in self._options.read_small(new):
+            yield from self._tracker.adopt_read(read, adopted)
+        for path, source in strangers.items():
+            if path not in adopted:
+                yield from self._tracker.adopt(path, source, adopted)
+        yield from self._retire_lost()
+        self._open.close_idle()
+
+    def _scan(self) -> list[Change]:
+        found = self.dags.sources()
+        self._tracker.in_scope = {source.pattern: source for source in (*found, *self.sources)}
+        known = {}
+        for position in list(self.ledger.positions.values()):
+            if source := self._tracker.source_of(position):
+                known[position.path] = source
+            elif not os.path.lexists(position.path):
+                self.ledger.lose(position)
+        return self.scanner.scan([*self.sources, *found], known)
+
+    def _read_known(self, changes: list[Change]) -> Generator[Batch, None, dict[str, Source]]:
+        """Returns the files that are new at their path, and those that a lost one may now be."""
+        strangers: dict[str, Source] = {}
+        neighbours = Neighbours()
+        for change in changes:
+            path, source, found = change
+            position = self.ledger.at(path, source.site.pool)
+            if position and (yield from self._tracker.read_in_place(position, change)):
+                continue
+            if found:
+                strangers[path] = source
+            if position and path == live_name(path) and not source.guard:
+                strangers |= {
+                    p: source for p in neighbours.of(path) if p not in self.scanner.sources
+                }
+        return strangers
+
+    def _retire_lost(self) -> Steps:
+        for key, since in list(self.ledger.lost.items()):
+            was_sought = (
+                self.scanner.last_full_scan > since and time.monotonic() - since > GRACE_SECONDS
+            )
+            if was_sought or not self._options.live:
+                yield from self._tracker.retire(self.ledger.positions[key])

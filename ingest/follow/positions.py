@@ -1,0 +1,248 @@
+"""How far each file has been read, and which file on disk a saved position belongs to."""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from hashlib import blake2b
+from typing import Annotated
+from urllib.parse import quote, unquote
+
+from pydantic import AfterValidator, PlainSerializer, TypeAdapter
+
+from poolwatch.ingest.follow.finder import Source
+from poolwatch.ingest.follow.log_file import LogFile
+from poolwatch.parsers.context import Site
+from poolwatch.parsers.events.base import Origin
+from poolwatch.parsers.recognise import Identity
+from poolwatch.parsers.state import ParserState
+
+PREFIX = "file:"
+TAIL_BYTES = 1024
+
+# File names are bytes, and JSON holds only text.
+SavedPath = Annotated[
+    str,
+    PlainSerializer(lambda path: quote(path, errors="surrogateescape")),
+    AfterValidator(lambda saved: unquote(saved, errors="surrogateescape")),
+]
+# No device number: that changes when a file system is mounted again.
+Signature = tuple[int, int, int]
+
+
+def signature(found: os.stat_result) -> Signature:
+    return found.st_ino, found.st_size, found.st_mtime_ns
+
+
+def tail_hash(tail: bytes) -> str:
+    return blake2b(tail, digest_size=10).hexdigest()
+
+
+@dataclass(slots=True)
+class Position:
+    key: str
+    pattern: SavedPath
+    path: SavedPath
+    inode: int
+    file_id: str
+    origin: Origin
+    pool: str
+    schedd: str
+    zone: str
+    year: int | None = None
+    stable_from: int = 0
+    offset: int = 0
+    tail_hash: str = tail_hash(b"")
+    # The file as it was when nothing was left to read.
+    caught_up_at: Signature | None = None
+    behind: bool = False
+    # Rotation has ended the file, and it was read to that end.
+    sealed: bool = False
+    # Events taken from a last line that has no newline yet: their offsets by id.
+    tentative: dict[str, int] = field(default_factory=dict)
+    state: ParserState = field(default_factory=ParserState)
+
+    @property
+    def tail_start(self) -> int:
+        return min(self.offset, max(self.stable_from, self.offset - TAIL_BYTES))
+
+    @property
+    def expects_more(self) -> bool:
+        """Whether records are lost if the file goes away now."""
+        if self.sealed:
+            return False
+        return self.behind or self.origin in ("event_log", "history") or self.state.open_work > 0
+
+    def afresh_at(self, offset: int, state: ParserState) -> "Position":
+        """A position further on, with nothing known of the bytes before it."""
+        return replace(
+            self,
+            offset=offset,
+            stable_from=offset,
+            tail_hash=tail_hash(b""),
+            tentative={},
+            state=state,
+        )
+
+    def is_covered_by(self, copy: "Position", source: Source) -> bool:
+        """Whether all that was read here lives on in another file."""
+        if (copy.pool, copy.schedd) != (self.pool, self.schedd):
+            return False
+        try:
+            with LogFile(copy.path, source.guard) as file:
+                return self.continues_in(file)
+        except OSError:
+            return copy.offset >= self.offset
+
+    def continues_in(self, file: LogFile) -> bool:
+        tail = file.read(self.tail_start, self.offset - self.tail_start)
+        return tail_hash(tail) == self.tail_hash
+
+    def use_site(self, site: Site) -> bool:
+        """Adopt the site's settings, and say whether they differ from those used so far."""
+        before = self.schedd, self.zone, self.year
+        self.schedd, self.zone, self.year = site.schedd, site.zone.key, site.year or self.year
+        if self.origin in ("negotiator_log", "match_log"):
+            return before[1:] != (self.zone, self.year)
+        return before != (self.schedd, self.zone, self.year)
+
+
+_POSITION = TypeAdapter(Position)
+
+
+def as_saved(position: Position) -> str:
+    return _POSITION.dump_json(position, exclude_defaults=True).decode()
+
+
+def restored(saved: str) -> Position:
+    return _POSITION.validate_json(saved)
+
+
+class Ledger:
+    """The positions, and which of them have changed since they were last saved."""
+
+    def __init__(self, checkpoints: Mapping[str, str]) -> None:
+        self.positions: dict[str, Position] = {}
+        # Positions whose file is no longer at their path, and when that was noticed.
+        self.lost: dict[str, float] = {}
+        self._at: dict[tuple[str, str], Position] = {}
+        self._by_file_id: dict[str, list[Position]] = defaultdict(list)
+        self._changed: set[str] = set()
+        for key, saved in checkpoints.items():
+            if key.startswith(PREFIX):
+                self.add(restored(saved))
+
+    def at(self, path: str, pool: str) -> Position | None:
+        return self._at.get((path, pool))
+
+    def with_file_id(self, file_id: str) -> list[Position]:
+        return self._by_file_id.get(file_id, [])
+
+    def last_lost_at(self, path: str, pool: str) -> Position | None:
+        lost = (self.positions[key] for key in reversed(self.lost))
+        return next((gone for gone in lost if (gone.path, gone.pool) == (path, pool)), None)
+
+    def claim(self, file: LogFile, identity: Identity, site: Site) -> Position | None:
+        """Give the file the position that it carries on, under whatever name that was reached."""
+        own = self.at(file.path, site.pool)
+        candidates = sorted(
+            self.with_file_id(identity.file_id),
+            key=lambda position: (position.inode != file.opened.st_ino, position is not own),
+        )
+        for position in candidates:
+            same_file = position.inode == file.opened.st_ino or position.path == file.path
+            if (
+                position.pool == site.pool
+                and (same_file or position.schedd == site.schedd)
+                and (position is own or self._is_homeless(position))
+                and position.continues_in(file)
+            ):
+                self._settle(position, file)
+                return position
+        return None
+
+    def could_claim(self, new: Position) -> bool:
+        """Whether the file of a position made elsewhere may be carrying on one of these."""
+        alike = self.with_file_id(new.file_id)
+        return self.at(new.path, new.pool) is not None or any(map(self._is_homeless, alike))
+
+    def _is_homeless(self, position: Position) -> bool:
+        """Two files that exist at once are two logs, however alike they begin."""
+        if position.key in self.lost:
+            return True
+        with suppress(OSError):
+            return os.stat(position.path).st_ino != position.inode
+        return True
+
+    def create(
+        self, file: LogFile, identity: Identity, source: Source, state: ParserState
+    ) -> Position:
+        position = new_position(file, identity, source)
+        position.state = state
+        self.add(position)
+        self._settle(position, file)
+        return position
+
+    def _settle(self, position: Position, file: LogFile) -> None:
+        self._leave_path(position)
+        self.lost.pop(position.key, None)
+        if displaced := self.at(file.path, position.pool):
+            self.lose(displaced)
+        if (position.path, position.inode) != (file.path, file.opened.st_ino):
+            position.path, position.inode = file.path, file.opened.st_ino
+            self.touch(position)
+        self._at[position.path, position.pool] = position
+
+    def lose(self, position: Position) -> None:
+        self._leave_path(position)
+        self.lost.setdefault(position.key, time.monotonic())
+
+    def remove(self, position: Position) -> None:
+        self._leave_path(position)
+        self.lost.pop(position.key, None)
+        del self.positions[position.key]
+        self._by_file_id[position.file_id].remove(position)
+        if not self._by_file_id[position.file_id]:
+            del self._by_file_id[position.file_id]
+        self.touch(position)
+
+    def touch(self, position: Position) -> None:
+        self._changed.add(position.key)
+
+    def take_changes(self) -> dict[str, str | None]:
+        changed, self._changed = self._changed, set()
+        return {key: self._saved(key) for key in changed}
+
+    def _saved(self, key: str) -> str | None:
+        position = self.positions.get(key)
+        return as_saved(position) if position else None
+
+    def add(self, position: Position) -> None:
+        self.positions[position.key] = position
+        self._by_file_id[position.file_id].append(position)
+        # Of two saved for one path, the file itself will show which is still there.
+        if self._at.setdefault((position.path, position.pool), position) is not position:
+            self.lose(position)
+
+    def _leave_path(self, position: Position) -> None:
+        if self.at(position.path, position.pool) is position:
+            del self._at[position.path, position.pool]
+
+
+def new_position(file: LogFile, identity: Identity, source: Source) -> Position:
+    site = source.site
+    return Position(
+        key=PREFIX + os.urandom(16).hex(),
+        pattern=source.pattern,
+        path=file.path,
+        inode=file.opened.st_ino,
+        file_id=identity.file_id,
+        origin=identity.origin,
+        pool=site.pool,
+        schedd=site.schedd,
+        zone=site.zone.key,
+        year=site.year,
+        stable_from=identity.stable_from,
+    )

@@ -1,0 +1,1 @@
+"""Sends events to Kafka, and reads them back."""

@@ -1,0 +1,1 @@
+"""Owns the event tables: their migrations, their one writer and their archive."""

@@ -1,0 +1,163 @@
+"""Moves old events to Parquet files, where the views and the search for repeats still find them."""
+
+import glob
+import logging
+import os
+import uuid
+from collections.abc import Iterator
+from datetime import date, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+
+from poolwatch.ingest.statements import statement
+from poolwatch.ingest.store.schema import transaction
+from poolwatch.parsers.errors import ExplainedError
+
+# Gaps, damaged records and retractions are few, and stay.
+FAMILIES = ("jobs", "negotiator", "dagman", "history")
+_AS_TEXT = ("UUID", "JSON")
+_RESYNC = "or have `poolwatch archive --resync` take the folder as it is"
+
+log = logging.getLogger(__name__)
+
+
+class Listed(NamedTuple):
+    family: str
+    folder: str
+    name: str
+    last_at: datetime
+
+
+def archive_folder(db: Path) -> Path:
+    """It may be a link to other storage."""
+    return Path(f"{db.resolve()}.archive").resolve()
+
+
+class Archive:
+    """The database lists the files that count. Files never change, and none is ever deleted."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, db: Path) -> None:
+        self._connection, self._db, self._folder = connection, db, archive_folder(db)
+
+    def require_files(self) -> None:
+        for file in self._listed():
+            if not (self._folder / file.name).exists():
+                raise ExplainedError(
+                    f"the archive lacks {self._folder / file.name}; bring it back, {_RESYNC}"
+                )
+
+    def has_moved(self) -> bool:
+        return any(file.folder != str(self._folder) for file in self._listed())
+
+    def relocate(self, *, forget_missing: bool = False) -> None:
+        """Point the views at the folder where it is now."""
+        with transaction(self._connection):
+            for file in self._listed():
+                if forget_missing and not (self._folder / file.name).exists():
+                    self._connection.execute(statement("unlist_archive_file"), {"name": file.name})
+                    log.warning("the events of %s no longer count", self._folder / file.name)
+            self._connection.execute(statement("move_archive"), {"folder": str(self._folder)})
+            for family in FAMILIES:
+                self._expose(family)
+
+    def move(self, before: datetime, *, trust_strangers: bool = False) -> Iterator[int]:
+        """Archive the events before that time. Yields the number in each file.
+
+        1. A day's rows are written under a hidden name, flushed, and renamed.
+        2. One transaction lists the file, deletes its rows and renews the view.
+
+        A crash between the two leaves a file that is not listed, and the next move begins with it.
+        """
+        listed = {file.name for file in self._listed()}
+        for family in FAMILIES:
+            for path in sorted(self._folder.glob(f"{family}/date=*/*.parquet")):
+                if str(path.relative_to(self._folder)) not in listed:
+                    yield self._take_in(family, path, trust_strangers)
+            days = statement("archive_days").format(family=family)
+            for (day,) in self._connection.execute(days, {"before": before}).fetchall():
+                yield self._take_in(family, self._write(family, day, before), False)
+
+    def _write(self, family: str, day: date, before: datetime) -> Path:
+        # Spark and Trino pass over names that begin with a dot.
+        unfinished = self._folder / ".unfinished"
+        path = self._folder / family / f"date={day}" / f"{uuid.uuid4().hex}.parquet"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        columns = ", ".join(
+            f'"{name}"::{"VARCHAR" if kind in _AS_TEXT else kind} as "{name}"'
+            for name, kind in self._columns(family)
+        )
+        self._connection.execute(
+            statement("archive_day").format(family=family, columns=columns),
+            {"day": day, "before": before, "path": str(unfinished)},
+        )
+        unfinished.chmod(self._db.stat().st_mode & 0o666)
+        _flush(unfinished)
+        unfinished.rename(path)
+        for folder in path.parents[:4]:
+            _flush(folder)
+        return path
+
+    def _take_in(self, family: str, path: Path, trust_strangers: bool) -> int:
+        file = {"path": _unglobbed(path)}
+        name = str(path.relative_to(self._folder))
+        with transaction(self._connection):
+            [(events,)] = self._connection.execute(
+                statement("list_archive_file"),
+                file | {"family": family, "folder": str(self._folder), "name": name},
+            ).fetchall()
+            [(dropped,)] = self._connection.execute(
+                statement("drop_archived_rows").format(family=family), file
+            ).fetchall()
+            if dropped < events:
+                self._check_stranger(family, path, trust_strangers)
+            self._expose(family)
+        return int(events)
+
+    def _check_stranger(self, family: str, path: Path, is_trusted: bool) -> None:
+        twice = statement("archived_twice").format(family=family)
+        if self._connection.execute(twice, {"path": _unglobbed(path)}).fetchall() != [(0,)]:
+            raise ExplainedError(f"{path} repeats events of another archive file; move it away")
+        # They may be the same events under another zone or schedd, and would be billed twice.
+        if not is_trusted:
+            raise ExplainedError(
+                f"{path} has events that this database does not; move it away, {_RESYNC}"
+            )
+
+    def _expose(self, family: str) -> None:
+        if not (files := [file for file in self._listed() if file.family == family]):
+            self._connection.execute(statement("store_without_archive").format(family=family))
+            return
+        paths = (_unglobbed(self._folder / file.name).replace("'", "''") for file in files)
+        self._connection.execute(
+            statement("store_with_archive").format(
+                family=family,
+                columns=", ".join(
+                    f'"{name}"::{kind} as "{name}"' for name, kind in self._columns(family)
+                ),
+                paths=", ".join(f"'{path}'" for path in paths),
+                last_at=max(file.last_at for file in files).isoformat(),
+            )
+        )
+
+    def _listed(self) -> list[Listed]:
+        found = self._connection.execute(statement("archive_files")).fetchall()
+        return [Listed(*row) for row in found]
+
+    def _columns(self, family: str) -> list[tuple[str, str]]:
+        table = {"table": f"raw_{family}"}
+        return self._connection.execute(statement("archive_columns"), table).fetchall()
+
+
+def _unglobbed(path: Path) -> str:
+    """DuckDB reads every path as a pattern."""
+    return glob.escape(str(path))
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

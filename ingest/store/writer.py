@@ -1,0 +1,123 @@
+"""The one writer of the DuckDB tables."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from itertools import chain
+from typing import Any, NamedTuple
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.statements import statement
+from poolwatch.ingest.store.arrow import to_tables
+from poolwatch.ingest.store.schema import transaction
+from poolwatch.parsers.errors import ExplainedError
+from poolwatch.parsers.events import Family
+
+# A batch is searched for repeats in at most this many spans of time.
+MAX_SPANS = 8
+
+
+class StoredFile(NamedTuple):
+    """Names a file's rows. Without a pool or schedd, it means those under any."""
+
+    file_id: str
+    pool: str | None = None
+    schedd: str | None = None
+
+
+class Store:
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
+
+    def checkpoints(self) -> dict[str, str]:
+        return dict(self._connection.execute(statement("checkpoints")).fetchall())
+
+    def unreadable_messages(self) -> list[tuple[str, str]]:
+        """The id and the whole text of each Kafka message that could not be read."""
+        return self._connection.execute(statement("unreadable_messages")).fetchall()
+
+    def write(self, batch: Batch) -> None:
+        """Land the events that are new, and the checkpoints, in one transaction."""
+        tables = _merge([*to_tables(batch.events), *batch.tables])
+        with transaction(self._connection):
+            for family, table in tables.items():
+                self._land(family, table)
+            self._save(batch.checkpoints)
+
+    def forget(self, files: Iterable[StoredFile], checkpoints: Iterable[str]) -> None:
+        schema = pa.schema(dict.fromkeys(StoredFile._fields, pa.string()))
+        table = pa.Table.from_pylist([file._asdict() for file in files], schema)
+        with transaction(self._connection), self._registered("forgotten", table):
+            self._connection.execute(statement("forget_files"))
+            [(source,)] = self._connection.execute(statement("forgotten_in_archive")).fetchall()
+            if source:
+                raise ExplainedError(
+                    f"events of {source} are archived, and cannot be replaced there;"
+                    " a backup has them all in its tables"
+                )
+            self._save(dict.fromkeys(checkpoints))
+
+    def _land(self, family: Family, table: pa.Table) -> None:
+        with self._registered("batch", table):
+            if family == "pipeline":
+                self._connection.execute(statement("land_pipeline_events"))
+                return
+            for since, until in _spans(table):
+                # New events land even while the archive's storage is away.
+                [(is_old,)] = self._connection.execute(
+                    statement("reaches_archive"), {"family": family, "since": since}
+                ).fetchall()
+                known = "stored" if is_old else "raw"
+                insert = statement("land_events").format(family=family, known=known)
+                self._connection.execute(insert, {"since": since, "until": until})
+
+    def _save(self, checkpoints: Mapping[str, str | None]) -> None:
+        if checkpoints:
+            values = pa.array(checkpoints.values(), pa.string())
+            with self._registered(
+                "new_checkpoints", pa.table({"key": list(checkpoints), "value": values})
+            ):
+                self._connection.execute(statement("save_checkpoints"))
+
+    @contextmanager
+    def _registered(self, name: str, table: pa.Table) -> Iterator[None]:
+        self._connection.register(name, table)
+        yield
+        self._connection.unregister(name)
+
+
+def _merge(narrow: list[tuple[Family, pa.Table]]) -> dict[Family, pa.Table]:
+    by_family: dict[Family, list[pa.Table]] = defaultdict(list)
+    # Rows of one kind side by side compress better.
+    for family, table in sorted(narrow, key=lambda pair: pair[1].column_names):
+        by_family[family].append(table)
+    return {
+        family: _distinct(pa.concat_tables(tables, promote_options="default"))
+        for family, tables in by_family.items()
+    }
+
+
+def _distinct(table: pa.Table) -> pa.Table:
+    """Keep the first row of each id and origin."""
+    if len(pc.unique(table["id"])) == len(table):
+        return table
+    names = [name for name in ("id", "origin") if name in table.column_names]
+    parts = [table[name].cast(pa.binary()) for name in names]
+    keys = pc.binary_join_element_wise(*parts, b"")  # type: ignore[call-overload]
+    return table.take(pc.index_in(pc.unique(keys), keys))
+
+
+def _spans(table: pa.Table) -> list[tuple[datetime, datetime]]:
+    """Cover the table's times, leaving out the longest stretches of a day or more without any."""
+    times: Any = pc.unique(table["time"]).sort()
+    is_pause = pc.greater(pc.subtract(times[1:], times[:-1]), pa.scalar(timedelta(days=1)))
+    before, after = times[:-1].filter(is_pause), times[1:].filter(is_pause)
+    pauses = zip(before.to_pylist(), after.to_pylist(), strict=True)
+    longest = sorted(pauses, key=lambda pause: pause[0] - pause[1])[: MAX_SPANS - 1]
+    edges = [times[0].as_py(), *chain.from_iterable(sorted(longest)), times[-1].as_py()]
+    return list(zip(edges[::2], edges[1::2], strict=True))

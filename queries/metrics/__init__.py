@@ -1,0 +1,1 @@
+"""The pool's metrics, each read from the views."""

@@ -1,0 +1,124 @@
+"""The metrics about the pool. They are read from the database, so a restart changes none."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import duckdb
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+
+from poolwatch.queries.metrics import activity as activity_metrics
+from poolwatch.queries.metrics import negotiator as negotiator_metrics
+from poolwatch.queries.past import Key, Memory, Past, Totals
+from poolwatch.queries.statements import Row, rows
+from poolwatch.queries.wording import LABEL_LENGTH
+
+NODES_PER_DAG = 10
+NODES_IN_ALL = 500
+
+_DAG_LABELS = ("pool", "schedd", "script", "owner", "dag")
+_NODE_LABELS = (*_DAG_LABELS, "node")
+
+
+class PoolCollector:
+    """`schedds` are (pool, schedd) pairs whose counters must exist before their first event.
+
+    A `memory` that is kept from one scrape to the next makes them quick. It is not for a past `at`.
+    """
+
+    def __init__(
+        self,
+        session: duckdb.DuckDBPyConnection,
+        *,
+        at: float | None = None,
+        only_pool: str | None = None,
+        schedds: Sequence[tuple[str, str]] = (),
+        memory: Memory | None = None,
+    ) -> None:
+        self._session, self._at, self._only_pool, self._schedds = session, at, only_pool, schedds
+        self._now = time.time() if at is None else at
+        self._memory, self._remembers = memory or Memory(), memory is not None
+
+    def collect(self) -> list[Metric]:
+        return self.of_negotiators() + self.of_schedds()
+
+    def of_negotiators(self) -> list[Metric]:
+        totals = self._totals(self._memory.of_negotiators)
+        pools = sorted({key.pool for key in totals if key.figure == "cycle"})
+        return [
+            *negotiator_metrics.collect(self._session, totals, self._memory),
+            *activity_metrics.of_negotiators(self._session, self._now, pools),
+        ]
+
+    def of_schedds(self) -> list[Metric]:
+        totals = self._totals(self._memory.of_jobs)
+        named = (schedd for schedd in self._schedds if self._shows(schedd[0]))
+        schedds = sorted({*named, *((key.pool, key.name) for key in totals)})
+        return [
+            _script_failures(totals, schedds),
+            *self._failed_nodes(),
+            self._reservations(sorted({pool for pool, _ in schedds})),
+            *activity_metrics.of_schedds(self._session, self._now, schedds),
+        ]
+
+    def _totals(self, past: Past) -> Totals:
+        session = self._session
+        totals = (
+            past.totals(session, self._now)
+            if self._remembers
+            else past.between(session, None, self._at)
+        )
+        return {key: total for key, total in totals.items() if self._shows(key.pool)}
+
+    def _shows(self, pool: str) -> bool:
+        return self._only_pool in (None, pool)
+
+    def _rows(self, name: str, **parameters: Any) -> list[Row]:
+        return [row for row in rows(self._session, name, **parameters) if self._shows(row["pool"])]
+
+    def _reservations(self, pools: list[str]) -> Metric:
+        breaches = GaugeMetricFamily(
+            "htcondor_reservation_breaches",
+            "Job starts against a reservation in the last day of data.",
+            labels=("pool", "machines"),
+        )
+        if rows(self._session, "reservation_count")[0]["count"]:
+            until = self._at or rows(self._session, "latest_time", now=self._now)[0]["latest"]
+            for row in self._rows("reservation_breaches", until=until or 0, pools=pools):
+                breaches.add_metric((row["pool"], row["machines"]), row["breaches"])
+        return breaches
+
+    def _failed_nodes(self) -> Iterator[Metric]:
+        nodes = GaugeMetricFamily(
+            "htcondor_dag_script_last_failure_timestamp_seconds",
+            "When a node's script failed for good, if within a day and not mended.",
+            labels=_NODE_LABELS,
+        )
+        caps = {"per_dag": NODES_PER_DAG, "in_all": NODES_IN_ALL, "label_length": LABEL_LENGTH}
+        per_dag = {}
+        for row in self._rows("recent_failed_nodes", at=self._now, **caps):
+            nodes.add_metric([row[label] for label in _NODE_LABELS], row["failed_at"])
+            per_dag[tuple(row[label] for label in _DAG_LABELS)] = row["failed_nodes"]
+        yield nodes
+
+        dags = GaugeMetricFamily(
+            "htcondor_dag_failed_nodes",
+            "How many such nodes each of those DAGs has, named or not.",
+            labels=_DAG_LABELS,
+        )
+        for labels, count in per_dag.items():
+            dags.add_metric(labels, count)
+        yield dags
+
+
+def _script_failures(totals: Totals, schedds: list[tuple[str, str]]) -> Metric:
+    failures = CounterMetricFamily(
+        "htcondor_dag_script_failures",
+        "Failed runs of PRE and POST scripts, retries included.",
+        labels=("pool", "schedd", "script"),
+    )
+    for pool, schedd in schedds:
+        for script in "post", "pre":
+            total = totals.get(Key(script, pool, schedd))
+            failures.add_metric((pool, schedd, script), total.events if total else 0)
+    return failures

@@ -1,0 +1,108 @@
+"""The report as one HTML file, with its charts drawn in SVG and CSS."""
+
+import math
+from collections import Counter, defaultdict
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from poolwatch.queries.wording import CAUSES
+from poolwatch.reports import words
+from poolwatch.reports.escaping import escaped
+
+Row = dict[str, Any]
+
+# Okabe and Ito's colours, which the colour-blind can tell apart, and grey for the rest.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#b0b7bf")
+LARGEST_USERS = 25
+MAX_TICKS = 8
+
+
+class Timeline(NamedTuple):
+    """Every coordinate is a share of the plot's width or height."""
+
+    legend: list[tuple[str, str]]
+    bars: list[tuple[str, float, float, float, float]]
+    levels: list[tuple[float, str]]
+    ticks: list[tuple[float, str]]
+
+
+def render(report: Row) -> str:
+    pages = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: escaped(value) if type(value) is str else value,
+    )
+    for name in "amount", "percent", "change", "duration", "moment", "group_name", "main_waste":
+        pages.filters[name] = getattr(words, name)
+    with_quota = [group for group in report["groups"] if group["quota_cores"] is not None]
+    return pages.get_template("report.html").render(
+        report,
+        chart=_timeline(report),
+        with_quota=with_quota,
+        widest_share=max(
+            (max(g["quota_share"] or 0, g["pool_share"] or 0) for g in with_quota), default=0
+        )
+        or 1,
+        several_pools=len({group["pool"] for group in report["groups"]}) > 1,
+        largest_users=LARGEST_USERS,
+        causes=CAUSES,
+        waste=words.WASTE,
+    )
+
+
+def _timeline(report: Row) -> Timeline | None:
+    points = report["timeline"]["points"]
+    totals: dict[str | None, float] = defaultdict(float)
+    for point in points:
+        totals[point["acct_group"]] += point["cores"]
+    if not any(totals.values()):
+        return None
+    ranked = sorted(totals, key=lambda name: -totals[name])
+    named = ranked if len(ranked) <= len(COLOURS) else ranked[: len(COLOURS) - 1]
+    legend = [
+        *map(words.group_name, named),
+        *[f"{len(ranked) - len(named)} others"] * (named != ranked),
+    ]
+    stacks: dict[int, Counter[int]] = defaultdict(Counter)
+    for point in points:
+        series = named.index(point["acct_group"]) if point["acct_group"] in named else len(named)
+        stacks[point["step"]][series] += point["cores"]
+
+    start, end = (datetime.fromisoformat(report["period"][edge]) for edge in ("start", "end"))
+    width = report["timeline"]["step_seconds"] / (end - start).total_seconds()
+    interval = _round_up(max(stack.total() for stack in stacks.values()) / 5)
+    count = math.ceil(max(stack.total() for stack in stacks.values()) / interval)
+    bars = []
+    for step, stack in stacks.items():
+        top = 1.0
+        for series, cores in sorted(stack.items()):
+            top -= (height := cores / (interval * count))
+            bars.append((COLOURS[series], step * width, top, min(width, 1 - step * width), height))
+    levels = [(1 - n / count, f"{n * interval:,.10g}") for n in range(count + 1)]
+    ticks = _ticks(start, end, ZoneInfo(report["period"]["timezone"]))
+    return Timeline(list(zip(COLOURS, legend, strict=False)), bars, levels, ticks)
+
+
+def _round_up(value: float) -> float:
+    magnitude = 10.0 ** math.floor(math.log10(value))
+    return next(step * magnitude for step in (1, 2, 5, 10) if step * magnitude >= value)
+
+
+def _ticks(start: datetime, end: datetime, zone: ZoneInfo) -> list[tuple[float, str]]:
+    length = end - start
+    if length < timedelta(days=2):
+        form = "%H:%M" if length >= timedelta(minutes=30) else "%H:%M:%S"
+        return [(n / 6, f"{(start + length * n / 6).astimezone(zone):{form}}") for n in range(6)]
+    midnight = start.astimezone(zone).replace(hour=0, minute=0, second=0)
+    days = (
+        midnight + timedelta(days=n)
+        for n in range(0, length.days + 2, math.ceil(length.days / MAX_TICKS))
+    )
+    return [((day - start) / length, f"{day:%a %-d %b}") for day in days if start <= day < end]

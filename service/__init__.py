@@ -1,0 +1,1 @@
+"""The long-running process: its loop, socket, HTTP routes and own metrics."""

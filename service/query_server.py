@@ -1,0 +1,154 @@
+"""Answers requests on the socket, within limits that keep ingestion and scrapes going."""
+
+import re
+import socketserver
+import stat
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+import duckdb
+from pydantic import ValidationError
+
+from poolwatch.database import wire
+from poolwatch.database.requests import REQUEST, Answerer
+from poolwatch.parsers.base import explain
+from poolwatch.parsers.errors import QueryError
+
+MAX_QUERIES_AT_ONCE = 4
+WATCH_SECONDS = 0.05
+# Under memory pressure DuckDB may report only that the transaction is aborted, not why.
+_SHORT_OF_MEMORY = re.compile(
+    "(?i)out of memory|to allocate|not allocate|failed to pin|transaction is aborted"
+)
+
+T = TypeVar("T")
+
+
+@contextmanager
+def _unless_short_of_memory() -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.Error, QueryError) as error:
+        if not _SHORT_OF_MEMORY.search(str(error)):
+            raise
+
+
+@dataclass
+class _Running:
+    session: duckdb.DuckDBPyConnection
+    deadline: float
+    stopped_because: str | None = None
+
+
+class QueryServer(socketserver.ThreadingUnixStreamServer):
+    request_queue_size = 64
+    daemon_threads = True
+
+    def __init__(self, db: Path, answerer: Answerer, max_seconds: float) -> None:
+        self.answerer = replace(answerer, supervise=self._supervise)
+        self.max_seconds = max_seconds
+        self.turns = threading.Semaphore(MAX_QUERIES_AT_ONCE)
+        self._running: dict[int, _Running] = {}
+        self._is_closing = False
+        # Holding the database proves that a socket found here is a dead service's.
+        self._path = wire.socket_path(db)
+        self._path.unlink(missing_ok=True)
+        with wire.address(db) as address:
+            super().__init__(address, _Handler, bind_and_activate=False)
+            self.server_bind()
+        # Connecting takes write permission. It goes to those who may read the database.
+        readers = stat.S_IMODE(db.stat().st_mode) & 0o444
+        self._path.chmod(readers | readers >> 1)
+        self.server_activate()
+
+    def serve(self) -> None:
+        self.serve_forever(WATCH_SECONDS)
+
+    def service_actions(self) -> None:
+        for query in list(self._running.values()):
+            if time.monotonic() > query.deadline:
+                query.stopped_because = f"it ran for over {self.max_seconds:g} s (query_seconds)"
+            if query.stopped_because:
+                # Repeated, because an interrupt between two statements is lost.
+                with suppress(duckdb.Error):
+                    query.session.interrupt()
+
+    def with_priority(self, work: Callable[[], T]) -> T:
+        """Do the service's own work, at the cost of users' queries if memory is short."""
+        with _unless_short_of_memory():
+            return work()
+        with self._without_queries("the service needed the memory (memory_limit)"):
+            # Twice, as the first attempt may only clear a transaction that was left aborted.
+            with _unless_short_of_memory():
+                return work()
+            return work()
+
+    def close(self) -> None:
+        self._path.unlink(missing_ok=True)
+        self._is_closing = True
+        with self._without_queries("the service is stopping"):
+            self.shutdown()
+        self.socket.close()
+
+    @contextmanager
+    def _without_queries(self, reason: str) -> Iterator[None]:
+        taken, deadline = 0, time.monotonic() + 30
+        while taken < MAX_QUERIES_AT_ONCE and time.monotonic() < deadline:
+            for query in list(self._running.values()):
+                query.stopped_because = reason
+            taken += self.turns.acquire(timeout=WATCH_SECONDS)
+        try:
+            yield
+        finally:
+            for _ in range(taken):
+                self.turns.release()
+
+    @contextmanager
+    def _supervise(self, session: duckdb.DuckDBPyConnection) -> Iterator[None]:
+        if self._is_closing:
+            raise QueryError("the service is stopping")
+        query = self._running[id(session)] = _Running(session, time.monotonic() + self.max_seconds)
+        try:
+            yield
+        except Exception:
+            if query.stopped_because:
+                raise QueryError(f"the query was stopped: {query.stopped_because}") from None
+            raise
+        finally:
+            del self._running[id(session)]
+
+
+class _Handler(socketserver.StreamRequestHandler):
+    server: QueryServer
+
+    def setup(self) -> None:
+        super().setup()
+        # A client that stops reading must not keep its turn.
+        self.connection.settimeout(self.server.max_seconds)
+
+    def handle(self) -> None:
+        with suppress(OSError):
+            try:
+                self._answer(self.rfile.readline(wire.MAX_REQUEST_BYTES))
+                wire.write_frame(self.wfile, wire.END)
+            except QueryError as error:
+                wire.write_frame(self.wfile, wire.ERROR, str(error).encode(errors="replace"))
+
+    def _answer(self, line: bytes) -> None:
+        try:
+            request = REQUEST.validate_json(line)
+        except ValidationError as error:
+            raise QueryError(f"the service does not know this request: {explain(error)}") from None
+        if not self.server.turns.acquire(timeout=self.server.max_seconds):
+            raise QueryError(f"the service is busy with {MAX_QUERIES_AT_ONCE} other queries")
+        try:
+            with closing(self.server.answerer.answer(request)) as chunks:
+                for chunk in chunks:
+                    wire.write_frame(self.wfile, wire.DATA, chunk)
+        finally:
+            self.server.turns.release()
