@@ -31,7 +31,7 @@ lint: $(INSTALLED)
 	PYTHONPATH=.venv/typed $(BIN)/lint-imports
 
 kafka: $(INSTALLED)
-	$(BIN)/python -m tests.kafka_node
+	$(BIN)/python -m tests.support.kafka_node
 
 soak: $(INSTALLED)
 	SOAK=1 $(BIN)/pytest -s tests/test_faults.py
@@ -40,7 +40,7 @@ bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(PARTS)
 
 docs: $(INSTALLED)
-	$(BIN)/python -m tests.generated_docs
+	$(BIN)/python -m tests.support.generated_docs
 	$(BIN)/python -m deploy.monitoring
 
 $(INSTALLED): pyproject.toml constraints.txt

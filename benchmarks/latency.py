@@ -6,8 +6,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.kafka_node import KafkaNode
 from tests.support import ANY_PORT, Process, append, count, eventually, post_script
+from tests.support.kafka_node import KafkaNode
 
 SAMPLES = 30
 

@@ -22,8 +22,8 @@ from benchmarks.measure import (
     run,
     scratch,
 )
-from tests.kafka_node import KafkaNode
 from tests.support import ANY_PORT, Process, eventually, submitted
+from tests.support.kafka_node import KafkaNode
 
 QUIET_FILES = 10_000
 QUIET_SECONDS = 20

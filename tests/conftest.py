@@ -4,8 +4,8 @@ import uuid
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.kafka_node import PROGRAMS, KafkaNode
 from tests.support import ANY_PORT, Process, require
+from tests.support.kafka_node import PROGRAMS, KafkaNode
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=25,

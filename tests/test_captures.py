@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import (
     CAPTURES,
+    FAILED_POST_NODES,
     ZONES,
     contents,
     count,
@@ -31,10 +32,6 @@ COUNTS = {
     "autumn-recovery": (18, 3, 19, 62, 69),
     "composed-8.2": (3, 0, 6, 0, 0),
 }
-FAILED_POST_NODES = [
-    "finish", "leaf", "noop_post_fails", "post_flaky", "post_missing", "post_passes_failure_on",
-    "post_signal", "process", "process", "submit_fails",
-]  # fmt: skip
 FAILED_POST = "select node from script_runs where script = 'post' and failed order by node"
 
 every_capture = pytest.mark.parametrize("name", COUNTS)

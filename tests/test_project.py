@@ -15,8 +15,7 @@ from poolwatch.cli.main import app
 from poolwatch.cli.settings import Settings
 from poolwatch.ingest.store import schema
 from poolwatch.parsers.events import EVENT, FAMILIES, Event, family_of
-from tests import generated_docs
-from tests.support import CAPTURES, ROOT, load, rows
+from tests.support import CAPTURES, ROOT, generated_docs, load, rows
 
 MODELS = get_args(get_args(Event)[0])
 
@@ -89,3 +88,10 @@ def test_every_metric_is_documented():
 def test_every_kind_of_event_is_documented():
     kinds = EVENT.json_schema()["discriminator"]["mapping"]
     assert [kind for kind in kinds if f"`{kind}`" not in page("events.md")] == []
+
+
+def test_no_test_module_is_imported():
+    """What two tests share belongs in tests/support."""
+    imports_a_test = re.compile(r"^\s*(from|import) (tests|\.).*\btest_", re.MULTILINE)
+    files = *ROOT.glob("tests/**/*.py"), *ROOT.glob("benchmarks/*.py")
+    assert [file for file in files if imports_a_test.search(file.read_text())] == []

@@ -15,7 +15,6 @@ import pytest
 
 from poolwatch.ingest.store import schema
 from poolwatch.parsers.errors import ExplainedError
-from tests.kafka_node import free_port
 from tests.support import (
     CAPTURES,
     COMMAND,
@@ -35,6 +34,7 @@ from tests.support import (
     submitted,
     utc,
 )
+from tests.support.kafka_node import free_port
 
 STARVATION = CAPTURES / "starvation"
 

@@ -14,8 +14,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import yaml
 
 from deploy.monitoring.files import DEPLOY
-from tests.kafka_node import free_port
 from tests.support import CAPTURES, append, eventually
+from tests.support.kafka_node import free_port
 
 RULES = "prometheus/poolwatch.rules.yml"
 GRAFANA_RULES = "grafana/provisioning/alerting/poolwatch.yml"

@@ -18,7 +18,6 @@ from poolwatch.cli.reporting import figures
 from poolwatch.cli.settings import Settings
 from poolwatch.queries.named_queries import named_queries
 from poolwatch.queries.period import Period
-from tests import large_pool
 from tests.support import (
     ANY_PORT,
     CAPTURES,
@@ -28,6 +27,7 @@ from tests.support import (
     failure,
     history_ad,
     job_event,
+    large_pool,
     load,
     poolwatch,
     post_script,

@@ -7,7 +7,8 @@ import subprocess
 import time
 from contextlib import ExitStack
 
-from tests.monitoring import (
+from tests.support import ANY_PORT, ROOT, count, eventually, poolwatch, require
+from tests.support.monitoring import (
     GRAFANA_RULES,
     RULES,
     Player,
@@ -20,7 +21,6 @@ from tests.monitoring import (
     shipped_dashboards,
     webhook,
 )
-from tests.support import ANY_PORT, ROOT, count, eventually, poolwatch, require
 
 CONFIG = """
 timezone = "UTC"

@@ -2,39 +2,20 @@
 
 import pytest
 
-from tests.support import daemon_log, load, metric, metrics, rows
-from tests.test_negotiator import AT, FINISHED, STARTED
+from tests.support import (
+    NO_MATCH,
+    asks,
+    cycle,
+    history,
+    loaded,
+    metric,
+    metrics,
+    rows,
+)
 
 SECONDS = "htcondor_group_starvation_seconds"
 
 
-def cycle(second, table, *turns, pool=100, finished=True):
-    """`table` maps each group to its quota, usage and demand."""
-    quotas = [f"{group} {q} {q} Y N N {u} {r} 1 0" for group, (q, u, r) in table.items()]
-    size = f"group quotas: assigning group quotas from {pool} available weighted slots"
-    lines = STARTED, size, *quotas, "group quotas: allocation round 1", *turns
-    return daemon_log(second, *lines, *[FINISHED] * finished)
-
-
-def asks(group, *outcomes, limit=50, under=None):
-    who = f"{group}.ana@example.org"
-    lines = [
-        f"Rejected 1.0 {who} {AT}: {o}" if o[0].islower() or o.isupper() or "==" in o else o
-        for o in outcomes
-    ]
-    return (
-        f"Group {under or group} - BEGIN NEGOTIATION with a quota limit of {limit}",
-        f"Negotiating with {who} at {AT}",
-        *lines,
-    )
-
-
-def loaded(db, logs, *cycles):
-    (logs / "NegotiatorLog").write_text("".join(cycles))
-    return load(db, logs)
-
-
-NO_MATCH = asks("a", "no match found")
 SKIPPED = ("Group a - skipping, zero slots allocated",)
 CAPPED = "Group p with accept_surplus=false has total usage = 5 and config quota of 5 -- constraining allocation in subgroup p.a to 0"
 
@@ -70,17 +51,6 @@ CAPPED = "Group p with accept_surplus=false has total usage = 5 and config quota
 def test_causes(db, logs, table, turns, pool, cause):
     loaded(db, logs, cycle(0, table, *turns, pool=pool))
     assert rows(db, "select cause from group_cycles where starved") == [(cause,)] * bool(cause)
-
-
-def history(pattern, step=60):
-    """S is a starved cycle, F a fed one, ? an unfinished one, and a space a minute's silence."""
-    return [
-        cycle(
-            n * step, {"a": (50, 50 if mark in "F?" else 10, 99)}, *NO_MATCH, finished=mark != "?"
-        )
-        for n, mark in enumerate(pattern)
-        if mark != " "
-    ]
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from deploy.monitoring.files import DEPLOY, generated
 from poolwatch.queries.named_queries import named_queries
-from tests.monitoring import GRAFANA_RULES, RULES, rules_in, shipped, shipped_dashboards
 from tests.support import DATA, ROOT, load, metric, metrics, post_script, require, rows, stamp
+from tests.support.monitoring import GRAFANA_RULES, RULES, rules_in, shipped, shipped_dashboards
 
 CASES = DATA / "alerts.test.yml"
 ALERTS = {rule["alert"]: rule for rule in rules_in(shipped(RULES))}

@@ -10,10 +10,10 @@ from poolwatch.cli.dictionary import views
 from poolwatch.parsers.events import EVENT
 from poolwatch.queries.named_queries import named_queries
 from poolwatch.queries.worded_query import units
-from tests.findings import EXAMPLES, findings
 from tests.support import CAPTURES
+from tests.support.findings import EXAMPLES, findings
 
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def event_schema():

@@ -1,6 +1,5 @@
 """The DAGs that the EventLog names are followed, and users' paths pull in nothing else."""
 
-import getpass
 import os
 import shutil
 
@@ -9,29 +8,21 @@ import pytest
 from poolwatch.ingest.follow.follower import Options
 from tests.support import (
     CAPTURES,
+    ME,
+    STARTED,
     append,
+    as_root,
     count,
     daemon_log,
     event_log_header,
     eventually,
-    job_event,
     jobs,
     load,
+    naming,
     post_script,
     require,
     rows,
 )
-from tests.test_negotiator import STARTED
-
-ME = getpass.getuser()
-as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
-
-
-def naming(path, owner=ME, cluster=1):
-    ad = f'DAGManNodesLog = "{path}"\nTriggerEventTypeNumber = 0' + (
-        f'\nOwner = "{owner}"' if owner else ""
-    )
-    return job_event(28, cluster, 0, f"Job ad information event triggered.\n{ad}")
 
 
 @pytest.fixture

@@ -21,7 +21,10 @@ from poolwatch.queries.metrics.collector import PoolCollector
 from poolwatch.queries.past import Memory
 from poolwatch.queries.period import Period
 from tests.support import (
+    NO_MATCH,
     append,
+    asks,
+    cycle,
     event_log_header,
     executing,
     load,
@@ -33,7 +36,6 @@ from tests.support import (
     terminated,
     utc,
 )
-from tests.test_starvation import NO_MATCH, asks, cycle
 
 HOUR, DAY = 3600, 86_400
 

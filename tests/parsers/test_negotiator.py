@@ -2,16 +2,19 @@
 
 import pytest
 
-from tests.support import count, daemon_log, load, parse, rows, utc
-
-AT = "<192.0.2.5:9618?addrs=[2001-db8--5]-9618&alias=ap1.example.org>"
-STARTED = "---------- Started Negotiation Cycle ----------"
-FINISHED = "---------- Finished Negotiation Cycle ----------"
-REJECTED = f"      Rejected 7.0 physics.ana@example.org {AT}: no match found"
-
-
-def matched(submitter="physics.ana", victim="none", slot="slot1@wn01.example.org"):
-    return f"      Matched 7.0 {submitter}@example.org {AT} preempting {victim} <192.0.2.7:9618> {slot}"
+from tests.support import (
+    AT,
+    FINISHED,
+    REJECTED,
+    STARTED,
+    count,
+    daemon_log,
+    load,
+    matched,
+    parse,
+    rows,
+    utc,
+)
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,18 @@ from pathlib import Path
 import pytest
 
 from poolwatch.cli import DEPLOY
-from tests import unit_limits
-from tests.support import CAPTURES, event_log_header, eventually, load, poolwatch, require, rows
-from tests.test_finding_dags import as_root, naming
+from tests.support import (
+    CAPTURES,
+    as_root,
+    event_log_header,
+    eventually,
+    load,
+    naming,
+    poolwatch,
+    require,
+    rows,
+    unit_limits,
+)
 
 UNITS = DEPLOY / "systemd"
 PROGRAM = "/opt/poolwatch/bin/poolwatch"

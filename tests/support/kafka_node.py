@@ -12,7 +12,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-POM = Path(__file__).parent / "data" / "kafka.pom.xml"
+POM = Path(__file__).parents[1] / "data" / "kafka.pom.xml"
 PROGRAMS = {"java": "default-jre-headless (Java 17 or later)", "mvn": "maven"}
 CLUSTER_ID = "cG9vbHdhdGNoLXRlc3RzMQ"
 

@@ -16,6 +16,9 @@ from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.follower import Follower, Options
 from tests.support import (
     CAPTURES,
+    FINISHED,
+    REJECTED,
+    STARTED,
     append,
     count,
     daemon_log,
@@ -29,7 +32,6 @@ from tests.support import (
     submitted,
     terminated,
 )
-from tests.test_negotiator import FINISHED, REJECTED, STARTED
 
 
 @pytest.fixture

@@ -3,8 +3,7 @@
 import math
 import random
 
-from tests.support import daemon_log, executing, history_ad, job_event, submitted
-from tests.test_starvation import asks, cycle
+from tests.support import asks, cycle, daemon_log, executing, history_ad, job_event, submitted
 
 FIELDS = "physics astro chemistry biology medicine climate maths economics linguistics robotics"
 GROUPS = [

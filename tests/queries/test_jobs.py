@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import (
     CAPTURES,
+    FINISHED,
+    STARTED,
     ZONES,
     count,
     daemon_log,
@@ -15,6 +17,7 @@ from tests.support import (
     history_ad,
     job_event,
     load,
+    matched,
     parse,
     poolwatch,
     rows,
@@ -22,7 +25,6 @@ from tests.support import (
     terminated,
     value,
 )
-from tests.test_negotiator import FINISHED, STARTED, matched
 
 # Jobs, runs, and core-seconds by group.
 ANSWERS = {

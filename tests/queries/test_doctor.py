@@ -10,17 +10,20 @@ import pytest
 from poolwatch.cli.diagnosing import findings_text
 from poolwatch.parsers.dag_files import DagScripts, outputs
 from poolwatch.queries.worded_query import units
-from tests import generated_docs
-from tests.findings import EXAMPLES, RESERVATIONS, black_hole, findings, subjects
 from tests.support import (
     ANY_PORT,
+    AT,
     CAPTURES,
+    FAILED_POST_NODES,
+    FINISHED,
     PUBLIC,
     ROOT,
+    STARTED,
     ZONES,
     count,
     daemon_log,
     failure,
+    generated_docs,
     history_ad,
     job_event,
     jobs,
@@ -30,8 +33,7 @@ from tests.support import (
     poolwatch,
     post_script,
 )
-from tests.test_captures import FAILED_POST_NODES
-from tests.test_negotiator import AT, FINISHED, STARTED
+from tests.support.findings import EXAMPLES, RESERVATIONS, black_hole, findings, subjects
 
 BARE = ["biology@example.org", "physics@example.org"]
 

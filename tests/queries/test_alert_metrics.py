@@ -6,20 +6,23 @@ from poolwatch.queries.metrics.activity import HOLD_REASONS, JOB_EVENTS, REJECTI
 from tests.support import (
     ANY_PORT,
     CAPTURES,
+    FINISHED,
+    NO_MATCH,
+    cycle,
     daemon_log,
     eventually,
     executing,
+    history,
     job_event,
     jobs,
     load,
+    loaded,
     metric,
     metrics,
     samples,
     stamp,
     terminated,
 )
-from tests.test_negotiator import FINISHED
-from tests.test_starvation import NO_MATCH, cycle, history, loaded
 
 STARVATION = CAPTURES / "starvation"
 

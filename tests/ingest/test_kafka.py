@@ -16,7 +16,6 @@ from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.events import event_id
 from poolwatch.parsers.events.pipeline import Unparsed
-from tests.generated_docs import DOCS
 from tests.support import (
     ANY_PORT,
     CAPTURES,
@@ -30,6 +29,7 @@ from tests.support import (
     require,
     rows,
 )
+from tests.support.generated_docs import DOCS
 
 
 @pytest.fixture

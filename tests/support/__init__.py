@@ -1,0 +1,54 @@
+"""What tests share. The everyday helpers can be imported from here."""
+
+# ruff: noqa: F401
+from tests.support.driving import (
+    contents,
+    context_for,
+    count,
+    load,
+    loaded,
+    metric,
+    metrics,
+    parse,
+    rows,
+    samples,
+    site,
+    value,
+)
+from tests.support.job_logs import (
+    ME,
+    append,
+    event_log_header,
+    executing,
+    history_ad,
+    job_event,
+    jobs,
+    naming,
+    post_script,
+    submitted,
+    terminated,
+)
+from tests.support.negotiator_logs import (
+    AT,
+    FINISHED,
+    NO_MATCH,
+    REJECTED,
+    STARTED,
+    asks,
+    cycle,
+    daemon_log,
+    history,
+    matched,
+)
+from tests.support.places import CAPTURES, DATA, FAILED_POST_NODES, PUBLIC, ROOT, ZONES
+from tests.support.processes import (
+    ANY_PORT,
+    COMMAND,
+    Process,
+    as_root,
+    eventually,
+    failure,
+    poolwatch,
+    require,
+)
+from tests.support.times import stamp, utc

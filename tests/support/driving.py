@@ -1,0 +1,113 @@
+"""Parsing, loading and querying in the test's own process."""
+
+import tempfile
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from prometheus_client.parser import text_string_to_metric_families
+
+from poolwatch.api import sql
+from poolwatch.database.client import ask
+from poolwatch.database.opening import open_for_writing
+from poolwatch.database.requests import MetricsRequest
+from poolwatch.ingest.follow.finder import Source
+from poolwatch.ingest.follow.follower import Follower, Options
+from poolwatch.ingest.store.writer import Store
+from poolwatch.parsers.context import Context, Site
+from poolwatch.parsers.recognise import HEAD_BYTES, make_parser, recognise
+from poolwatch.parsers.state import ParserState
+from tests.support.times import utc
+
+
+def site(zone="UTC", pool="default", schedd="ap1", **more):
+    return Site(pool, schedd, ZoneInfo(zone), **more)
+
+
+@cache
+def _empty_database():
+    """Making the views takes longer than most tests do."""
+    with tempfile.TemporaryDirectory() as folder:
+        with open_for_writing(path := Path(folder, "empty.duckdb")):
+            pass
+        return path.read_bytes()
+
+
+def load(db, *paths, options=None, **site_settings):
+    """What `poolwatch load` does, without the cost of a process."""
+    if not db.exists():
+        db.write_bytes(_empty_database())
+    with open_for_writing(db) as connection:
+        store = Store(connection)
+        sources = [Source(str(path), site(**site_settings)) for path in paths]
+        with closing(Follower(sources, store.checkpoints(), options or Options())) as follower:
+            for batch in follower.to_end():
+                store.write(batch)
+    return db
+
+
+def rows(db, query):
+    return [tuple(row.values()) for row in sql(query, db=db).to_pylist()]
+
+
+def value(db, query):
+    [(only,)] = rows(db, query)
+    return only
+
+
+def count(db, relation):
+    return value(db, f"select count(*) from {relation}")
+
+
+def contents(db):
+    """Every stored row, less the name that its file had at the time."""
+    tables = "raw_jobs", "raw_negotiator", "raw_dagman", "raw_history", "raw_pipeline"
+    return {t: rows(db, f"select * exclude (source) from {t} order by all") for t in tables}
+
+
+def samples(page):
+    families = text_string_to_metric_families(page)
+    return [sample for family in families for sample in family.samples]
+
+
+def metric(page, name, **labels):
+    """The sum of the matching series, or None if there is none."""
+    found = [
+        s.value for s in samples(page) if s.name == name and labels.items() <= s.labels.items()
+    ]
+    return sum(found) if found else None
+
+
+def metrics(db, at=None, **variables):
+    request = MetricsRequest(
+        at=at and utc(at).timestamp(), variables={k: str(v) for k, v in variables.items()}
+    )
+    return b"".join(ask(db, request)).decode()
+
+
+def context_for(data, name="jobs.log", written_at="2026-06-01", **site_settings):
+    where = site(**site_settings)
+    identity = recognise(data[:HEAD_BYTES], name, where.time_format)
+    written = utc(written_at).timestamp()
+    return Context(
+        where,
+        identity.origin,
+        name,
+        identity.file_id,
+        "ana",
+        lambda: written,
+        lambda at: [data[at:]],
+    )
+
+
+def parse(log, **settings):
+    data = log.encode() if isinstance(log, str) else log
+    return (
+        make_parser(context_for(data, **settings), ParserState()).feed(data, 0, final=True).events
+    )
+
+
+def loaded(db, logs, *cycles):
+    (logs / "NegotiatorLog").write_text("".join(cycles))
+    return load(db, logs)

@@ -1,0 +1,130 @@
+"""Running poolwatch as a command or a service."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+from contextlib import contextmanager
+
+import pytest
+
+from poolwatch.api import QueryError
+from tests.support.driving import (
+    metric,
+)
+
+ANY_PORT = "--listen", "127.0.0.1:0"
+# Python's own options keep the source folders, named `cli` and so on, off the path.
+COMMAND = [sys.executable, "-P", "-m", "poolwatch.cli"]
+
+
+def require(program, package):
+    if not shutil.which(program):
+        report = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        report(f"{program} is missing: install {package}")
+
+
+def poolwatch(*arguments, check=True, **options):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=180, **options
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert not check or done.returncode == 0, done.stderr
+    return done
+
+
+def failure(*arguments, **options):
+    """The one line that a failing command prints."""
+    done = poolwatch(*arguments, check=False, **options)
+    assert done.returncode != 0
+    assert done.stdout == ""
+    [line] = done.stderr.splitlines()
+    return line
+
+
+def eventually(probe, expected=True, seconds=60):
+    """Wait until the probe gives what is expected. A service may not be answering yet."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            found = probe()
+        except (QueryError, OSError) as error:
+            found = error
+        if found == expected or time.monotonic() > deadline:
+            break
+        time.sleep(0.1)
+    assert found == expected
+
+
+class Process:
+    """A poolwatch command that keeps running."""
+
+    def __init__(self, log, *arguments, wrapper=(), **options):
+        self._command = [*wrapper, *COMMAND, *map(str, arguments)]
+        self._log, self._options = log, options
+        self.start()
+
+    def start(self):
+        with self._log.open("ab") as log:
+            self._skip = log.tell()
+            self.popen = subprocess.Popen(self._command, stdout=log, stderr=log, **self._options)
+
+    @property
+    def output(self):
+        return self._log.read_text()
+
+    @property
+    def url(self):
+        def announced():
+            assert self.popen.poll() is None, self.output
+            return re.search(
+                r"serving (http://\S+)/metrics", self._log.read_bytes()[self._skip :].decode()
+            )
+
+        eventually(lambda: bool(announced()))
+        return announced()[1]
+
+    def get(self, route):
+        try:
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            with direct.open(self.url + route, timeout=60) as response:
+                return response.status, response.read().decode()
+        except urllib.error.HTTPError as error:
+            return error.code, error.read().decode()
+
+    def metric(self, name, **labels):
+        status, page = self.get("/metrics")
+        assert status == 200, self.output
+        return metric(page, name, **labels)
+
+    @contextmanager
+    def frozen(self):
+        """Whatever happens meanwhile falls between two of its looks at the files."""
+        self.popen.send_signal(signal.SIGSTOP)
+        os.waitpid(self.popen.pid, os.WUNTRACED)
+        yield
+        self.popen.send_signal(signal.SIGCONT)
+
+    @contextmanager
+    def down(self):
+        self.stop()
+        yield
+        self.start()
+
+    def stop(self):
+        assert self.url
+        self.popen.terminate()
+        assert self.popen.wait(60) == 0, self.output
+        assert "Traceback" not in self.output, self.output
+
+    def kill(self):
+        self.popen.kill()
+        self.popen.wait()
+
+
+as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
