@@ -13,8 +13,9 @@ from pydantic import ValidationError
 
 from poolwatch.parsers.clock import Clock, Clue
 from poolwatch.parsers.context import Context
-from poolwatch.parsers.events import EVENT, Event, event_id, id_hash
+from poolwatch.parsers.events import EVENT, Event
 from poolwatch.parsers.events.pipeline import Unparsed
+from poolwatch.parsers.ids import as_uuid, event_id, record_id
 from poolwatch.parsers.state import ParserState
 
 MAX_RECORD_BYTES = 256 * 1024
@@ -104,13 +105,14 @@ class Parser(ABC):
         counts, short = self._counts_at(instant), abridged(key)
         ordinal = counts.get(short, 0)
         fields.update(self._common)
-        drafts, whole = self.context.drafts, f"{self._scope}\n{key}\n{instant}\n{ordinal}"
-        if not (drafts and drafts.add(fields, id_hash(whole).digest(), instant, offset)):
-            fields["id"], fields["time"] = event_id(whole), utc(instant)
-            fields["source_offset"] = offset
-            self._events.append(self._validate(fields))
+        self._add_event(fields, record_id(self._scope, key, instant, ordinal), instant, offset)
         counts[short] = ordinal + 1
         self.state.damaged_in_a_row = 0
+
+    def _add_event(self, fields: Fields, digest: bytes, instant: int, offset: int) -> None:
+        fields["id"], fields["time"] = as_uuid(digest), utc(instant)
+        fields["source_offset"] = offset
+        self._events.append(self._validate(fields))
 
     def _counts_at(self, instant: int) -> dict[str, int]:
         ordinals = self.state.ordinals

@@ -1,4 +1,4 @@
-"""Logs repeat their lines, so reading one is worth remembering, unless it is long."""
+"""A cache for the readers of short lines, which repeat. The plain parser needs it for speed."""
 
 from collections.abc import Callable
 from functools import lru_cache, wraps

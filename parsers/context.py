@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from poolwatch.parsers.drafts import Drafts
 from poolwatch.parsers.events.base import Origin
 
 _DAG_SUFFIX = re.compile(r"\.(nodes\.log|dagman\.out)([.-][^/]*)?$", re.IGNORECASE)
@@ -34,8 +33,6 @@ class Context:
     # Both serve to date stamps that lack a year, or fall in the repeated hour.
     written_at: Callable[[], float]
     read_from: Callable[[int], Iterable[bytes]]
-    # If given, most events go here instead, and a caller that finds one invalid must parse again.
-    drafts: Drafts | None = None
 
 
 def dag_of(log_path: str) -> str:

@@ -1,6 +1,7 @@
 """One pattern for each of the commonest text events, which goes straight to its fields.
 
 They accept only the usual wording, and give what the general reader would, several times faster.
+They are here, not in ingest/bulk, because the plain parser uses them too.
 """
 
 import re

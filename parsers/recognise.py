@@ -13,11 +13,9 @@ from poolwatch.parsers.daemon_log import prefix_pattern
 from poolwatch.parsers.dagman import DagmanParser
 from poolwatch.parsers.events.base import POOL_WIDE, Origin
 from poolwatch.parsers.history import BANNER, HistoryParser
-from poolwatch.parsers.job_blocks import DraftingJobLogParser
 from poolwatch.parsers.job_log import GLOBAL_HEADER, JobLogParser
 from poolwatch.parsers.job_records import HEADER, RECORD_END
 from poolwatch.parsers.negotiator import NegotiatorParser
-from poolwatch.parsers.negotiator_shortcuts import DraftingNegotiatorParser
 from poolwatch.parsers.stamps import stamp_reader
 from poolwatch.parsers.state import ParserState
 
@@ -115,21 +113,15 @@ def has_unknown_stamps(head: bytes) -> bool:
     return _UNSTAMPED.search(head.decode(errors="replace")) is not None
 
 
-def make_parser(context: Context, state: ParserState) -> Parser:
-    match context.origin:
+def parser_of(origin: Origin) -> type[Parser]:
+    match origin:
         case "dagman_out":
-            return DagmanParser(context, state)
+            return DagmanParser
         case "history":
-            return HistoryParser(context, state)
+            return HistoryParser
         case "negotiator_log" | "match_log":
-            if context.drafts and not context.site.time_format:
-                return DraftingNegotiatorParser(context, state, context.drafts)
-            return NegotiatorParser(context, state)
-    return (
-        DraftingJobLogParser(context, state, context.drafts)
-        if context.drafts
-        else JobLogParser(context, state)
-    )
+            return NegotiatorParser
+    return JobLogParser
 
 
 @lru_cache
@@ -160,3 +152,7 @@ def _digest(content: bytes | str) -> str:
     if isinstance(content, str):
         content = content.encode(errors="surrogateescape")
     return blake2b(content, digest_size=10).hexdigest()
+
+
+def make_parser(context: Context, state: ParserState) -> Parser:
+    return parser_of(context.origin)(context, state)

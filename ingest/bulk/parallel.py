@@ -15,7 +15,10 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.bulk.drafting import drafting_reader
+from poolwatch.ingest.bulk.drafts import Drafts
 from poolwatch.ingest.bulk.small_logs import read_small_logs
+from poolwatch.ingest.bulk.tables import drafts_to_tables
 from poolwatch.ingest.bulk.workers import WorkerPool
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import LogFile
@@ -23,8 +26,6 @@ from poolwatch.ingest.follow.positions import Position
 from poolwatch.ingest.follow.reader import Progress, Reader
 from poolwatch.ingest.follow.scanner import Change
 from poolwatch.ingest.follow.tracker import SmallLogs
-from poolwatch.ingest.store.arrow import drafts_to_tables
-from poolwatch.parsers.drafts import Drafts
 
 SEGMENT_BYTES = 3 * 1024 * 1024
 FIRST_RUN_UP_BYTES = 64 * 1024
@@ -101,9 +102,9 @@ def _agree(guessed: Position, real: Position) -> bool:
 def _parse(task: tuple[Position, Source, int, int]) -> Segment | None:
     position, source, start, end = task
     with suppress(OSError), LogFile(position.path, source.guard) as file:
-        Reader(file, position, source.site, live=False, drafts=Drafts()).next_batch(up_to=start)
-        for drafts in _ways(position):
-            reader = Reader(file, deepcopy(position), source.site, live=False, drafts=drafts)
+        drafting_reader(file, position, source.site, Drafts()).next_batch(up_to=start)
+        for drafts in Drafts(), None:
+            reader = drafting_reader(file, deepcopy(position), source.site, drafts)
             events = reader.next_batch(up_to=end).events
             if reader.progress is not Progress.MORE:
                 break
@@ -111,8 +112,3 @@ def _parse(task: tuple[Position, Source, int, int]) -> Segment | None:
                 tables = drafts_to_tables(drafts) if drafts else []
                 return Segment(position, reader.position, Batch(events, {}, tables, end - start))
     return None
-
-
-def _ways(position: Position) -> list[Drafts | None]:
-    """Drafts first, except for history, whose requests are often expressions and so invalid."""
-    return [None] if position.origin == "history" else [Drafts(), None]

@@ -5,13 +5,13 @@ from contextlib import suppress
 from pydantic import ValidationError
 
 from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.bulk.drafting import drafting_reader
+from poolwatch.ingest.bulk.drafts import Drafts
+from poolwatch.ingest.bulk.tables import drafts_to_tables
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import LogFile
 from poolwatch.ingest.follow.positions import as_saved, new_position
-from poolwatch.ingest.follow.reader import Reader
 from poolwatch.ingest.follow.tracker import SmallLogs
-from poolwatch.ingest.store.arrow import drafts_to_tables
-from poolwatch.parsers.drafts import Drafts
 
 _RECORD_ENDS = (b"\n...\n", b"\n}\n", b"\n</c>\n")
 
@@ -38,7 +38,7 @@ def _read(file: LogFile, source: Source, drafts: Drafts | None, read: SmallLogs)
         read.other_files[file.path] = file.opened
     elif identity.origin in ("user_log", "nodes_log") and file.tail().endswith(_RECORD_ENDS):
         position = new_position(file, identity, source)
-        reader = Reader(file, position, source.site, live=False, drafts=drafts)
+        reader = drafting_reader(file, position, source.site, drafts)
         parsed = reader.next_batch(up_to=file.opened.st_size + 1)
         # If it has just grown, its drafts land all the same, and are repeats when it is read again.
         if position.caught_up_at and not position.tentative:

@@ -13,9 +13,10 @@ from pydantic import TypeAdapter
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import Guard, LogFile, describe, user_id
 from poolwatch.parsers.context import Site, dag_of
-from poolwatch.parsers.events import Event, event_id
+from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.job import JobAd
 from poolwatch.parsers.events.pipeline import DagAccess
+from poolwatch.parsers.ids import event_id
 
 PREFIX = "dag:"
 # A DAG that the EventLog has not named for this long is no longer watched.

@@ -3,22 +3,23 @@
 import logging
 import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
 
 from poolwatch.ingest.follow.log_file import LogFile, printable, user_name
 from poolwatch.ingest.follow.positions import Position, signature, tail_hash
-from poolwatch.parsers.base import Parsed, utc
+from poolwatch.parsers.base import Parsed, Parser, utc
 from poolwatch.parsers.clock import DAY
 from poolwatch.parsers.context import Context, Site, dag_of
-from poolwatch.parsers.drafts import Drafts
-from poolwatch.parsers.events import Event, event_id
+from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.base import Origin
 from poolwatch.parsers.events.pipeline import Gap, Retraction, Unparsed
+from poolwatch.parsers.ids import event_id
 from poolwatch.parsers.recognise import last_wall_clock, make_parser
+from poolwatch.parsers.state import ParserState
 
 CHUNK_BYTES = 2 * 1024 * 1024
 # How long NULs get to turn into data, as they may on NFS.
@@ -45,9 +46,9 @@ class Reader:
         site: Site,
         *,
         live: bool,
-        drafts: Drafts | None = None,
+        new_parser: Callable[[Context, ParserState], Parser] = make_parser,
     ) -> None:
-        self.file, self.position, self._live = file, position, live
+        self.file, self.position, self._live, self._new_parser = file, position, live, new_parser
         self.progress = Progress.MORE
         self.leftover = 0
         # The file as it was just before the last read.
@@ -60,9 +61,8 @@ class Reader:
             file_owner=user_name(file.opened.st_uid),
             written_at=partial(_written_at, file, position.origin, site),
             read_from=file.chunks_from,
-            drafts=drafts,
         )
-        self._parser = make_parser(self._context, position.state)
+        self._parser = self._new_parser(self._context, position.state)
         self._holes_noticed, self._holes_before = 0.0, 0
 
     def next_batch(self, *, ended: bool = False, up_to: int | None = None) -> Parsed:
@@ -111,7 +111,7 @@ class Reader:
         position = self.position
         position.offset, position.tail_hash = reached.offset, reached.tail_hash
         position.state = reached.state
-        self._parser = make_parser(self._context, position.state)
+        self._parser = self._new_parser(self._context, position.state)
 
     def _may_fill(self, hole: int, size: int) -> bool:
         if self.position.offset + hole >= self._holes_before:
@@ -123,7 +123,7 @@ class Reader:
         position = self.position
         guesses: list[Event] = []
         if rest and not self._live:
-            parser = make_parser(replace(self._context, drafts=None), deepcopy(position.state))
+            parser = make_parser(self._context, deepcopy(position.state))
             parsed = parser.feed(rest, position.offset, final=True)
             guesses = [event for event in parsed.events if not isinstance(event, Unparsed)]
             self.leftover = 0 if guesses or parsed.chatter else self.leftover

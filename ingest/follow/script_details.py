@@ -9,8 +9,9 @@ from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import Guard, LogFile, printable, user_name
 from poolwatch.parsers import dag_files
 from poolwatch.parsers.context import dag_of
-from poolwatch.parsers.events import Event, event_id
+from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.dagman import ScriptDetail, ScriptEnded
+from poolwatch.parsers.ids import event_id
 
 # Of a longer file, only the end is read.
 MAX_FILE_BYTES = 8 * 1024 * 1024

@@ -20,8 +20,9 @@ from poolwatch.ingest.bulk.workers import WorkerPool
 from poolwatch.ingest.kafka import messages
 from poolwatch.ingest.kafka.broker import REACHED, TIMEOUT_MS, Broker, Patience, Topic
 from poolwatch.ingest.kafka.records import NO_POOL, events_in, name_of
-from poolwatch.parsers.events import Event, event_id
+from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.pipeline import Gap, Retraction
+from poolwatch.parsers.ids import event_id
 
 BATCH_EVENTS = 20_000
 BATCH_SECONDS = 0.3

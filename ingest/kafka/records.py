@@ -7,11 +7,12 @@ from kafka.consumer.fetcher import ConsumerRecord
 from pydantic_core import from_json
 
 from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.bulk.tables import fields_to_tables
 from poolwatch.ingest.kafka import messages
-from poolwatch.ingest.store.arrow import fields_to_tables
-from poolwatch.parsers.events import MODELS, Event, event_id, family_of
+from poolwatch.parsers.events import MODELS, Event, family_of
 from poolwatch.parsers.events.base import SCHEMA_VERSION
 from poolwatch.parsers.events.pipeline import Unparsed
+from poolwatch.parsers.ids import event_id
 
 # Stands for the pool of a message whose own cannot be known.
 NO_POOL = ""

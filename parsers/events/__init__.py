@@ -1,6 +1,5 @@
 """Every event, as one union that `kind` discriminates."""
 
-from hashlib import blake2b
 from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, Field, TypeAdapter
@@ -70,13 +69,3 @@ FAMILIES: dict[Family, type] = {
 def family_of(model: type) -> Family:
     """The table and the topic that a model's events go to."""
     return next(family for family, base in FAMILIES.items() if issubclass(model, base))
-
-
-def id_hash(key: str) -> blake2b:
-    """Hash what an event says. Stored ids depend on this, so it must never change."""
-    return blake2b(key.encode(), digest_size=16)
-
-
-def event_id(key: str) -> str:
-    digits = id_hash(key).hexdigest()
-    return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"

@@ -6,7 +6,6 @@ import random
 import re
 import shutil
 from contextlib import closing
-from dataclasses import replace
 from itertools import islice
 
 import duckdb
@@ -17,12 +16,13 @@ from benchmarks.synthetic import daemon_line, job_records, negotiator_messages
 from poolwatch.database.opening import drop_cache, open_for_writing
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.bulk import parallel
+from poolwatch.ingest.bulk.drafting import drafting_parser
+from poolwatch.ingest.bulk.drafts import Drafts
+from poolwatch.ingest.bulk.tables import drafts_to_tables
 from poolwatch.ingest.follow.follower import Options
-from poolwatch.ingest.store.arrow import drafts_to_tables, to_tables
+from poolwatch.ingest.store.arrow import to_tables
 from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers import job_log
-from poolwatch.parsers.drafts import Drafts
-from poolwatch.parsers.recognise import make_parser
 from poolwatch.parsers.state import ParserState
 from tests.support import (
     CAPTURES,
@@ -43,8 +43,7 @@ WRONG_TYPE = job_event(28, 1, 1, 'Job ad information event triggered.\nRequestCp
 
 
 def outcome(data, drafts, **settings):
-    context = replace(context_for(data, **settings), drafts=drafts)
-    parser = make_parser(context, ParserState())
+    parser = drafting_parser(drafts, context_for(data, **settings), ParserState())
     parsed = parser.feed(data, 0)
     tables = to_tables(parsed.events) + (drafts_to_tables(drafts) if drafts else [])
     stored = {row["id"]: row for _, table in tables for row in table.to_pylist()}

@@ -14,8 +14,8 @@ from benchmarks.synthetic import job_records
 from poolwatch.database.opening import open_for_writing
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.store.writer import Store
-from poolwatch.parsers.events import event_id
 from poolwatch.parsers.events.pipeline import Unparsed
+from poolwatch.parsers.ids import event_id
 from tests.support import (
     ANY_PORT,
     CAPTURES,

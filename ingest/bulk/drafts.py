@@ -3,6 +3,8 @@
 from array import array
 from typing import Any
 
+from poolwatch.parsers.base import Fields, Parser
+
 # What a row has to itself besides its id. `content` is an index, `time` is Unix time, and
 # `position` means something only in the negotiator's events.
 NUMBERS = ("content", "time", "source_offset", "position")
@@ -42,16 +44,24 @@ class Drafts:
         self.ids = bytearray()
         self.numbers = array("q")
         self.contents: list[dict[str, Any]] = []
-        self._news: set[str] = set()
+        # What an event that was kept as an object has already told the follower or the sink.
+        self.reported: set[str] = set()
 
-    def add(self, fields: dict[str, Any], digest: bytes, instant: int, offset: int) -> bool:
-        """Declines what ingestion acts on: the first to have a guessed time or name a nodes log."""
+
+class DraftingParser(Parser):
+    """Puts most events into `drafts`, unvalidated. If one proves invalid, parse again without."""
+
+    drafts: Drafts
+
+    def _add_event(self, fields: Fields, digest: bytes, instant: int, offset: int) -> None:
+        drafts = self.drafts
+        # Guessed times are warned of and nodes logs are followed, which takes one object of each.
         if fields.get("guessed") or "nodes_log" in fields:
             news = repr([fields.get(name) for name in ("source", "guessed", "nodes_log", "owner")])
-            if news not in self._news:
-                self._news.add(news)
-                return False
-        self.ids += digest
-        self.numbers.fromlist([len(self.contents), instant, offset, fields.get("position", 0)])
-        self.contents.append(fields)
-        return True
+            if news not in drafts.reported:
+                drafts.reported.add(news)
+                return super()._add_event(fields, digest, instant, offset)
+        drafts.ids += digest
+        drafts.numbers.fromlist([len(drafts.contents), instant, offset, fields.get("position", 0)])
+        drafts.contents.append(fields)
+        return None

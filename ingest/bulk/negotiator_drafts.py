@@ -8,14 +8,13 @@ import re
 from hashlib import blake2b
 from io import BytesIO
 
+from poolwatch.ingest.bulk.drafts import DraftingParser
 from poolwatch.parsers.base import DAMAGE, MAX_KEYS_A_SECOND, Parsed, abridged
-from poolwatch.parsers.context import Context
 from poolwatch.parsers.daemon_log import may_run_on
-from poolwatch.parsers.drafts import Drafts
-from poolwatch.parsers.events import Event, id_hash
+from poolwatch.parsers.events import Event
+from poolwatch.parsers.ids import begin_record_id, finish_record_id
 from poolwatch.parsers.negotiator import CLOSING, IN_MATCH_LOG, NegotiatorParser
 from poolwatch.parsers.negotiator_lines import read_message
-from poolwatch.parsers.state import ParserState
 
 _STAMP = re.compile(rb"(?:\d\d/\d\d/\d\d|\d{4}-\d\d-\d\d) \d\d:\d\d:\d\d ")
 _MAX_LINE_BYTES = 4096
@@ -25,13 +24,11 @@ _Message = tuple[int, str, blake2b]
 _CHATTER, _UNUSUAL = "chatter", "unusual"
 
 
-class DraftingNegotiatorParser(NegotiatorParser):
-    def __init__(self, context: Context, state: ParserState, drafts: Drafts) -> None:
-        super().__init__(context, state)
-        self._drafts = drafts
-
+class DraftingNegotiatorParser(DraftingParser, NegotiatorParser):
     def feed(self, data: bytes, offset: int, *, final: bool = False) -> Parsed:
-        own, ids, add_numbers = self._own, self._drafts.ids, self._drafts.numbers.fromlist
+        if self.context.site.time_format:
+            return super().feed(data, offset, final=final)
+        own, ids, add_numbers = self._own, self.drafts.ids, self.drafts.numbers.fromlist
         end = data.rfind(b"\n") + 1
         known: dict[bytes, _Message | str] = {}
         events: list[Event] = []
@@ -53,11 +50,8 @@ class DraftingNegotiatorParser(NegotiatorParser):
                 content, key, begun = message
                 ordinal = counts.get(key, 0)
                 counts[key] = ordinal + 1
-                # This ends the key as `_emit` does.
-                digest = begun.copy()
-                digest.update(b"%d\n%d" % (instant, ordinal))
                 own.last_position = position = own.position_base + at
-                ids += digest.digest()
+                ids += finish_record_id(begun, instant, ordinal)
                 add_numbers([content, instant, at, position])
             else:
                 origin = self._common["origin"]
@@ -92,9 +86,9 @@ class DraftingNegotiatorParser(NegotiatorParser):
             return _UNUSUAL
         if fields is None:
             return _CHATTER
-        kind, own, contents = fields["kind"], self._own, self._drafts.contents
+        kind, own, contents = fields["kind"], self._own, self.drafts.contents
         if kind in CLOSING or not (own.saw_negotiation or kind in IN_MATCH_LOG):
             return _UNUSUAL
         fields.update(self._common, log_started=own.log_started)
         contents.append(fields)
-        return len(contents) - 1, abridged(message), id_hash(f"{self._scope}\n{message}\n")
+        return len(contents) - 1, abridged(message), begin_record_id(self._scope, message)

@@ -1,18 +1,17 @@
 """A quicker way through job logs: the shortcuts' matches go straight into columns."""
 
+from poolwatch.ingest.bulk.drafts import Block, DraftingParser
 from poolwatch.parsers.base import Fields, abridged
 from poolwatch.parsers.context import Context
-from poolwatch.parsers.drafts import Block, Drafts
-from poolwatch.parsers.events import id_hash
+from poolwatch.parsers.ids import record_id
 from poolwatch.parsers.job_log import OPEN_WORK, JobLogParser
 from poolwatch.parsers.job_shortcuts import SHORTCUTS, Unusual
 from poolwatch.parsers.state import ParserState
 
 
-class DraftingJobLogParser(JobLogParser):
-    def __init__(self, context: Context, state: ParserState, drafts: Drafts) -> None:
+class DraftingJobLogParser(DraftingParser, JobLogParser):
+    def __init__(self, context: Context, state: ParserState) -> None:
         super().__init__(context, state)
-        self._blocks = drafts.blocks
         self._file = {**self._common, "dag": self._dag if self._is_nodes_log else None}
         self._named: set[tuple[object, object]] = set()
 
@@ -39,8 +38,9 @@ class DraftingJobLogParser(JobLogParser):
         counts, short = self._counts_at(instant), abridged(key)
         ordinal = counts.get(short, 0)
         counts[short], state.damaged_in_a_row = ordinal + 1, 0
-        digest = id_hash(f"{self._scope}\n{key}\n{instant}\n{ordinal}").digest()
-        block = self._blocks.get(code) or self._blocks.setdefault(code, Block(names, constants))
+        digest = record_id(self._scope, key, instant, ordinal)
+        blocks = self.drafts.blocks
+        block = blocks.get(code) or blocks.setdefault(code, Block(names, constants))
         block.cells += groups
         block.cells += digest, instant, offset
         block.files.append(self._file)
