@@ -17,7 +17,7 @@ from poolwatch.database.opening import open_for_writing
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.ingest.store.writer import Store
-from poolwatch.parsers.context import Site
+from poolwatch.parsers.core.context import Site
 
 WEEK = 7 * 86_400
 SAMPLES = 11

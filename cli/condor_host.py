@@ -8,8 +8,8 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from poolwatch.parsers.core.stamps import stamp_reader
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.parsers.stamps import stamp_reader
 
 PROGRAM = "condor_config_val"
 ANSWER_SECONDS = 30

@@ -22,8 +22,8 @@ from pydantic import (
     model_validator,
 )
 
+from poolwatch.parsers.core.stamps import YEARS, stamp_reader
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.parsers.stamps import YEARS, stamp_reader
 from poolwatch.service.settings import Address, Name, Paging
 
 ENV_PREFIX = "POOLWATCH_"

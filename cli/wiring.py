@@ -12,7 +12,7 @@ from poolwatch.cli.settings import Settings
 from poolwatch.ingest.batch import Batch, Sink
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.follower import Follower, Options
-from poolwatch.parsers.context import Site
+from poolwatch.parsers.core.context import Site
 from poolwatch.parsers.errors import ExplainedError
 
 DEFAULT_POOL = "default"

@@ -8,7 +8,7 @@ from typing import Literal
 
 import duckdb
 
-from poolwatch.parsers.context import dag_of
+from poolwatch.parsers.core.context import dag_of
 from poolwatch.parsers.errors import QueryError
 from poolwatch.queries.doctor import PERIOD_TABLES
 from poolwatch.queries.statements import Row, prepare, rows, select, statement

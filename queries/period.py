@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
+from poolwatch.parsers.core.stamps import YEARS
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.parsers.stamps import YEARS
 
 
 class Period(BaseModel):

@@ -8,7 +8,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 
 from poolwatch.ingest.follow.follower import Follower
 from poolwatch.ingest.follow.log_file import printable
-from poolwatch.parsers.context import dag_of
+from poolwatch.parsers.core.context import dag_of
 from poolwatch.queries.wording import LABEL_LENGTH
 from poolwatch.service.tally import Tally
 

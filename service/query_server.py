@@ -16,7 +16,7 @@ from pydantic import ValidationError
 
 from poolwatch.database import wire
 from poolwatch.database.requests import REQUEST, Answerer
-from poolwatch.parsers.base import explain
+from poolwatch.parsers.core.base import explain
 from poolwatch.parsers.errors import QueryError
 
 MAX_QUERIES_AT_ONCE = 4

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 
 from poolwatch.ingest.batch import Batch, Sink
-from poolwatch.parsers.events import Family, family_of
+from poolwatch.parsers.events import LOG_FAMILIES, family_of
 from poolwatch.parsers.events.pipeline import Gap, Unparsed
 from poolwatch.queries.wording import counted
 
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 class Tally:
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
-        self.events: dict[Family, int] = {"jobs": 0, "negotiator": 0, "dagman": 0, "history": 0}
+        self.events = dict.fromkeys(LOG_FAMILIES, 0)
         self.unparsed = self.gaps = 0
         self.written_at = 0.0
         self._guessed: set[str] = set()

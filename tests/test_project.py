@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-from typing import get_args
 
 import duckdb
 import pytest
@@ -14,10 +13,8 @@ import typer.main
 from poolwatch.cli.main import app
 from poolwatch.cli.settings import Settings
 from poolwatch.ingest.store import schema
-from poolwatch.parsers.events import EVENT, FAMILIES, Event, family_of
+from poolwatch.parsers.events import EVENT, FAMILIES, MODELS, family_of
 from tests.support import CAPTURES, ROOT, generated_docs, load, rows
-
-MODELS = get_args(get_args(Event)[0])
 
 
 def page(name):
@@ -53,7 +50,8 @@ def test_generated_pages_are_current(name):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_every_field_has_a_column_and_every_column_a_field(family):
-    fields = {name for model in MODELS if family_of(model) == family for name in model.model_fields}
+    models = [model for model in MODELS.values() if family_of(model) == family]
+    fields = {name for model in models for name in model.model_fields}
     with duckdb.connect() as connection:
         schema.migrate(connection)
         assert set(connection.table(f"raw_{family}").columns) == fields - {"schema_version"}

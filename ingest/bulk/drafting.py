@@ -8,17 +8,17 @@ from poolwatch.ingest.bulk.negotiator_drafts import DraftingNegotiatorParser
 from poolwatch.ingest.follow.log_file import LogFile
 from poolwatch.ingest.follow.positions import Position
 from poolwatch.ingest.follow.reader import Reader
-from poolwatch.parsers.base import Parser
-from poolwatch.parsers.context import Context, Site
-from poolwatch.parsers.recognise import parser_of
-from poolwatch.parsers.state import ParserState
+from poolwatch.parsers.core.base import Parser
+from poolwatch.parsers.core.context import Context, Site
+from poolwatch.parsers.core.state import ParserState
+from poolwatch.parsers.kinds import KINDS
 
 # History has none: its requests are often expressions, which would make the drafts invalid.
 _DRAFTING: tuple[type[DraftingParser], ...] = DraftingJobLogParser, DraftingNegotiatorParser
 
 
 def drafting_parser(drafts: Drafts | None, context: Context, state: ParserState) -> Parser:
-    plain = parser_of(context.origin)
+    plain = KINDS[context.origin].parser
     for drafting in _DRAFTING:
         if drafts and issubclass(drafting, plain):
             parser = drafting(context, state)

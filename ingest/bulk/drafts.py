@@ -3,7 +3,7 @@
 from array import array
 from typing import Any
 
-from poolwatch.parsers.base import Fields, Parser
+from poolwatch.parsers.core.base import Fields, Parser
 
 # What a row has to itself besides its id. `content` is an index, `time` is Unix time, and
 # `position` means something only in the negotiator's events.

@@ -1,12 +1,12 @@
 """A quicker way through job logs: the shortcuts' matches go straight into columns."""
 
 from poolwatch.ingest.bulk.drafts import Block, DraftingParser
-from poolwatch.parsers.base import Fields, abridged
-from poolwatch.parsers.context import Context
+from poolwatch.parsers.core.base import Fields, abridged
+from poolwatch.parsers.core.context import Context
+from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.ids import record_id
-from poolwatch.parsers.job_log import OPEN_WORK, JobLogParser
-from poolwatch.parsers.job_shortcuts import SHORTCUTS, Unusual
-from poolwatch.parsers.state import ParserState
+from poolwatch.parsers.jobs.parser import OPEN_WORK, JobLogParser
+from poolwatch.parsers.jobs.shortcuts import SHORTCUTS, Unusual
 
 
 class DraftingJobLogParser(DraftingParser, JobLogParser):

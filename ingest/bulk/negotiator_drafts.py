@@ -9,12 +9,12 @@ from hashlib import blake2b
 from io import BytesIO
 
 from poolwatch.ingest.bulk.drafts import DraftingParser
-from poolwatch.parsers.base import DAMAGE, MAX_KEYS_A_SECOND, Parsed, abridged
-from poolwatch.parsers.daemon_log import may_run_on
+from poolwatch.parsers.core.base import DAMAGE, MAX_KEYS_A_SECOND, Parsed, abridged
+from poolwatch.parsers.core.daemon_log import may_run_on
 from poolwatch.parsers.events import Event
 from poolwatch.parsers.ids import begin_record_id, finish_record_id
-from poolwatch.parsers.negotiator import CLOSING, IN_MATCH_LOG, NegotiatorParser
-from poolwatch.parsers.negotiator_lines import read_message
+from poolwatch.parsers.negotiator.lines import read_message
+from poolwatch.parsers.negotiator.parser import CLOSING, IN_MATCH_LOG, NegotiatorParser
 
 _STAMP = re.compile(rb"(?:\d\d/\d\d/\d\d|\d{4}-\d\d-\d\d) \d\d:\d\d:\d\d ")
 _MAX_LINE_BYTES = 4096

@@ -56,8 +56,7 @@ class Workers(WorkerPool):
     def read_most(self, reader: Reader, source: Source) -> Iterator[Batch]:
         """Move the reader on to just before the file's end."""
         position, size = reader.position, reader.file.opened.st_size
-        # A DAGMan run's state reaches back further than any run-up.
-        is_suitable = position.origin != "dagman_out" and not reader.file.is_archive
+        is_suitable = position.kind.in_segments and not reader.file.is_archive
         if not is_suitable or size - position.offset < MIN_SEGMENTS * SEGMENT_BYTES:
             return
         # The first records set what all the others share: the year, the file's first stamp.

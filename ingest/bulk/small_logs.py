@@ -12,6 +12,8 @@ from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import LogFile
 from poolwatch.ingest.follow.positions import as_saved, new_position
 from poolwatch.ingest.follow.tracker import SmallLogs
+from poolwatch.parsers.jobs.parser import JobLogParser
+from poolwatch.parsers.kinds import KINDS, Kind
 
 _RECORD_ENDS = (b"\n...\n", b"\n}\n", b"\n</c>\n")
 
@@ -36,7 +38,7 @@ def _read(file: LogFile, source: Source, drafts: Drafts | None, read: SmallLogs)
     identity = source.identify(file)
     if identity is None:
         read.other_files[file.path] = file.opened
-    elif identity.origin in ("user_log", "nodes_log") and file.tail().endswith(_RECORD_ENDS):
+    elif _is_users_job_log(KINDS[identity.origin]) and file.tail().endswith(_RECORD_ENDS):
         position = new_position(file, identity, source)
         reader = drafting_reader(file, position, source.site, drafts)
         parsed = reader.next_batch(up_to=file.opened.st_size + 1)
@@ -44,3 +46,7 @@ def _read(file: LogFile, source: Source, drafts: Drafts | None, read: SmallLogs)
         if position.caught_up_at and not position.tentative:
             read.batch.extend(Batch(parsed.events, log_bytes=parsed.consumed))
             read.batch.checkpoints[position.key] = as_saved(position)
+
+
+def _is_users_job_log(kind: Kind) -> bool:
+    return kind.parser is JobLogParser and not kind.pool_wide

@@ -18,7 +18,7 @@ from poolwatch.ingest.store.arrow import (
     stored_fields,
     to_array,
 )
-from poolwatch.parsers.base import Fields
+from poolwatch.parsers.core.base import Fields
 from poolwatch.parsers.events import MODELS, Family, family_of
 
 # The columns of drafts that need no validation, because the parsers make them themselves.

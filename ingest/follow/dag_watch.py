@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import Guard, LogFile, describe, user_id
-from poolwatch.parsers.context import Site, dag_of
+from poolwatch.parsers.core.context import Site, dag_of
 from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.job import JobAd
 from poolwatch.parsers.events.pipeline import DagAccess

@@ -11,15 +11,11 @@ from pathlib import Path
 from poolwatch.ingest.follow.log_file import Guard, LogFile, describe, user_id, user_name
 from poolwatch.ingest.follow.rotation import Neighbours
 from poolwatch.ingest.follow.walk import OnError, fixed_part, has_wildcard, walk
-from poolwatch.parsers.context import Site
+from poolwatch.parsers.core.context import Site
+from poolwatch.parsers.core.signs import HEAD_BYTES, Identity
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.parsers.recognise import (
-    HEAD_BYTES,
-    Identity,
-    has_unknown_stamps,
-    may_be_unfinished,
-    recognise,
-)
+from poolwatch.parsers.kinds import KINDS, NO_KNOWN_KIND
+from poolwatch.parsers.recognise import has_unknown_stamps, may_be_unfinished, recognise
 
 UNKNOWN_STAMPS = "its time stamps are in an unknown form; give DEBUG_TIME_FORMAT as --time-format"
 
@@ -66,11 +62,11 @@ class Source:
                 raise OSError("only gzip archives are read; unpack this one")
             if re.search("Log|dagman", name) and has_unknown_stamps(head):
                 raise OSError(UNKNOWN_STAMPS)
-        if identity is None or not identity.rotates or self.trusts(file.opened.st_uid):
+        if not identity or not KINDS[identity.origin].pool_wide or self.trusts(file.opened.st_uid):
             return identity
-        if identity.origin == "event_log":
+        if origin := KINDS[identity.origin].untrusted_as:
             # Under another id, so that it can never take over the real one's position.
-            return identity._replace(origin="user_log", file_id=f"{identity.file_id}-user")
+            return identity._replace(origin=origin, file_id=f"{identity.file_id}-user")
         owner = user_name(file.opened.st_uid)
         raise OSError(
             f"a log of the whole pool that belongs to {owner}; name it outright to trust it"
@@ -98,8 +94,7 @@ class Source:
         with LogFile(self.pattern) as file:
             head = file.head(HEAD_BYTES)
             if not self.identify(file) and not may_be_unfinished(head):
-                other_kind = "not a NegotiatorLog, MatchLog, job event log, history or dagman.out"
-                raise OSError(UNKNOWN_STAMPS if has_unknown_stamps(head) else other_kind)
+                raise OSError(UNKNOWN_STAMPS if has_unknown_stamps(head) else NO_KNOWN_KIND)
 
 
 @cache

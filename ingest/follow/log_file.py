@@ -11,6 +11,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from poolwatch.parsers.core.daemon_log import wall_clock
+
 PIECE_BYTES = 64 * 1024
 LAST_LINES_BYTES = 4096
 MAX_WRITTEN_HOLE_BYTES = 16 * 1024 * 1024
@@ -86,6 +88,10 @@ class LogFile:
             if self.is_archive
             else self.read(max(0, self.opened.st_size - LAST_LINES_BYTES), LAST_LINES_BYTES)
         )
+
+    def last_wall_clock(self, time_format: str | None) -> int | None:
+        """A daemon log's last stamp, on the scale of `Identity.age`."""
+        return wall_clock(self.tail().decode(errors="replace"), time_format, last=True)
 
     def chunks_from(self, offset: int) -> Iterator[bytes]:
         peek = self._lookahead.read if self.is_archive else self.read

@@ -12,8 +12,8 @@ from poolwatch.ingest.follow.positions import Position, new_position
 from poolwatch.ingest.follow.reader import CHUNK_BYTES, Progress, Reader
 from poolwatch.ingest.follow.rotation import Member, Neighbours, oldest_first
 from poolwatch.ingest.follow.scanner import Scanner
-from poolwatch.parsers.recognise import HEAD_BYTES
-from poolwatch.parsers.state import ParserState
+from poolwatch.parsers.core.signs import HEAD_BYTES
+from poolwatch.parsers.core.state import ParserState
 
 ATTEMPTS = 20
 
@@ -21,15 +21,14 @@ ATTEMPTS = 20
 def open_set(path: str, source: Source, scanner: Scanner) -> list[Member]:
     """The logs, oldest first, for the caller to close. The scanner learns of the other files."""
     first = _open(path, source, scanner)
-    if first is None or not first.identity.rotates:
+    if first is None or not first.kind.pool_wide:
         return [first] if first else []
     first.file.close()
-    is_event_log = first.identity.origin == "event_log"
     for _ in range(ATTEMPTS):
         before = _inodes(path)
         members = []
         for member in filter(None, (_open(neighbour, source, scanner) for neighbour in before)):
-            if member.identity.rotates and (member.identity.origin == "event_log") == is_event_log:
+            if member.kind.pool_wide and member.kind.numbered == first.kind.numbered:
                 members.append(member)
             else:
                 member.file.close()

@@ -13,9 +13,8 @@ from poolwatch.ingest.follow.log_file import LogFile
 from poolwatch.ingest.follow.positions import Ledger, Position
 from poolwatch.ingest.follow.reader import Progress, Reader
 from poolwatch.ingest.follow.scanner import Scanner
-from poolwatch.parsers.context import Site
+from poolwatch.parsers.core.context import Site
 from poolwatch.parsers.events import Event
-from poolwatch.parsers.events.base import POOL_WIDE
 
 MAX_OPEN_FILES = 64
 IDLE_SECONDS = 60
@@ -78,12 +77,11 @@ class OpenFiles:
     def _chunks(self, reader: Reader, source: Source, *, ended: bool, at_path: bool) -> Steps:
         yield from self._read_most(reader, source)
         # A pool-wide log that has left its path must be finished before its successor is begun.
-        is_rationed = self._live and (at_path or reader.position.origin not in POOL_WIDE)
+        is_rationed = self._live and (at_path or not reader.position.kind.pool_wide)
         for _ in range(CHUNKS_PER_POLL) if is_rationed else itertools.count():
             parsed = reader.next_batch(ended=ended)
             self.chatter += parsed.chatter
-            if reader.position.origin == "dagman_out":
-                parsed.events.extend(self._annotate(parsed.events, reader.file, source))
+            parsed.events.extend(self._annotate(parsed.events, reader.file, source))
             yield Batch(parsed.events, log_bytes=parsed.consumed)
             if reader.progress is not Progress.MORE:
                 return
@@ -101,7 +99,7 @@ class OpenFiles:
             self.close(position)
         if len(self._readers) > MAX_OPEN_FILES:
             positions = (kept.position for kept, _ in self._readers.values())
-            self.close(min(positions, key=lambda kept: kept.origin in POOL_WIDE))
+            self.close(min(positions, key=lambda kept: kept.kind.pool_wide))
 
     def release(self, file: LogFile) -> None:
         """Close a file unless a reader has taken it."""

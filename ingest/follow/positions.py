@@ -14,10 +14,11 @@ from pydantic import AfterValidator, PlainSerializer, TypeAdapter
 
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import LogFile
-from poolwatch.parsers.context import Site
+from poolwatch.parsers.core.context import Site
+from poolwatch.parsers.core.signs import Identity
+from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events.base import Origin
-from poolwatch.parsers.recognise import Identity
-from poolwatch.parsers.state import ParserState
+from poolwatch.parsers.kinds import KINDS, Kind
 
 PREFIX = "file:"
 TAIL_BYTES = 1024
@@ -65,6 +66,10 @@ class Position:
     state: ParserState = field(default_factory=ParserState)
 
     @property
+    def kind(self) -> Kind:
+        return KINDS[self.origin]
+
+    @property
     def tail_start(self) -> int:
         return min(self.offset, max(self.stable_from, self.offset - TAIL_BYTES))
 
@@ -73,7 +78,7 @@ class Position:
         """Whether records are lost if the file goes away now."""
         if self.sealed:
             return False
-        return self.behind or self.origin in ("event_log", "history") or self.state.open_work > 0
+        return self.behind or self.kind.endless or self.state.open_work > 0
 
     def afresh_at(self, offset: int, state: ParserState) -> "Position":
         """A position further on, with nothing known of the bytes before it."""
@@ -104,7 +109,7 @@ class Position:
         """Adopt the site's settings, and say whether they differ from those used so far."""
         before = self.schedd, self.zone, self.year
         self.schedd, self.zone, self.year = site.schedd, site.zone.key, site.year or self.year
-        if self.origin in ("negotiator_log", "match_log"):
+        if not self.kind.has_schedd:
             return before[1:] != (self.zone, self.year)
         return before != (self.schedd, self.zone, self.year)
 

@@ -11,15 +11,15 @@ from functools import partial
 
 from poolwatch.ingest.follow.log_file import LogFile, printable, user_name
 from poolwatch.ingest.follow.positions import Position, signature, tail_hash
-from poolwatch.parsers.base import Parsed, Parser, utc
-from poolwatch.parsers.clock import DAY
-from poolwatch.parsers.context import Context, Site, dag_of
+from poolwatch.parsers.core.base import Parsed, Parser, utc
+from poolwatch.parsers.core.clock import DAY
+from poolwatch.parsers.core.context import Context, Site, dag_of
+from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.base import Origin
 from poolwatch.parsers.events.pipeline import Gap, Retraction, Unparsed
 from poolwatch.parsers.ids import event_id
-from poolwatch.parsers.recognise import last_wall_clock, make_parser
-from poolwatch.parsers.state import ParserState
+from poolwatch.parsers.kinds import make_parser
 
 CHUNK_BYTES = 2 * 1024 * 1024
 # How long NULs get to turn into data, as they may on NFS.
@@ -157,7 +157,7 @@ def _written_at(file: LogFile, origin: Origin, site: Site) -> float:
     if origin != "nodes_log":
         return modified
     with suppress(OSError), LogFile(dag_of(file.path) + ".dagman.out", file.guard) as out:
-        last = last_wall_clock(out.tail(), site.time_format)
+        last = out.last_wall_clock(site.time_format)
         if last and modified - last > 2 * DAY:
             return utc(last).replace(tzinfo=site.zone).timestamp()
     return modified

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from poolwatch.ingest.follow.log_file import LogFile
-from poolwatch.parsers.recognise import Identity, last_wall_clock
+from poolwatch.parsers.core.signs import Identity
+from poolwatch.parsers.kinds import KINDS, Kind
 
 _SUFFIX = re.compile(
     r"(?:\.(?P<old>old)|[.-](?P<date>\d{8}(?:T\d{6})?)|\.(?P<number>\d{1,7}))?(?P<gz>\.gz)?$",
@@ -18,6 +19,10 @@ _SUFFIX = re.compile(
 class Member(NamedTuple):
     file: LogFile
     identity: Identity
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.identity.origin]
 
 
 def live_name(path: str) -> str:
@@ -51,7 +56,7 @@ def oldest_first(members: Sequence[Member], time_format: str | None) -> list[Mem
     if any(member.identity.age is None for member in members):
         return by_name
     ordered = sorted(by_name, key=lambda member: member.identity.age or ())
-    if any(member.identity.origin == "event_log" for member in members):
+    if any(member.kind.numbered for member in members):
         return ordered
     return _undo_repeated_hour(ordered, time_format)
 
@@ -69,9 +74,7 @@ def _name_order(path: str) -> tuple[int, int, str]:
 def _undo_repeated_hour(ordered: list[Member], time_format: str | None) -> list[Member]:
     """Daemon logs are named and stamped in local time, but each begins as the one before ends."""
     starts = {member.file.path: (member.identity.age or (0,))[0] for member in ordered}
-    ends = {
-        member.file.path: last_wall_clock(member.file.tail(), time_format) for member in ordered
-    }
+    ends = {member.file.path: member.file.last_wall_clock(time_format) for member in ordered}
     for stepped_back in list(ordered):
         started, end = starts[stepped_back.file.path], ends[stepped_back.file.path]
         previous = stepped_back

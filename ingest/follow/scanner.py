@@ -10,7 +10,7 @@ from typing import NamedTuple
 from poolwatch.ingest.follow.finder import Source, regular_file_stat
 from poolwatch.ingest.follow.log_file import describe
 from poolwatch.ingest.follow.positions import Signature, signature
-from poolwatch.parsers.recognise import HEAD_BYTES
+from poolwatch.parsers.core.signs import HEAD_BYTES
 
 # Files written this recently are looked at in every poll, the others only in a full scan.
 BUSY_SECONDS = 600

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import Guard, LogFile, printable, user_name
-from poolwatch.parsers import dag_files
-from poolwatch.parsers.context import dag_of
+from poolwatch.parsers.core.context import dag_of
+from poolwatch.parsers.dagman import dag_files
 from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.dagman import ScriptDetail, ScriptEnded
 from poolwatch.parsers.ids import event_id

@@ -88,7 +88,7 @@ class Tracker:
                 stack.callback(self._open.release, file)
                 adopted.add(file.path)
             # If the live file was being followed, so is whatever it has been rotated to since.
-            rotates = any(identity.rotates for _, identity in members)
+            rotates = any(member.kind.pool_wide for member in members)
             gone = self._ledger.last_lost_at(live_name(path), source.site.pool) if rotates else None
             try:
                 claims = [self._ledger.claim(*member, source.site) for member in members]
@@ -127,7 +127,7 @@ class Tracker:
                 continue
             if position is None:
                 live = live_name(file.path), source.site.pool
-                gone = self._ledger.last_lost_at(*live) if identity.rotates else None
+                gone = self._ledger.last_lost_at(*live) if member.kind.pool_wide else None
                 earlier = list(zip(members[:index], claims, strict=False))
                 state = state_after(earlier, source, gone)
                 position = claims[index] = self._ledger.create(file, identity, source, state)

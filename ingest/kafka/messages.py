@@ -4,7 +4,7 @@ from functools import cache
 
 from pydantic_core import from_json
 
-from poolwatch.parsers.base import explain
+from poolwatch.parsers.core.base import explain
 from poolwatch.parsers.events import EVENT, FAMILIES, Event, family_of
 from poolwatch.parsers.events.base import SCHEMA_VERSION
 from poolwatch.parsers.events.dagman import DagEvent

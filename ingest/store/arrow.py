@@ -10,7 +10,7 @@ import pyarrow as pa
 from pydantic import AwareDatetime, BaseModel
 from pydantic_core import to_json
 
-from poolwatch.parsers.base import Fields
+from poolwatch.parsers.core.base import Fields
 from poolwatch.parsers.events import Event, Family, family_of
 
 Tables = list[tuple[Family, pa.Table]]

@@ -1,71 +1,44 @@
-"""Every event, as one union that `kind` discriminates."""
+"""The families of events, and every model of theirs as one union that `kind` discriminates."""
 
-from typing import Annotated, Literal, get_args
+from collections.abc import Iterator
+from functools import reduce
+from operator import or_
+from typing import Annotated, Any, get_args
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from poolwatch.parsers.events import dagman, history, job, negotiator, pipeline
+from poolwatch.parsers.events.base import BaseEvent, LogEvent
 
-Event = Annotated[
-    job.EventLogHeader
-    | job.JobAd
-    | job.JobImageSize
-    | job.JobNotice
-    | job.JobScript
-    | job.JobStarted
-    | job.JobSubmitted
-    | job.JobUsage
-    | history.JobHistory
-    | negotiator.GroupLimited
-    | negotiator.GroupQuota
-    | negotiator.GroupTurn
-    | negotiator.LogRotation
-    | negotiator.Match
-    | negotiator.NegotiatorMarker
-    | negotiator.NegotiatorSetting
-    | negotiator.NegotiatorWarning
-    | negotiator.PoolSize
-    | negotiator.Preemption
-    | negotiator.Rejection
-    | negotiator.Request
-    | negotiator.RoundAllocated
-    | negotiator.RoundStarted
-    | negotiator.SubmitterStopped
-    | negotiator.SubmitterTurn
-    | negotiator.SubtreeUsage
-    | dagman.DagExited
-    | dagman.DagFile
-    | dagman.DagMarker
-    | dagman.NodeFailed
-    | dagman.NodeJobEnded
-    | dagman.NodeRetried
-    | dagman.NodeSubmitted
-    | dagman.ScriptDetail
-    | dagman.ScriptEnded
-    | dagman.ScriptNotice
-    | pipeline.DagAccess
-    | pipeline.Gap
-    | pipeline.Retraction
-    | pipeline.Unparsed,
-    Field(discriminator="kind"),
-]
-EVENT: TypeAdapter[Event] = TypeAdapter(Event)
-MODELS: dict[str, type[BaseModel]] = {
-    kind: model
-    for model in get_args(get_args(Event)[0])
-    for kind in get_args(model.model_fields["kind"].annotation)
-}
-
-Family = Literal["jobs", "negotiator", "dagman", "history", "pipeline"]
-FAMILIES: dict[Family, type] = {
+Event = LogEvent | pipeline.PipelineEvent
+# A family has a table and a topic, and its models are the subclasses of one base.
+Family = str
+FAMILIES: dict[Family, type[Event]] = {
     "jobs": job.JobEvent,
     "negotiator": negotiator.NegotiatorEvent,
     "dagman": dagman.DagEvent,
     "history": history.JobHistory,
     "pipeline": pipeline.PipelineEvent,
 }
+LOG_FAMILIES = [family for family, base in FAMILIES.items() if issubclass(base, LogEvent)]
+
+
+def _models(base: type[BaseEvent]) -> Iterator[type[BaseEvent]]:
+    if "kind" in base.model_fields:
+        yield base
+    for subclass in base.__subclasses__():
+        yield from _models(subclass)
+
+
+MODELS: dict[str, type[BaseEvent]] = {
+    kind: model
+    for base in FAMILIES.values()
+    for model in sorted(_models(base), key=lambda model: model.__name__)
+    for kind in get_args(model.model_fields["kind"].annotation)
+}
+_UNION: Any = Annotated[reduce(or_, MODELS.values()), Field(discriminator="kind")]
+EVENT: TypeAdapter[Event] = TypeAdapter(_UNION)
 
 
 def family_of(model: type) -> Family:
-    """The table and the topic that a model's events go to."""
     return next(family for family, base in FAMILIES.items() if issubclass(model, base))

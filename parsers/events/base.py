@@ -19,8 +19,6 @@ Time = Annotated[
 Origin = Literal[
     "event_log", "nodes_log", "user_log", "negotiator_log", "match_log", "dagman_out", "history"
 ]
-# The logs that daemons write for a whole pool or schedd, and rotate.
-POOL_WIDE = ("event_log", "negotiator_log", "match_log", "history")
 Guess = Literal["year", "hour"]
 
 

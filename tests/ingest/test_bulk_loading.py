@@ -22,8 +22,8 @@ from poolwatch.ingest.bulk.tables import drafts_to_tables
 from poolwatch.ingest.follow.follower import Options
 from poolwatch.ingest.store.arrow import to_tables
 from poolwatch.ingest.store.writer import Store
-from poolwatch.parsers import job_log
-from poolwatch.parsers.state import ParserState
+from poolwatch.parsers.core.state import ParserState
+from poolwatch.parsers.jobs import parser as job_log
 from tests.support import (
     CAPTURES,
     DATA,

@@ -6,9 +6,10 @@ import time
 
 import pytest
 
+from poolwatch.parsers.core.signs import HEAD_BYTES
 from poolwatch.parsers.events.pipeline import Unparsed
-from poolwatch.parsers.job_records import RECORD_END
-from poolwatch.parsers.recognise import HEAD_BYTES, recognise
+from poolwatch.parsers.jobs.records import RECORD_END
+from poolwatch.parsers.recognise import recognise
 from tests.support import CAPTURES, DATA, PUBLIC, count, load, parse
 
 htcondor2 = pytest.importorskip("htcondor2")

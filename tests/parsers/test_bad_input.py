@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import pytest
 
-from poolwatch.parsers.recognise import make_parser
-from poolwatch.parsers.state import ParserState
+from poolwatch.parsers.core.state import ParserState
+from poolwatch.parsers.kinds import make_parser
 from tests.support import (
     CAPTURES,
     COMMAND,

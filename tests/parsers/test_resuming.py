@@ -12,10 +12,10 @@ from benchmarks.synthetic import daemon_line, job_records, negotiator_messages
 from poolwatch.ingest.bulk import parallel
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.follower import Follower, Options
-from poolwatch.parsers import job_log
+from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events.pipeline import Retraction
-from poolwatch.parsers.recognise import make_parser
-from poolwatch.parsers.state import ParserState
+from poolwatch.parsers.jobs import parser as job_log
+from poolwatch.parsers.kinds import make_parser
 from tests.support import CAPTURES, DATA, ZONES, append, contents, context_for, load, parse, site
 
 STATE = TypeAdapter(ParserState)

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from poolwatch.parsers.stamps import StampReader
+from poolwatch.parsers.core.stamps import StampReader
 from tests.support import (
     CAPTURES,
     count,

@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from poolwatch.cli.diagnosing import findings_text
-from poolwatch.parsers.dag_files import DagScripts, outputs
+from poolwatch.parsers.dagman.dag_files import DagScripts, outputs
 from poolwatch.queries.worded_query import units
 from tests.support import (
     ANY_PORT,

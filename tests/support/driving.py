@@ -15,9 +15,11 @@ from poolwatch.database.requests import MetricsRequest
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.ingest.store.writer import Store
-from poolwatch.parsers.context import Context, Site
-from poolwatch.parsers.recognise import HEAD_BYTES, make_parser, recognise
-from poolwatch.parsers.state import ParserState
+from poolwatch.parsers.core.context import Context, Site
+from poolwatch.parsers.core.signs import HEAD_BYTES
+from poolwatch.parsers.core.state import ParserState
+from poolwatch.parsers.kinds import make_parser
+from poolwatch.parsers.recognise import recognise
 from tests.support.times import utc
 
 

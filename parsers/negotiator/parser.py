@@ -2,20 +2,43 @@
 
 import re
 
-from poolwatch.parsers.base import Fields
-from poolwatch.parsers.context import Context
-from poolwatch.parsers.daemon_log import DaemonLogParser
-from poolwatch.parsers.negotiator_lines import read_message
-from poolwatch.parsers.state import ParserState
+from poolwatch.parsers.core.base import Fields
+from poolwatch.parsers.core.context import Context
+from poolwatch.parsers.core.daemon_log import DaemonLogParser, wall_clock
+from poolwatch.parsers.core.signs import Head, Identity, Signs, file_id
+from poolwatch.parsers.core.state import ParserState
+from poolwatch.parsers.events.base import Origin
+from poolwatch.parsers.negotiator.lines import read_message
 
 IN_MATCH_LOG = {"match", "rejection", "log_saved", "log_opened", "negotiator_warning"}
 # After these, nothing more need be written.
 CLOSING = ("log_saved", "negotiator_stopped")
 # The rotation lines end a file and begin the next within this many seconds.
 _ROTATION_SECONDS = 5
+_MESSAGES = (
+    r"\*\* \S+ \(CONDOR_NEGOTIATOR\) STARTING UP|-{10} (?:Started|Finished) Negotiation Cycle"
+    r"|(?:Matched|Rejected) \d+\.\d+ \S+ <|Negotiating with \S+ at <|group quotas?: "
+    r"|Group \S+ - (?:BEGIN|skipping)|Now in new log file .*(?:Negotiator|Match)Log"
+)
+_WORDS = (
+    b"NEGOTIATOR", b"Negotiat", b"Matched ", b"Rejected ", b"Group ", b"group quota", b"MatchLog"
+)  # fmt: skip
+
+
+def _identify(head: Head) -> Identity | None:
+    if not (line := head.daemon_line_of(_MESSAGES)):
+        return None
+    started = wall_clock(head.text, head.time_format)
+    age = None if started is None else (started, 0)
+    # The parser corrects `match_log` at the first line that a MatchLog never has.
+    named = "negotiator" in f"{line[0]} {head.name}".lower() and "matchlog" not in line[0].lower()
+    origin: Origin = "negotiator_log" if named else "match_log"
+    return Identity(origin, file_id(head.text[: line.end()]), age)
 
 
 class NegotiatorParser(DaemonLogParser):
+    SIGNS = Signs(_identify, _WORDS, _MESSAGES)
+
     def __init__(self, context: Context, state: ParserState) -> None:
         super().__init__(context, state)
         self._own, self._scope = state.negotiator, context.site.pool

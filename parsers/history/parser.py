@@ -4,11 +4,12 @@ import re
 
 from pydantic import ValidationError
 
-from poolwatch.parsers.base import Fields, Parser
-from poolwatch.parsers.classads import literal
-from poolwatch.parsers.context import Context
-from poolwatch.parsers.stamps import INSTANTS
-from poolwatch.parsers.state import ParserState
+from poolwatch.parsers.core.base import Fields, Parser
+from poolwatch.parsers.core.classads import literal
+from poolwatch.parsers.core.context import Context
+from poolwatch.parsers.core.signs import Head, Identity, Signs, file_id
+from poolwatch.parsers.core.stamps import INSTANTS
+from poolwatch.parsers.core.state import ParserState
 
 BANNER = r"\*\*\* (?:Offset = -?\d+ )?(?:ClusterId|ProcId) = "
 
@@ -52,7 +53,18 @@ _ASSIGNMENT = re.compile(r"^\ufeff?[ \t]*(\w+) = (.*)", re.MULTILINE)
 _REQUIRED = ("cluster_id", "proc_id", "queued")
 
 
+def _identify(head: Head) -> Identity | None:
+    banner = re.search(f"(?m)^{BANNER}", head.text) if "*** " in head.text else None
+    # An execute node's history has the same form, but other schedds' jobs.
+    if not banner or "startd" in head.name.lower():
+        return None
+    if head.job_event and head.job_event.start() < banner.start():
+        return None
+    return Identity("history", file_id(head.text[: banner.end()]))
+
+
 class HistoryParser(Parser):
+    SIGNS = Signs(_identify, (b"\n*** ",))
     RECORD_END = re.compile(rf"\n{BANNER}[^\n]*+\n".encode())
 
     def __init__(self, context: Context, state: ParserState) -> None:

@@ -11,12 +11,13 @@ from typing import Any, ClassVar, NamedTuple
 
 from pydantic import ValidationError
 
-from poolwatch.parsers.clock import Clock, Clue
-from poolwatch.parsers.context import Context
+from poolwatch.parsers.core.clock import Clock, Clue
+from poolwatch.parsers.core.context import Context
+from poolwatch.parsers.core.signs import Signs
+from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events import EVENT, Event
 from poolwatch.parsers.events.pipeline import Unparsed
 from poolwatch.parsers.ids import as_uuid, event_id, record_id
-from poolwatch.parsers.state import ParserState
 
 MAX_RECORD_BYTES = 256 * 1024
 MAX_DAMAGE_TEXT = 2000
@@ -41,6 +42,7 @@ class Parsed(NamedTuple):
 class Parser(ABC):
     """Reads one file. To resume, make a new one from `state` and feed it what is left."""
 
+    SIGNS: ClassVar[Signs]
     RECORD_END: ClassVar[re.Pattern[bytes]]
 
     def __init__(self, context: Context, state: ParserState) -> None:

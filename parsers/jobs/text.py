@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from poolwatch.parsers.caching import cached_by_line
-from poolwatch.parsers.classads import Ad, literal
-from poolwatch.parsers.job_figures import read_figures, read_ticket
+from poolwatch.parsers.core.classads import Ad, literal
+from poolwatch.parsers.events.codes import JobCode
+from poolwatch.parsers.jobs.caching import cached_by_line
+from poolwatch.parsers.jobs.figures import read_figures, read_ticket
 
 _CODES = re.compile(r"Code (-?\d+) Subcode (-?\d+)")
 _TRANSFERS = {
@@ -32,44 +33,47 @@ _FILES = (
     "Tag: (?P<Tag>.*)",
 )
 _LINE_PATTERNS = {
-    2: (r"\((?P<_ExecuteErrorType>-?\d+)\).*",),
-    10: (r"Number of processes actually suspended: (?P<_NumberOfPIDs>-?\d+)",),
-    17: (*_GLOBUS, r"Can-Restart-JM: (?P<_RestartableJM>\d+)"),
-    18: ("Reason: (?P<Reason>.*)",),
-    19: _GLOBUS,
-    20: _GLOBUS,
-    22: (
+    JobCode.EXECUTABLE_ERROR: (r"\((?P<_ExecuteErrorType>-?\d+)\).*",),
+    JobCode.SUSPENDED: (r"Number of processes actually suspended: (?P<_NumberOfPIDs>-?\d+)",),
+    JobCode.GLOBUS_SUBMIT: (*_GLOBUS, r"Can-Restart-JM: (?P<_RestartableJM>\d+)"),
+    JobCode.GLOBUS_SUBMIT_FAILED: ("Reason: (?P<Reason>.*)",),
+    JobCode.GLOBUS_RESOURCE_UP: _GLOBUS,
+    JobCode.GLOBUS_RESOURCE_DOWN: _GLOBUS,
+    JobCode.DISCONNECTED: (
         "(?P<EventDescription>Job disconnected, (?:attempting to|can not) reconnect)",
         r"(?:Trying to|Can not) reconnect to (?P<StartdName>\S+) (?P<StartdAddr>\S+)",
         "(?P<DisconnectReason>.+)",
     ),
-    23: (
+    JobCode.RECONNECTED: (
         "Job reconnected to (?P<StartdName>.*)",
         "startd address: (?P<StartdAddr>.*)",
         "starter address: (?P<StarterAddr>.*)",
     ),
-    24: (
+    JobCode.RECONNECT_FAILED: (
         "Job reconnection failed",
         "Can not reconnect to (?P<StartdName>.*), rescheduling job",
         "(?P<Reason>.+)",
     ),
-    25: _GRID,
-    26: _GRID,
-    27: _GRID,
-    33: (
+    JobCode.GRID_RESOURCE_UP: _GRID,
+    JobCode.GRID_RESOURCE_DOWN: _GRID,
+    JobCode.GRID_SUBMIT: _GRID,
+    JobCode.ATTRIBUTE_UPDATE: (
         r"Changing job attribute (?P<Attribute>\S+) from (?P<PriorValue>.*?) to (?P<Value>.*)",
         r"Setting job attribute (?P<Attribute>\S+) to (?P<Value>.*)",
     ),
-    34: ("(?P<SkipEventLogNotes>DAG Node: .*)",),
-    37: (
+    JobCode.PRE_SKIP: ("(?P<SkipEventLogNotes>DAG Node: .*)",),
+    JobCode.FACTORY_PAUSED: (
         "Job Materialization Paused",
         r"PauseCode (?P<_PauseCode>-?\d+)",
         r"HoldCode (?P<_HoldCode>-?\d+)",
         "(?P<Reason>.+)",
     ),
-    40: (r"Seconds spent in queue: (?P<_QueueingDelay>\d+)", "Transferring to host: (?P<Host>.*)"),
-    **dict.fromkeys(range(41, 46), _FILES),
-    47: (r"Common files event: (?P<Type>\w+)",),
+    JobCode.FILE_TRANSFER: (
+        r"Seconds spent in queue: (?P<_QueueingDelay>\d+)",
+        "Transferring to host: (?P<Host>.*)",
+    ),
+    **dict.fromkeys(range(JobCode.RESERVE_SPACE, JobCode.FILE_REMOVED + 1), _FILES),
+    JobCode.COMMON_FILES: (r"Common files event: (?P<Type>\w+)",),
 }
 _COMPILED = {code: [re.compile(line) for line in lines] for code, lines in _LINE_PATTERNS.items()}
 
@@ -82,7 +86,7 @@ def text_ad(code: int, head: str, body: list[str]) -> Ad:
     if code not in _COMPILED:
         return {"EventHead": head} | ({"EventPayloadLines": "\n".join(lines)} if lines else {})
     ad = _match_lines(_COMPILED[code], [head, *lines])
-    if code == 40 and head in _TRANSFERS:
+    if code == JobCode.FILE_TRANSFER and head in _TRANSFERS:
         ad["Type"] = _TRANSFERS[head]
     return ad
 
@@ -207,27 +211,27 @@ def _cluster_removed(_head: str, body: list[str]) -> Ad:
 
 
 _READERS: dict[int, Callable[[str, list[str]], Ad]] = {
-    0: _submitted,
-    1: _started,
-    3: _terminated,
-    4: _evicted,
-    5: _terminated,
-    6: _image_size,
-    7: _shadow_exception,
-    8: lambda head, _: {"Info": head},
-    9: _with_reason,
-    11: lambda *_: {},
-    12: lambda _, body: _text_and_codes("HoldReason", body),
-    13: _with_reason,
-    14: _started,
-    15: _terminated,
-    16: _post_script,
-    21: _remote_error,
-    28: _assignments,
-    29: lambda *_: {},
-    30: lambda *_: {},
-    35: _submitted,
-    36: _cluster_removed,
-    38: _with_reason,
-    46: _with_reason,
+    JobCode.SUBMIT: _submitted,
+    JobCode.EXECUTE: _started,
+    JobCode.CHECKPOINTED: _terminated,
+    JobCode.EVICTED: _evicted,
+    JobCode.TERMINATED: _terminated,
+    JobCode.IMAGE_SIZE: _image_size,
+    JobCode.SHADOW_EXCEPTION: _shadow_exception,
+    JobCode.GENERIC: lambda head, _: {"Info": head},
+    JobCode.ABORTED: _with_reason,
+    JobCode.UNSUSPENDED: lambda *_: {},
+    JobCode.HELD: lambda _, body: _text_and_codes("HoldReason", body),
+    JobCode.RELEASED: _with_reason,
+    JobCode.NODE_EXECUTE: _started,
+    JobCode.NODE_TERMINATED: _terminated,
+    JobCode.POST_SCRIPT_TERMINATED: _post_script,
+    JobCode.REMOTE_ERROR: _remote_error,
+    JobCode.AD_INFORMATION: _assignments,
+    JobCode.STATUS_UNKNOWN: lambda *_: {},
+    JobCode.STATUS_KNOWN: lambda *_: {},
+    JobCode.CLUSTER_SUBMIT: _submitted,
+    JobCode.CLUSTER_REMOVE: _cluster_removed,
+    JobCode.FACTORY_RESUMED: _with_reason,
+    JobCode.DATAFLOW_JOB_SKIPPED: _with_reason,
 }

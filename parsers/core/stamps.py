@@ -138,3 +138,12 @@ def _utc_offset(zone: str) -> int:
         return 0
     seconds = int(zone[1:3]) * 3600 + int(zone[-2:]) * 60
     return -seconds if zone[0] == "-" else seconds
+
+
+@lru_cache(maxsize=64)
+def read_stamp(text: str) -> Stamp:
+    if len(text) == 19 and text[4] == "-" and text[17] < "6":
+        # The usual form, by position: this runs once for most events.
+        date = int(text[:4]), int(text[5:7]), int(text[8:10])
+        return Stamp(*date, int(text[11:13]), int(text[14:16]), int(text[17:]))
+    return stamp_reader().read(text)

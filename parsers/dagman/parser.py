@@ -4,19 +4,33 @@ import re
 from collections.abc import Callable
 from pathlib import PurePath
 
-from poolwatch.parsers.base import Fields, abridged
-from poolwatch.parsers.context import Context, dag_of
-from poolwatch.parsers.daemon_log import DaemonLogParser
-from poolwatch.parsers.dagman_lines import read_message
-from poolwatch.parsers.stamps import stamp_reader
-from poolwatch.parsers.state import Echo, ParserState
+from poolwatch.parsers.core.base import Fields, abridged
+from poolwatch.parsers.core.context import Context, dag_of
+from poolwatch.parsers.core.daemon_log import DaemonLogParser
+from poolwatch.parsers.core.signs import Head, Identity, Signs, file_id
+from poolwatch.parsers.core.stamps import stamp_reader
+from poolwatch.parsers.core.state import Echo, ParserState
+from poolwatch.parsers.dagman.lines import read_message
 
+_MESSAGES = (
+    r"\*\* \S+ \(CONDOR_DAGMAN\) STARTING UP|DAGMAN_\w+ setting:|Event: ULOG_\w+ for |DAG status: "
+    r"|Submitting (?:HT)?Condor Node |(?:PRE|POST) Script of "
+)
 _PRE_FAILED = re.compile(rb"PRE Script of \w+ \S+ failed with status")
 _RESTARTING = "3"
 _KEY_FIELDS = ("kind", "node", "script", "exit_code", "signal", "skipped_node")
 
 
+def _identify(head: Head) -> Identity | None:
+    if not (line := head.daemon_line_of(_MESSAGES)):
+        return None
+    # From 25.11, DAGs begun in the same second have the same first lines.
+    return Identity("dagman_out", file_id(head.text[: line.end()] + dag_of(head.name)))
+
+
 class DagmanParser(DaemonLogParser):
+    SIGNS = Signs(_identify, (b"DAG", b"ULOG_", b"Condor Node ", b" Script of "), _MESSAGES)
+
     def __init__(self, context: Context, state: ParserState) -> None:
         super().__init__(context, state)
         self._own = state.dagman

@@ -4,8 +4,8 @@ import re
 from datetime import datetime
 from functools import lru_cache
 
-from poolwatch.parsers.caching import cached_by_line
-from poolwatch.parsers.classads import Ad, literal
+from poolwatch.parsers.core.classads import Ad, literal
+from poolwatch.parsers.jobs.caching import cached_by_line
 
 _LABELS = {
     "Run Remote Usage": "RunRemoteUsage",

@@ -8,11 +8,10 @@ from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from poolwatch.parsers.context import Context
+from poolwatch.parsers.core.context import Context
+from poolwatch.parsers.core.stamps import Stamp, read_stamp
+from poolwatch.parsers.core.state import ClockState
 from poolwatch.parsers.events.base import Guess
-from poolwatch.parsers.job_records import read_stamp
-from poolwatch.parsers.stamps import Stamp
-from poolwatch.parsers.state import ClockState
 
 DAY = 86_400
 # Many processes append to a log, so stamps step back a little.

@@ -7,29 +7,58 @@ from pathlib import PurePath
 
 from pydantic import ValidationError
 
-from poolwatch.parsers import job_records
-from poolwatch.parsers.base import DAMAGE, Fields, Parser, explain
-from poolwatch.parsers.clock import Clue
-from poolwatch.parsers.context import Context, dag_of
-from poolwatch.parsers.events.base import Guess
-from poolwatch.parsers.job_fields import attribute_of, job_fields
-from poolwatch.parsers.job_records import JobRecord
-from poolwatch.parsers.job_shortcuts import usual_fields
-from poolwatch.parsers.stamps import INSTANTS, YEARS
-from poolwatch.parsers.state import ParserState
+from poolwatch.parsers.core.base import DAMAGE, Fields, Parser, explain
+from poolwatch.parsers.core.clock import Clue
+from poolwatch.parsers.core.context import Context, dag_of
+from poolwatch.parsers.core.signs import HEAD_BYTES, Head, Identity, Signs, file_id
+from poolwatch.parsers.core.stamps import INSTANTS, YEARS, read_stamp
+from poolwatch.parsers.core.state import ParserState
+from poolwatch.parsers.events.base import Guess, Origin
+from poolwatch.parsers.events.codes import JobCode
+from poolwatch.parsers.jobs import records
+from poolwatch.parsers.jobs.fields import attribute_of, job_fields
+from poolwatch.parsers.jobs.records import JobRecord
+from poolwatch.parsers.jobs.shortcuts import usual_fields
 
 GLOBAL_HEADER = (
     r"Global JobLog: ctime=(?P<ctime>\d{1,10}) id=(?P<id>\S+)(?: sequence=(?P<sequence>\d{1,9}))?"
 )
 # What tells apart the events of one job, code and second.
-_DETAILS = {16: "dag_node", 28: "trigger_code", 34: "dag_node", 40: "transfer_type"}
-OPEN_WORK = {0: 1, 5: -1, 9: -1}
+_DETAILS: dict[int, str] = {
+    JobCode.POST_SCRIPT_TERMINATED: "dag_node",
+    JobCode.AD_INFORMATION: "trigger_code",
+    JobCode.PRE_SKIP: "dag_node",
+    JobCode.FILE_TRANSFER: "transfer_type",
+}
+_SCRIPT_CODES = JobCode.POST_SCRIPT_TERMINATED, JobCode.PRE_SKIP
+# How an event changes the number of jobs that have begun and not ended.
+OPEN_WORK: dict[int, int] = {JobCode.SUBMIT: 1, JobCode.TERMINATED: -1, JobCode.ABORTED: -1}
 # The shortcuts leave numbers as text.
 _Number = int | str
 
 
+def _identify(head: Head) -> Identity | None:
+    if not head.job_event or head.daemon_line:
+        return None
+    end = records.RECORD_END.search(head.data)
+    if not end and len(head.data) < HEAD_BYTES:
+        return None
+    first = head.data[: end.end()].rstrip() if end else head.data
+    if header := re.search(GLOBAL_HEADER.encode(), first):
+        age = int(header["ctime"]), int(header["sequence"] or 0)
+        return Identity("event_log", file_id(header["id"]), age, len(first))
+    origin: Origin = "user_log"
+    if head.name.lower().startswith("eventlog"):
+        origin = "event_log"
+    elif ".nodes.log" in head.name.lower():
+        origin = "nodes_log"
+    # A node's own log can begin with the same event as its DAG's, and is another file.
+    return Identity(origin, file_id(origin.encode() + first))
+
+
 class JobLogParser(Parser):
-    RECORD_END = job_records.RECORD_END
+    SIGNS = Signs(_identify, (b"\n...", b"EventTypeNumber"))
+    RECORD_END = records.RECORD_END
 
     def __init__(self, context: Context, state: ParserState) -> None:
         super().__init__(context, state)
@@ -46,27 +75,27 @@ class JobLogParser(Parser):
         return [
             end
             for start, end in pairwise([0, *ends])
-            if (final and end == len(data)) or not job_records.is_false_end(data[start:end])
+            if (final and end == len(data)) or not records.is_false_end(data[start:end])
         ]
 
     def _parse(self, record: bytes, offset: int) -> None:
         if fields := usual_fields(record):
             self._emit_job(fields, self.clock.resolve_text(fields["time"], offset), offset)
             return
-        start = job_records.event_start(record)
-        if not job_records.is_blank(torn := record[:start]):
+        start = records.event_start(record)
+        if not records.is_blank(torn := record[:start]):
             reason = "NUL bytes" if b"\0" in torn else "not a complete event"
             blank = len(torn) - len(torn.lstrip())
             self._damaged(torn[blank:], offset + blank, reason)
         if start is not None:
             try:
-                self._emit_record(job_records.read_event(record[start:]), offset + start)
+                self._emit_record(records.read_event(record[start:]), offset + start)
             except DAMAGE as error:
                 self._damaged(record[start:], offset + start, explain(error))
 
     def _emit_record(self, record: JobRecord, offset: int) -> None:
         code, job, stamp, ad = record
-        is_generic = code == 8 and job[0] < 0
+        is_generic = code == JobCode.GENERIC and job[0] < 0
         header = re.match(GLOBAL_HEADER, str(ad.get("Info"))) if is_generic else None
         fields = job_fields(code, {} if header else ad)
         fields["cluster_id"], fields["proc_id"], fields["subproc_id"] = job
@@ -79,12 +108,12 @@ class JobLogParser(Parser):
         instant, fields["guessed"] = time
         code = fields["code"]
         key = self._key(code, fields["cluster_id"], fields["proc_id"], fields["subproc_id"], fields)
-        if self._is_nodes_log or code in (16, 34):
+        if self._is_nodes_log or code in _SCRIPT_CODES:
             fields["dag"] = self._dag
         try:
             self._emit(fields, key, instant, offset)
         except ValidationError as error:
-            if code != 28:
+            if code != JobCode.AD_INFORMATION:
                 raise
             self._emit(_untyped(fields, error), key, instant, offset)
         if code in OPEN_WORK:
@@ -111,14 +140,14 @@ class JobLogParser(Parser):
         self._emit(fields, f"header {header['id']}", created, offset)
 
     def _clue(self, record: bytes) -> Clue | None:
-        start = job_records.event_start(record)
+        start = records.event_start(record)
         if start is None or b"Global JobLog:" in record:
             return None
-        if stamp := job_records.bare_stamp(record[start:]):
+        if stamp := records.bare_stamp(record[start:]):
             return Clue(stamp)
-        code, _, stamp, ad = job_records.read_event(record[start:])
-        if code == 28 and "EventTime" in ad:
-            stamp = stamp._replace(year=job_records.read_stamp(str(ad["EventTime"])).year)
+        code, _, stamp, ad = records.read_event(record[start:])
+        if code == JobCode.AD_INFORMATION and "EventTime" in ad:
+            stamp = stamp._replace(year=read_stamp(str(ad["EventTime"])).year)
         ended = ad["ToE"].get("When") if isinstance(ad.get("ToE"), dict) else None
         run_seconds = ad.get("TimeExecuteUsage")
         return Clue(

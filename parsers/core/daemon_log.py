@@ -2,14 +2,16 @@
 
 import re
 from abc import abstractmethod
+from calendar import timegm
+from contextlib import suppress
 from functools import lru_cache
 
-from poolwatch.parsers.base import DAMAGE, Parser, explain
-from poolwatch.parsers.clock import Clue
-from poolwatch.parsers.context import Context
+from poolwatch.parsers.core.base import DAMAGE, Parser, explain
+from poolwatch.parsers.core.clock import Clue
+from poolwatch.parsers.core.context import Context
+from poolwatch.parsers.core.stamps import stamp_reader
+from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events.base import Guess
-from poolwatch.parsers.stamps import stamp_reader
-from poolwatch.parsers.state import ParserState
 
 _TAGS = r"(?:\((?:fd:|pid:|tid:|cid:|bt:|D_)[^)\s]*\) *)*+"
 _CLOCK = re.compile(r":\d\d:\d\d")
@@ -18,6 +20,22 @@ _CLOCK = re.compile(r":\d\d:\d\d")
 def prefix_pattern(time_format: str | None) -> str:
     """Matches up to the message. Its one group is the stamp."""
     return rf"[ \t\ufeff]*+({stamp_reader(time_format).pattern}) *{_TAGS}"
+
+
+@lru_cache
+def line_start(time_format: str | None) -> re.Pattern[str]:
+    """Finds that prefix in a text of many lines."""
+    return re.compile(r"(?:^|(?<=\0))" + prefix_pattern(time_format), re.MULTILINE)
+
+
+def wall_clock(text: str, time_format: str | None, *, last: bool = False) -> int | None:
+    """The text's first or last stamp, read as if it were in UTC. None if it has no year."""
+    stamps = line_start(time_format).findall(text)
+    with suppress(ValueError, IndexError):
+        stamp = stamp_reader(time_format).read(stamps[-1 if last else 0])
+        if stamp.year:
+            return timegm((stamp.year, *stamp[1:6]))
+    return None
 
 
 def may_run_on(line: str, start: int = 0) -> bool:

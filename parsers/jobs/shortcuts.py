@@ -11,11 +11,12 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from poolwatch.parsers.base import Fields
-from poolwatch.parsers.classads import literal
-from poolwatch.parsers.job_fields import add_fields, cpu_seconds, field_of, job_fields
-from poolwatch.parsers.job_figures import read_figures
-from poolwatch.parsers.job_records import STAMP
+from poolwatch.parsers.core.base import Fields
+from poolwatch.parsers.core.classads import literal
+from poolwatch.parsers.events.codes import JobCode
+from poolwatch.parsers.jobs.fields import add_fields, cpu_seconds, field_of, job_fields
+from poolwatch.parsers.jobs.figures import read_figures
+from poolwatch.parsers.jobs.records import STAMP
 
 _HEADER = (
     rf"\d{{3}} \((?P<cluster_id>\d+)\.(?P<proc_id>\d+)\.(?P<subproc_id>\d+)\) (?P<time>{STAMP}) "
@@ -96,7 +97,11 @@ def _terminated(found: re.Match[str]) -> Fields:
         fields["toe_time"] = int(datetime.fromisoformat(ended).timestamp())
         fields["toe_who"], fields["toe_how"] = "itself", "OF_ITS_OWN_ACCORD"
     if rows:
-        add_fields(fields, 5, read_figures([found["heading"], *rows.split("\n")])[0].items())
+        add_fields(
+            fields,
+            JobCode.TERMINATED,
+            read_figures([found["heading"], *rows.split("\n")])[0].items(),
+        )
     return fields
 
 
@@ -127,7 +132,11 @@ def _ad_line(line: str) -> tuple[str | None, str, Any]:
     if not (found := _AD_LINE.fullmatch(line)):
         raise Unusual
     name, text, number, other = found.groups()
-    return field_of(28, name), name, int(number) if number else literal(other) if other else text
+    return (
+        field_of(JobCode.AD_INFORMATION, name),
+        name,
+        int(number) if number else literal(other) if other else text,
+    )
 
 
 _cached_ad_line = lru_cache(4096)(_ad_line)
@@ -139,20 +148,21 @@ def _shortcut(
     pattern = re.compile(rf"{_HEADER}{body}\.\.\.\n", re.ASCII)
     # Interned names are looked up quicker.
     names = list(map(sys.intern, pattern.groupindex))
-    return Shortcut(pattern, names, job_fields(code, {}) | constants, derive)
+    return Shortcut(pattern, names, job_fields(int(code), {}) | constants, derive)
 
 
 _NO_LOCAL_USAGE = {
     f"{span}_local_{mode}_seconds": 0 for span in ("run", "total") for mode in ("user", "system")
 }
-SHORTCUTS = {
-    b"000": _shortcut(0, _SUBMITTED),
-    b"001": _shortcut(1, _STARTED, _started),
-    b"005": _shortcut(5, _TERMINATED, _terminated, normal_exit=True, **_NO_LOCAL_USAGE),
-    b"006": _shortcut(6, _IMAGE_SIZE),
-    b"028": _shortcut(28, _AD, _ad),
-    b"040": _shortcut(40, _TRANSFER, _transfer),
-}
+_ALL = (
+    _shortcut(JobCode.SUBMIT, _SUBMITTED),
+    _shortcut(JobCode.EXECUTE, _STARTED, _started),
+    _shortcut(JobCode.TERMINATED, _TERMINATED, _terminated, normal_exit=True, **_NO_LOCAL_USAGE),
+    _shortcut(JobCode.IMAGE_SIZE, _IMAGE_SIZE),
+    _shortcut(JobCode.AD_INFORMATION, _AD, _ad),
+    _shortcut(JobCode.FILE_TRANSFER, _TRANSFER, _transfer),
+)
+SHORTCUTS = {b"%03d" % shortcut.constants["code"]: shortcut for shortcut in _ALL}
 
 
 def usual_fields(record: bytes) -> Fields | None:

@@ -1,12 +1,12 @@
 """Where a job event begins and ends, in text, XML and JSON, also when writers collided."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
-from poolwatch.parsers.classads import Ad, json_ad, xml_ad
-from poolwatch.parsers.job_text import text_ad
-from poolwatch.parsers.stamps import Stamp, stamp_reader
+from poolwatch.parsers.core.classads import Ad, json_ad, xml_ad
+from poolwatch.parsers.core.stamps import Stamp, read_stamp
+from poolwatch.parsers.events.codes import JobCode
+from poolwatch.parsers.jobs.text import text_ad
 
 RECORD_END = re.compile(rb"\n(?:\.\.\.|\}|</c>)[ \t\r]*(?:\n|\Z)")
 
@@ -14,6 +14,10 @@ STAMP = r"(?:\d{4}-\d\d-\d\d|\d\d/\d\d(?:/\d\d(?:\d\d)?)?)[ T]\d\d:\d\d:\d\d(?:\
 _AFTER_CODE = rf" \((-?\d+)\.(-?\d+)\.(-?\d+)\) ({STAMP})"
 HEADER = r"(\d{3})" + _AFTER_CODE
 _HEADER = re.compile(HEADER + " ?")
+EVENT_START = re.compile(
+    rf'(?:^|\0|\ufeff){HEADER}|^[ \t]*(?:"EventTypeNumber": ?\d|<a n="EventTypeNumber">)',
+    re.MULTILINE,
+)
 # Starting at the space, which the regex engine finds fast, and looking back for the code.
 _INNER_HEADER = re.compile(rf" \((?<=\d{{3}} \(){_AFTER_CODE[3:]}".encode())
 # A header inside an attribute's value, or a reason given to condor_rm or condor_hold, is only text.
@@ -60,7 +64,7 @@ def event_start(record: bytes) -> int | None:
 def _is_quoted(record: bytes, start: int) -> bool:
     if start == 0 or record[start - 1] in b"\n\0\xbf":
         return False
-    has_codes = record.startswith((b"012", b"021"), start)
+    has_codes = int(record[start : start + 3]) in (JobCode.HELD, JobCode.REMOTE_ERROR)
     return bool(
         _QUOTED.match(record, start) or (not has_codes and _CODES_FOLLOW.match(record, start))
     )
@@ -88,12 +92,3 @@ def bare_stamp(event: bytes) -> Stamp | None:
         return None
     header = _HEADER.match(event[:100].decode(errors="replace"))
     return read_stamp(header[5]) if header else None
-
-
-@lru_cache(maxsize=64)
-def read_stamp(text: str) -> Stamp:
-    if len(text) == 19 and text[4] == "-" and text[17] < "6":
-        # The usual form, by position: this runs once for most events.
-        date = int(text[:4]), int(text[5:7]), int(text[8:10])
-        return Stamp(*date, int(text[11:13]), int(text[14:16]), int(text[17:]))
-    return stamp_reader().read(text)

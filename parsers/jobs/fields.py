@@ -7,30 +7,21 @@ from typing import Any, get_args
 
 from pydantic import BaseModel
 
-from poolwatch.parsers.classads import Ad
+from poolwatch.parsers.core.classads import Ad
 from poolwatch.parsers.events import job
+from poolwatch.parsers.events.codes import JobCode
 
-# fmt: off
-NAMES = dict(enumerate((
-    "Submit", "Execute", "ExecutableError", "Checkpointed", "JobEvicted", "JobTerminated",
-    "JobImageSize", "ShadowException", "Generic", "JobAborted", "JobSuspended", "JobUnsuspended",
-    "JobHeld", "JobRelease", "NodeExecute", "NodeTerminated", "PostScriptTerminated",
-    "GlobusSubmit", "GlobusSubmitFailed", "GlobusResourceUp", "GlobusResourceDown", "RemoteError",
-    "JobDisconnected", "JobReconnected", "JobReconnectFailed", "GridResourceUp",
-    "GridResourceDown", "GridSubmit", "JobAdInformation", "JobStatusUnknown", "JobStatusKnown",
-    "JobStageIn", "JobStageOut", "AttributeUpdate", "PreSkip", "ClusterSubmit", "ClusterRemove",
-    "FactoryPaused", "FactoryResumed", "Future", "FileTransfer", "ReserveSpace", "ReleaseSpace",
-    "FileComplete", "FileUsed", "FileRemoved", "DataflowJobSkipped", "CommonFiles",
-)))
-# fmt: on
-
+_CODES = {int(code): code for code in JobCode}
 _MODELS: dict[int, type[BaseModel]] = {
-    **dict.fromkeys((0, 35), job.JobSubmitted),
-    **dict.fromkeys((1, 14), job.JobStarted),
-    **dict.fromkeys((3, 4, 5, 15), job.JobUsage),
-    **dict.fromkeys((16, 34), job.JobScript),
-    6: job.JobImageSize,
-    28: job.JobAd,
+    **dict.fromkeys((JobCode.SUBMIT, JobCode.CLUSTER_SUBMIT), job.JobSubmitted),
+    **dict.fromkeys((JobCode.EXECUTE, JobCode.NODE_EXECUTE), job.JobStarted),
+    **dict.fromkeys(
+        (JobCode.CHECKPOINTED, JobCode.EVICTED, JobCode.TERMINATED, JobCode.NODE_TERMINATED),
+        job.JobUsage,
+    ),
+    **dict.fromkeys((JobCode.POST_SCRIPT_TERMINATED, JobCode.PRE_SKIP), job.JobScript),
+    JobCode.IMAGE_SIZE: job.JobImageSize,
+    JobCode.AD_INFORMATION: job.JobAd,
 }
 _FIELDS = {
     "SubmitHost": "submit_host",
@@ -95,8 +86,9 @@ _DROPPED = {name.lower(): "" for name in (*_ENVELOPE, "Cluster", "Proc", "Subpro
 
 def job_fields(code: int, ad: Ad) -> dict[str, Any]:
     """Take the ad apart into fields. What has none is kept under `attributes`."""
-    kind = _layout(code if code in NAMES else 39)[0]
-    fields: dict[str, Any] = {"kind": kind, "code": code, "name": NAMES.get(code, "Future")}
+    known = _CODES.get(code, JobCode.FUTURE)
+    kind = _layout(known)[0]
+    fields: dict[str, Any] = {"kind": kind, "code": code, "name": known.event_name}
     if kind == "job_usage":
         for attribute, (user, system) in _CPU_TIMES.items():
             if attribute in ad:
@@ -117,7 +109,7 @@ def job_fields(code: int, ad: Ad) -> dict[str, Any]:
 
 
 def add_fields(fields: dict[str, Any], code: int, values: Iterable[tuple[str, Any]]) -> None:
-    typed, attributes = _layout(code if code in NAMES else 39)[1], {}
+    typed, attributes = _layout(_CODES.get(code, JobCode.FUTURE))[1], {}
     for attribute, value in values:
         field = typed.get(attribute.lower())
         if field is None:
@@ -142,7 +134,7 @@ def _layout(code: int) -> tuple[str, dict[str, str]]:
     """The code's kind, and its fields by attribute. ClassAd names ignore case."""
     model_fields = _MODELS.get(code, job.JobNotice).model_fields
     typed = {name.lower(): field for name, field in _FIELDS.items() if field in model_fields}
-    if code == 40:
+    if code == JobCode.FILE_TRANSFER:
         typed["type"] = "transfer_type"
     return get_args(model_fields["kind"].annotation)[0], typed | _DROPPED
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any
 
-from poolwatch.parsers.base import Fields
+from poolwatch.parsers.core.base import Fields
 
 _PIECES = {
     "g": r"[-+.\w]+",

@@ -1,0 +1,1 @@
+"""What the parsers of every family share."""

@@ -1,0 +1,1 @@
+"""dagman.out, and the files beside a DAG."""

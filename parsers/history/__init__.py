@@ -1,0 +1,1 @@
+"""A schedd's history file."""

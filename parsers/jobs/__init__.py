@@ -1,0 +1,1 @@
+"""User logs, the EventLog and nodes logs, in text, XML and JSON."""

@@ -1,0 +1,49 @@
+"""The kinds of log. docs/extending.md says how to add one."""
+
+from typing import NamedTuple
+
+from poolwatch.parsers.core.base import Parser
+from poolwatch.parsers.core.context import Context
+from poolwatch.parsers.core.state import ParserState
+from poolwatch.parsers.dagman.parser import DagmanParser
+from poolwatch.parsers.events.base import Origin
+from poolwatch.parsers.history.parser import HistoryParser
+from poolwatch.parsers.jobs.parser import JobLogParser
+from poolwatch.parsers.negotiator.parser import NegotiatorParser
+
+
+class Kind(NamedTuple):
+    # Its SIGNS say how the log is recognised.
+    parser: type[Parser]
+    # A daemon writes and rotates it for a whole pool or schedd, so no user's copy is trusted.
+    pool_wide: bool = False
+    # What a user's copy of a pool-wide log is read as. If None, the copy is refused.
+    untrusted_as: Origin | None = None
+    # More is always to come, so a file that vanishes before rotation has ended it leaves a gap.
+    endless: bool = False
+    # A header numbers each file, so the order of rotation does not depend on local time.
+    numbered: bool = False
+    # Its events name a schedd.
+    has_schedd: bool = True
+    # Its parser's state depends only on the last few records, so workers can share a large file.
+    in_segments: bool = False
+
+
+# A file is of the first kind whose parser recognises it.
+# fmt: off
+KINDS: dict[Origin, Kind] = {
+    "history": Kind(HistoryParser, pool_wide=True, endless=True, in_segments=True),
+    "negotiator_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),
+    "match_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),
+    "dagman_out": Kind(DagmanParser),
+    "event_log": Kind(JobLogParser, pool_wide=True, untrusted_as="user_log", endless=True,
+                      numbered=True, in_segments=True),
+    "nodes_log": Kind(JobLogParser, in_segments=True),
+    "user_log": Kind(JobLogParser, in_segments=True),
+}
+# fmt: on
+NO_KNOWN_KIND = "not a NegotiatorLog, MatchLog, job event log, history or dagman.out"
+
+
+def make_parser(context: Context, state: ParserState) -> Parser:
+    return KINDS[context.origin].parser(context, state)

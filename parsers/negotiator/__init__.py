@@ -1,0 +1,1 @@
+"""NegotiatorLog and MatchLog."""
