@@ -12,10 +12,12 @@ import duckdb
 
 from poolwatch.database import catalogue
 from poolwatch.database.read_only import lock_down
-from poolwatch.ingest.statements import statement
+from poolwatch.ingest.statements import statements_beside
 from poolwatch.ingest.store import schema
 from poolwatch.ingest.store.archive import Archive, archive_folder
 from poolwatch.parsers.errors import ExplainedError, QueryError
+
+statement = statements_beside(__file__)
 
 # A reader or a service that is stopping lets go within this time.
 LOCK_WAIT_SECONDS = 3.0

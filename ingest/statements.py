@@ -1,9 +1,11 @@
-"""This package's SQL files."""
+"""Reads SQL files, which lie in a folder `sql` beside the modules that run them."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 
-@cache
-def statement(name: str) -> str:
-    return (Path(__file__).parent / "sql" / f"{name}.sql").read_text(encoding="utf-8")
+def statements_beside(module_file: str) -> Callable[[str], str]:
+    """Gives a function from a file's name, without `.sql`, to its text."""
+    folder = Path(module_file).parent / "sql"
+    return cache(lambda name: (folder / f"{name}.sql").read_text(encoding="utf-8"))

@@ -4,8 +4,10 @@ import sqlite3
 from collections.abc import Mapping
 from pathlib import Path
 
-from poolwatch.ingest.statements import statement
+from poolwatch.ingest.statements import statements_beside
 from poolwatch.parsers.errors import ExplainedError
+
+statement = statements_beside(__file__)
 
 FILE_NAME = "shipper.sqlite"
 VERSION = 1
@@ -33,8 +35,8 @@ class ShipperState:
         dropped = [(key,) for key, value in checkpoints.items() if value is None]
         try:
             with self._connection:
-                self._connection.executemany(statement("save_shipper_checkpoint"), kept)
-                self._connection.executemany(statement("forget_shipper_checkpoint"), dropped)
+                self._connection.executemany(statement("save_checkpoint"), kept)
+                self._connection.executemany(statement("forget_checkpoint"), dropped)
         except sqlite3.Error as error:
             raise ExplainedError(f"cannot save {self.path}: {error}") from None
 

@@ -11,9 +11,11 @@ from typing import NamedTuple
 
 import duckdb
 
-from poolwatch.ingest.statements import statement
+from poolwatch.ingest.statements import statements_beside
 from poolwatch.ingest.store.schema import transaction
 from poolwatch.parsers.errors import ExplainedError
+
+statement = statements_beside(__file__)
 
 # Gaps, damaged records and retractions are few, and stay.
 FAMILIES = ("jobs", "negotiator", "dagman", "history")
@@ -56,9 +58,9 @@ class Archive:
         with transaction(self._connection):
             for file in self._listed():
                 if forget_missing and not (self._folder / file.name).exists():
-                    self._connection.execute(statement("unlist_archive_file"), {"name": file.name})
+                    self._connection.execute(statement("archive/unlist_file"), {"name": file.name})
                     log.warning("the events of %s no longer count", self._folder / file.name)
-            self._connection.execute(statement("move_archive"), {"folder": str(self._folder)})
+            self._connection.execute(statement("archive/relocate"), {"folder": str(self._folder)})
             for family in FAMILIES:
                 self._expose(family)
 
@@ -75,7 +77,7 @@ class Archive:
             for path in sorted(self._folder.glob(f"{family}/date=*/*.parquet")):
                 if str(path.relative_to(self._folder)) not in listed:
                     yield self._take_in(family, path, trust_strangers)
-            days = statement("archive_days").format(family=family)
+            days = statement("archive/days").format(family=family)
             for (day,) in self._connection.execute(days, {"before": before}).fetchall():
                 yield self._take_in(family, self._write(family, day, before), False)
 
@@ -89,7 +91,7 @@ class Archive:
             for name, kind in self._columns(family)
         )
         self._connection.execute(
-            statement("archive_day").format(family=family, columns=columns),
+            statement("archive/write_day").format(family=family, columns=columns),
             {"day": day, "before": before, "path": str(unfinished)},
         )
         unfinished.chmod(self._db.stat().st_mode & 0o666)
@@ -104,11 +106,11 @@ class Archive:
         name = str(path.relative_to(self._folder))
         with transaction(self._connection):
             [(events,)] = self._connection.execute(
-                statement("list_archive_file"),
+                statement("archive/list_file"),
                 file | {"family": family, "folder": str(self._folder), "name": name},
             ).fetchall()
             [(dropped,)] = self._connection.execute(
-                statement("drop_archived_rows").format(family=family), file
+                statement("archive/drop_rows").format(family=family), file
             ).fetchall()
             if dropped < events:
                 self._check_stranger(family, path, trust_strangers)
@@ -116,7 +118,7 @@ class Archive:
         return int(events)
 
     def _check_stranger(self, family: str, path: Path, is_trusted: bool) -> None:
-        twice = statement("archived_twice").format(family=family)
+        twice = statement("archive/repeats").format(family=family)
         if self._connection.execute(twice, {"path": _unglobbed(path)}).fetchall() != [(0,)]:
             raise ExplainedError(f"{path} repeats events of another archive file; move it away")
         # They may be the same events under another zone or schedd, and would be billed twice.
@@ -127,11 +129,11 @@ class Archive:
 
     def _expose(self, family: str) -> None:
         if not (files := [file for file in self._listed() if file.family == family]):
-            self._connection.execute(statement("store_without_archive").format(family=family))
+            self._connection.execute(statement("archive/view_without_files").format(family=family))
             return
         paths = (_unglobbed(self._folder / file.name).replace("'", "''") for file in files)
         self._connection.execute(
-            statement("store_with_archive").format(
+            statement("archive/view_with_files").format(
                 family=family,
                 columns=", ".join(
                     f'"{name}"::{kind} as "{name}"' for name, kind in self._columns(family)
@@ -142,12 +144,12 @@ class Archive:
         )
 
     def _listed(self) -> list[Listed]:
-        found = self._connection.execute(statement("archive_files")).fetchall()
+        found = self._connection.execute(statement("archive/files")).fetchall()
         return [Listed(*row) for row in found]
 
     def _columns(self, family: str) -> list[tuple[str, str]]:
         table = {"table": f"raw_{family}"}
-        return self._connection.execute(statement("archive_columns"), table).fetchall()
+        return self._connection.execute(statement("archive/columns"), table).fetchall()
 
 
 def _unglobbed(path: Path) -> str:

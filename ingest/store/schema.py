@@ -6,8 +6,10 @@ from pathlib import Path
 
 import duckdb
 
-from poolwatch.ingest.statements import statement
+from poolwatch.ingest.statements import statements_beside
 from poolwatch.parsers.errors import ExplainedError
+
+statement = statements_beside(__file__)
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 

@@ -12,11 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.statements import statement
+from poolwatch.ingest.statements import statements_beside
 from poolwatch.ingest.store.arrow import to_tables
 from poolwatch.ingest.store.schema import transaction
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.parsers.events import Family
+
+statement = statements_beside(__file__)
 
 # A batch is searched for repeats in at most this many spans of time.
 MAX_SPANS = 8
