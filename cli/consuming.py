@@ -27,10 +27,10 @@ def _consume(settings: Settings, broker: Broker, workers: WorkerPool, *, once: b
         store = Store(connection)
         store.write(reread(store.unreadable_messages()))
         consumer = Consumer(broker, store.checkpoints(), service.stop, workers, may_wait=not once)
-        service.checks.append(lambda: consumer.patience.trouble)
+        service.checks.append(lambda: consumer.retrier.trouble)
         service.metrics += (
             partial(pipeline_metrics.of_consuming, consumer),
-            partial(pipeline_metrics.of_broker, consumer.patience),
+            partial(pipeline_metrics.of_broker, consumer.retrier),
         )
         with closing(consumer), serving(settings, service, connection, store) as tally:
             consumer.try_to_connect()

@@ -64,11 +64,11 @@ def ship(settings: Settings, *, once: bool) -> None:
             ),
         )
         tally = Tally(shipper)
-        service.checks.append(lambda: shipper.patience.trouble)
+        service.checks.append(lambda: shipper.retrier.trouble)
         service.metrics += (
             partial(pipeline_metrics.of_writing, tally),
             partial(pipeline_metrics.of_following, follower),
-            partial(pipeline_metrics.of_broker, shipper.patience),
+            partial(pipeline_metrics.of_broker, shipper.retrier),
         )
         with closing(follower), service.listening(settings.listen):
             shipper.connect()

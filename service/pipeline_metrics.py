@@ -13,7 +13,7 @@ from poolwatch.queries.wording import LABEL_LENGTH
 from poolwatch.service.tally import Tally
 
 if TYPE_CHECKING:
-    from poolwatch.ingest.kafka.broker import Patience
+    from poolwatch.ingest.kafka.broker import Retrier
     from poolwatch.ingest.kafka.consumer import Consumer
 
 MAX_NAMED_DAGS = 50
@@ -58,7 +58,7 @@ def of_following(follower: Follower) -> Iterator[Metric]:
     yield GaugeMetricFamily(
         "poolwatch_files_missing",
         "Files that left their path and may yet turn up.",
-        len(follower.ledger.lost),
+        len(follower.tracked.lost),
     )
     unreadable = follower.dags.unreadable()
     yield GaugeMetricFamily(
@@ -83,9 +83,9 @@ def of_following(follower: Follower) -> Iterator[Metric]:
     yield named
 
 
-def of_broker(patience: "Patience") -> Iterator[Metric]:
+def of_broker(retrier: "Retrier") -> Iterator[Metric]:
     yield GaugeMetricFamily(
-        "poolwatch_broker_up", "0 while waiting for Kafka.", not patience.trouble
+        "poolwatch_broker_up", "0 while waiting for Kafka.", not retrier.trouble
     )
 
 

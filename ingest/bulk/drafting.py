@@ -13,7 +13,7 @@ from poolwatch.parsers.core.context import Context, Site
 from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.kinds import KINDS
 
-# History has none: its requests are often expressions, which would make the drafts invalid.
+# History has no drafting parser: its requests are often expressions, which fail validation.
 _DRAFTING: tuple[type[DraftingParser], ...] = DraftingJobLogParser, DraftingNegotiatorParser
 
 

@@ -1,12 +1,12 @@
-"""Events that are not yet objects. `load` validates them a column at a time, which is quicker."""
+"""Drafts: the fields of events, kept as columns. These validate quicker than an object each."""
 
 from array import array
 from typing import Any
 
 from poolwatch.parsers.core.base import Fields, Parser
 
-# What a row has to itself besides its id. `content` is an index, `time` is Unix time, and
-# `position` means something only in the negotiator's events.
+# The numbers that are kept for each row. `content` is an index into `Drafts.contents`, `time` is
+# Unix time, and `position` is used only by the negotiator's events.
 NUMBERS = ("content", "time", "source_offset", "position")
 
 
@@ -22,7 +22,7 @@ class Block:
         self.others: list[dict[str, Any]] = []
 
     def columns(self) -> dict[str, list[Any]]:
-        """Leaves out the constants, and what `shared` gives."""
+        """The values that differ from event to event, by field."""
         width, count = len(self._names), len(self.files)
         columns = {name: self.cells[place::width] for place, name in enumerate(self._names)}
         for rows in (self.others,) if self.shared() else (self.files, self.others):
@@ -32,19 +32,22 @@ class Block:
         return columns
 
     def shared(self) -> dict[str, Any]:
-        """The file's fields, if all the events are of one."""
+        """The fields that come from the file, if all the events are from the same file."""
         return self.files[0] if self.files[0] is self.files[-1] else {}
 
 
 class Drafts:
-    """Blocks by job event code, and rows: an id, NUMBERS, and a content that rows can share."""
+    """The commonest job events are in `blocks`, by code. Each other event is a row.
+
+    A row has an id and NUMBERS. Its other fields are in `contents`, which rows can share.
+    """
 
     def __init__(self) -> None:
         self.blocks: dict[int, Block] = {}
         self.ids = bytearray()
         self.numbers = array("q")
         self.contents: list[dict[str, Any]] = []
-        # What an event that was kept as an object has already told the follower or the sink.
+        # The guessed times and nodes logs for which one real event has been made already.
         self.reported: set[str] = set()
 
 
@@ -55,7 +58,7 @@ class DraftingParser(Parser):
 
     def _add_event(self, fields: Fields, digest: bytes, instant: int, offset: int) -> None:
         drafts = self.drafts
-        # Guessed times are warned of and nodes logs are followed, which takes one object of each.
+        # The warning about guessed times and the DAG watch look only at real events.
         if fields.get("guessed") or "nodes_log" in fields:
             news = repr([fields.get(name) for name in ("source", "guessed", "nodes_log", "owner")])
             if news not in drafts.reported:

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from io import BytesIO
 
 from poolwatch.ingest.bulk.drafts import DraftingParser
-from poolwatch.parsers.core.base import DAMAGE, MAX_KEYS_A_SECOND, Parsed, abridged
+from poolwatch.parsers.core.base import DAMAGE, MAX_KEYS_PER_SECOND, Parsed, abridged
 from poolwatch.parsers.core.daemon_log import may_run_on
 from poolwatch.parsers.events import Event
 from poolwatch.parsers.ids import begin_record_id, finish_record_id
@@ -19,7 +19,7 @@ from poolwatch.parsers.negotiator.parser import CLOSING, IN_MATCH_LOG, Negotiato
 _STAMP = re.compile(rb"(?:\d\d/\d\d/\d\d|\d{4}-\d\d-\d\d) \d\d:\d\d:\d\d ")
 _MAX_LINE_BYTES = 4096
 
-# The index of its content, its key among the ordinals, and the hash of its ids so far.
+# A known message: its index in `Drafts.contents`, its key among the ordinals, and its id's start.
 _Message = tuple[int, str, blake2b]
 _CHATTER, _UNUSUAL = "chatter", "unusual"
 
@@ -46,7 +46,7 @@ class DraftingNegotiatorParser(DraftingParser, NegotiatorParser):
                 message = known.get(rest) or known.setdefault(rest, self._learn(rest))
             if message is _CHATTER:
                 chatter += 1
-            elif type(message) is tuple and is_open and len(counts) < MAX_KEYS_A_SECOND:
+            elif type(message) is tuple and is_open and len(counts) < MAX_KEYS_PER_SECOND:
                 content, key, begun = message
                 ordinal = counts.get(key, 0)
                 counts[key] = ordinal + 1
@@ -77,7 +77,7 @@ class DraftingNegotiatorParser(DraftingParser, NegotiatorParser):
     def _learn(self, rest: bytes) -> _Message | str:
         text = rest.decode(errors="replace")
         message = " ".join(text.split())
-        # A bracket may open a tag, such as (pid:1).
+        # A leading bracket may be a tag such as (pid:1), which only the general parser strips.
         if len(rest) > _MAX_LINE_BYTES or 0 in rest or message[:1] == "(" or may_run_on(text):
             return _UNUSUAL
         try:

@@ -28,13 +28,14 @@ from poolwatch.ingest.follow.scanner import Change
 from poolwatch.ingest.follow.tracker import SmallLogs
 
 SEGMENT_BYTES = 3 * 1024 * 1024
-FIRST_RUN_UP_BYTES = 64 * 1024
-# Less than this is not worth handing out.
+# A worker reads this much before its segment to guess the state. A wrong guess doubles it.
+FIRST_WARM_UP_BYTES = 64 * 1024
+# With fewer segments or files than this, the workers would cost more than they save.
 MIN_SEGMENTS, MIN_FILES = 2, 20
 # What opening a file costs, in bytes of log that could be parsed instead.
-_BYTES_AN_OPENING = 1000
+_BYTES_PER_OPEN = 1000
 # A worker cannot know how many jobs are open, so it counts from here and reports the change.
-_MANY = 10**9
+_OPEN_WORK_BASE = 10**9
 
 
 class Segment(NamedTuple):
@@ -46,10 +47,10 @@ class Segment(NamedTuple):
 class Workers(WorkerPool):
     def __init__(self) -> None:
         super().__init__()
-        self._run_up = FIRST_RUN_UP_BYTES
+        self._warm_up = FIRST_WARM_UP_BYTES
 
     def read_small(self, files: list[Change]) -> Iterator[SmallLogs]:
-        """Read the files in bundles. Those that are left out of the results need the plain way."""
+        """Read the files in bundles. The follower itself reads any that the results leave out."""
         if len(files) >= MIN_FILES:
             yield from self.in_order(read_small_logs, _bundles(files))
 
@@ -60,7 +61,7 @@ class Workers(WorkerPool):
         if not is_suitable or size - position.offset < MIN_SEGMENTS * SEGMENT_BYTES:
             return
         # The first records set what all the others share: the year, the file's first stamp.
-        first, last = position.offset + 2 * FIRST_RUN_UP_BYTES, size - FIRST_RUN_UP_BYTES
+        first, last = position.offset + 2 * FIRST_WARM_UP_BYTES, size - FIRST_WARM_UP_BYTES
         yield Batch(reader.next_batch(up_to=first).events)
         spans = list(pairwise([*range(first, last, SEGMENT_BYTES), last]))
         tasks = ((self._seed(position, start), source, start, end) for start, end in spans)
@@ -73,12 +74,12 @@ class Workers(WorkerPool):
                 reader.skip_to(segment.reached)
                 yield segment.batch
             else:
-                self._run_up = min(2 * self._run_up, SEGMENT_BYTES)
+                self._warm_up = min(2 * self._warm_up, SEGMENT_BYTES)
                 yield Batch(reader.next_batch(up_to=end).events, log_bytes=SEGMENT_BYTES)
 
     def _seed(self, position: Position, start: int) -> Position:
-        state = deepcopy(replace(position.state, ordinals={}, open_work=_MANY))
-        return position.afresh_at(max(0, start - self._run_up), state)
+        state = deepcopy(replace(position.state, ordinals={}, open_work=_OPEN_WORK_BASE))
+        return position.afresh_at(max(0, start - self._warm_up), state)
 
 
 def _bundles(files: list[Change]) -> Iterator[list[tuple[str, Source]]]:
@@ -86,7 +87,7 @@ def _bundles(files: list[Change]) -> Iterator[list[tuple[str, Source]]]:
     for path, source, found in files:
         if found and found.st_size < MIN_SEGMENTS * SEGMENT_BYTES:
             bundle.append((path, source))
-            size += found.st_size + _BYTES_AN_OPENING
+            size += found.st_size + _BYTES_PER_OPEN
         if size >= SEGMENT_BYTES:
             yield bundle
             bundle, size = [], 0

@@ -1,4 +1,4 @@
-"""A worker's way through many small job logs, such as one for each job."""
+"""Lets a worker read many small job logs whole, for users who keep a log for each job."""
 
 from contextlib import suppress
 
@@ -19,7 +19,7 @@ _RECORD_ENDS = (b"\n...\n", b"\n}\n", b"\n</c>\n")
 
 
 def read_small_logs(files: list[tuple[str, Source]]) -> SmallLogs:
-    """Leaves out whatever takes more care: archives, errors and unfinished records."""
+    """Archives, unreadable files and logs that end in mid-record are left to the follower."""
     with suppress(ValidationError):
         return _read_all(files, Drafts())
     return _read_all(files, None)
@@ -42,7 +42,7 @@ def _read(file: LogFile, source: Source, drafts: Drafts | None, read: SmallLogs)
         position = new_position(file, identity, source)
         reader = drafting_reader(file, position, source.site, drafts)
         parsed = reader.next_batch(up_to=file.opened.st_size + 1)
-        # If it has just grown, its drafts land all the same, and are repeats when it is read again.
+        # A file that grew meanwhile gets no position. Its drafts land, and later count as repeats.
         if position.caught_up_at and not position.tentative:
             read.batch.extend(Batch(parsed.events, log_bytes=parsed.consumed))
             read.batch.checkpoints[position.key] = as_saved(position)

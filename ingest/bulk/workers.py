@@ -11,7 +11,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar
 
-# Beyond this the one writer is the limit.
+# More workers would gain nothing, as the one writer could not keep up with them.
 MAX_WORKERS = 4
 
 Task = TypeVar("Task")

@@ -124,7 +124,7 @@ class DagWatch:
                 LogFile(path, guard).close()
                 watch.was_read = True
             except FileNotFoundError as error:
-                # Users tidy up, and -outfile_dir moves dagman.out.
+                # It is no fault if a log that was read is deleted, or dagman.out is elsewhere.
                 if path == watch.nodes_log and not watch.was_read:
                     problem = describe(error)
             except OSError as error:

@@ -65,7 +65,7 @@ class Source:
         if not identity or not KINDS[identity.origin].pool_wide or self.trusts(file.opened.st_uid):
             return identity
         if origin := KINDS[identity.origin].untrusted_as:
-            # Under another id, so that it can never take over the real one's position.
+            # The copy gets its own id, so that it can never take over the real log's position.
             return identity._replace(origin=origin, file_id=f"{identity.file_id}-user")
         owner = user_name(file.opened.st_uid)
         raise OSError(

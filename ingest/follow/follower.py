@@ -11,7 +11,7 @@ from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follow.dag_watch import DagWatch
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.open_files import OpenFiles, ReadMost, Steps
-from poolwatch.ingest.follow.positions import Ledger, Position
+from poolwatch.ingest.follow.positions import Position, Positions
 from poolwatch.ingest.follow.rotation import Neighbours, live_name
 from poolwatch.ingest.follow.scanner import Change, Scanner
 from poolwatch.ingest.follow.script_details import ScriptDetails
@@ -24,18 +24,17 @@ GRACE_SECONDS = 3.0
 
 @dataclass(frozen=True)
 class Options:
-    # Whether polls will go on. If not, nothing is worth waiting for.
+    # Whether more polls will follow. If not, no unfinished record or missing file is waited for.
     live: bool = False
     # Whether naming a pool-wide log also means its rotated files.
     with_rotated: bool = False
     dag_roots: Sequence[Path] = ()
     # Whether the output of failed scripts, which can hold secrets, goes into events.
     script_output: bool = True
-    # Closing a database file would release this process's lock on it, so it is never opened.
+    # Tells our database from the logs. Opening and closing it would release our lock on it.
     is_ours: Callable[[os.stat_result], bool] = lambda _: False
-    # A quicker way through the bulk of a large file.
+    # `load` has workers read most of each large file, and many new small files at once.
     read_most: ReadMost = lambda *_: ()
-    # A quicker way through many small ones that are new.
     read_small: Callable[[list[Change]], Iterable[SmallLogs]] = lambda _: ()
 
 
@@ -44,15 +43,15 @@ class Follower:
         self, sources: Sequence[Source], checkpoints: Mapping[str, str], options: Options
     ) -> None:
         self.sources, self._options = sources, options
-        self.ledger = Ledger(checkpoints)
+        self.tracked = Positions(checkpoints)
         self.dags = DagWatch(options.dag_roots, sources, checkpoints)
         self.scanner = Scanner(options.is_ours, self.dags.recheck)
         details = ScriptDetails(options.dag_roots, with_output=options.script_output)
         self._open = OpenFiles(
-            self.ledger, self.scanner, self.dags, options.read_most, details, live=options.live
+            self.tracked, self.scanner, self.dags, options.read_most, details, live=options.live
         )
         self._tracker = Tracker(
-            self.ledger, self.scanner, self._open, with_rotated=options.with_rotated
+            self.tracked, self.scanner, self._open, with_rotated=options.with_rotated
         )
 
     @property
@@ -86,7 +85,7 @@ class Follower:
         """Those of the files that the sources cover."""
         return [
             position
-            for position in list(self.ledger.positions.values())
+            for position in list(self.tracked.by_key.values())
             if self._tracker.source_of(position)
         ]
 
@@ -94,13 +93,13 @@ class Follower:
         """What is written and not yet read, by source. Another thread may ask."""
         behind = Counter(dict.fromkeys((source.pattern for source in self.sources), 0))
         for path, source, found in self.scanner.outstanding():
-            position = self.ledger.at(path, source.site.pool)
+            position = self.tracked.at(path, source.site.pool)
             read = position.offset if position and position.inode == found.st_ino else 0
             behind["dag_roots" if source.guard else source.pattern] += max(0, found.st_size - read)
         return behind
 
     def _with_positions(self, batch: Batch) -> Batch:
-        batch.checkpoints |= self.ledger.take_changes() | self.dags.take_changes()
+        batch.checkpoints |= self.tracked.take_changes() | self.dags.take_changes()
         return batch
 
     def _steps(self) -> Steps:
@@ -109,14 +108,14 @@ class Follower:
             yield Batch(self.dags.check())
             changes = self._scan()
         else:
-            changes = self.scanner.glance()
+            changes = self.scanner.scan_busy()
         changes.sort(key=lambda change: change.path)
-        strangers = yield from self._read_known(changes)
+        new_files = yield from self._read_known(changes)
         adopted: set[str] = set()
-        new = [change for change in changes if change.path in strangers]
+        new = [change for change in changes if change.path in new_files]
         for read in self._options.read_small(new):
             yield from self._tracker.adopt_read(read, adopted)
-        for path, source in strangers.items():
+        for path, source in new_files.items():
             if path not in adopted:
                 yield from self._tracker.adopt(path, source, adopted)
         yield from self._retire_lost()
@@ -126,34 +125,34 @@ class Follower:
         found = self.dags.sources()
         self._tracker.in_scope = {source.pattern: source for source in (*found, *self.sources)}
         known = {}
-        for position in list(self.ledger.positions.values()):
+        for position in list(self.tracked.by_key.values()):
             if source := self._tracker.source_of(position):
                 known[position.path] = source
             elif not os.path.lexists(position.path):
-                self.ledger.lose(position)
+                self.tracked.lose(position)
         return self.scanner.scan([*self.sources, *found], known)
 
     def _read_known(self, changes: list[Change]) -> Generator[Batch, None, dict[str, Source]]:
-        """Returns the files that are new at their path, and those that a lost one may now be."""
-        strangers: dict[str, Source] = {}
+        """Read on in known files. Returns the new ones, which may be known files renamed."""
+        new_files: dict[str, Source] = {}
         neighbours = Neighbours()
         for change in changes:
             path, source, found = change
-            position = self.ledger.at(path, source.site.pool)
+            position = self.tracked.at(path, source.site.pool)
             if position and (yield from self._tracker.read_in_place(position, change)):
                 continue
             if found:
-                strangers[path] = source
+                new_files[path] = source
             if position and path == live_name(path) and not source.guard:
-                strangers |= {
+                new_files |= {
                     p: source for p in neighbours.of(path) if p not in self.scanner.sources
                 }
-        return strangers
+        return new_files
 
     def _retire_lost(self) -> Steps:
-        for key, since in list(self.ledger.lost.items()):
+        for key, since in list(self.tracked.lost.items()):
             was_sought = (
                 self.scanner.last_full_scan > since and time.monotonic() - since > GRACE_SECONDS
             )
             if was_sought or not self._options.live:
-                yield from self._tracker.retire(self.ledger.positions[key])
+                yield from self._tracker.retire(self.tracked.by_key[key])

@@ -23,7 +23,7 @@ class Guard(NamedTuple):
 
     owner: str
     uid: int | None
-    # Free of links.
+    # The folders that it may be in, with their links resolved.
     roots: tuple[Path, ...]
 
 
@@ -127,7 +127,7 @@ class _Gzip:
 
 
 class _Cursor:
-    """A place of its own in a shared descriptor."""
+    """Reads a shared descriptor at an offset of its own."""
 
     def __init__(self, fd: int) -> None:
         self._fd, self._offset = fd, 0
@@ -142,7 +142,7 @@ class _Cursor:
 
 
 def check_link(path: str, target: os.stat_result) -> None:
-    """We may have more rights than the user who made a link."""
+    """Refuse a user's link to another's file, which we may be able to read and they may not."""
     maker = os.lstat(path).st_uid
     if maker not in (0, os.geteuid(), target.st_uid):
         raise OSError(f"a link by {user_name(maker)} to something of someone else's")

@@ -45,9 +45,10 @@ def open_set(path: str, source: Source, scanner: Scanner) -> list[Member]:
 def state_after(
     earlier: Sequence[tuple[Member, Position | None]], source: Source, fallback: Position | None
 ) -> ParserState:
-    """Ordinals, the clock and a split line run on from one file of a set to the next.
+    """The parser's state at the start of a file, which runs on from the set's earlier files.
 
-    Earlier files that have no position are skimmed for these. `fallback` is one that is gone.
+    Of those that were never read, only the end is parsed. `fallback` is the position of an
+    earlier file that no longer exists.
     """
     unread = list(takewhile(lambda pair: pair[1] is None, reversed(earlier)))[::-1]
     last_read = earlier[-len(unread) - 1][1] if len(unread) < len(earlier) else fallback

@@ -10,7 +10,7 @@ from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follow.dag_watch import DagWatch
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import LogFile
-from poolwatch.ingest.follow.positions import Ledger, Position
+from poolwatch.ingest.follow.positions import Position, Positions
 from poolwatch.ingest.follow.reader import Progress, Reader
 from poolwatch.ingest.follow.scanner import Scanner
 from poolwatch.parsers.core.context import Site
@@ -18,7 +18,7 @@ from poolwatch.parsers.events import Event
 
 MAX_OPEN_FILES = 64
 IDLE_SECONDS = 60
-# What one file may take of a poll, so that a flood in it does not hold up the others.
+# A poll reads at most this many chunks of a file, so that a flood in one holds up no other.
 CHUNKS_PER_POLL = 4
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ ReadMost = Callable[[Reader, Source], Iterable[Batch]]
 class OpenFiles:
     def __init__(
         self,
-        ledger: Ledger,
+        positions: Positions,
         scanner: Scanner,
         dags: DagWatch,
         read_most: ReadMost,
@@ -39,11 +39,11 @@ class OpenFiles:
         *,
         live: bool,
     ) -> None:
-        self._ledger, self._scanner, self._dags = ledger, scanner, dags
+        self._positions, self._scanner, self._dags = positions, scanner, dags
         self._read_most, self._annotate, self._live = read_most, annotate, live
         self.chatter = 0
         self.is_behind = False
-        # Least recently read first, each with the time of that.
+        # Each open reader and when it last read, the least recent first.
         self._readers: OrderedDict[str, tuple[Reader, float]] = OrderedDict()
 
     def get(self, position: Position) -> Reader | None:
@@ -59,7 +59,7 @@ class OpenFiles:
         path, position = reader.file.path, reader.position
         try:
             for step in self._chunks(reader, source, ended=ended, at_path=at_path):
-                self._ledger.touch(position)
+                self._positions.touch(position)
                 self._dags.note(step.events, source)
                 yield step
         except OSError as error:
@@ -72,7 +72,7 @@ class OpenFiles:
             self._scanner.revisit(path, source)
         if reader.leftover and not self._live:
             log.warning("%s ends in an unfinished record, which is left for next time", path)
-        self._rest(reader)
+        self._keep_or_close(reader)
 
     def _chunks(self, reader: Reader, source: Source, *, ended: bool, at_path: bool) -> Steps:
         yield from self._read_most(reader, source)
@@ -86,7 +86,7 @@ class OpenFiles:
             if reader.progress is not Progress.MORE:
                 return
 
-    def _rest(self, reader: Reader) -> None:
+    def _keep_or_close(self, reader: Reader) -> None:
         """Close a reader that is of no more use, and the idlest ones beyond the limit."""
         position = reader.position
         self._readers[position.key] = reader, time.monotonic()

@@ -29,7 +29,7 @@ SavedPath = Annotated[
     PlainSerializer(lambda path: quote(path, errors="surrogateescape")),
     AfterValidator(lambda saved: unquote(saved, errors="surrogateescape")),
 ]
-# No device number: that changes when a file system is mounted again.
+# A file's inode, size and time. The device number is left out, as a remount changes it.
 Signature = tuple[int, int, int]
 
 
@@ -56,7 +56,7 @@ class Position:
     stable_from: int = 0
     offset: int = 0
     tail_hash: str = tail_hash(b"")
-    # The file as it was when nothing was left to read.
+    # The file's signature when it was last read to its end.
     caught_up_at: Signature | None = None
     behind: bool = False
     # Rotation has ended the file, and it was read to that end.
@@ -125,11 +125,11 @@ def restored(saved: str) -> Position:
     return _POSITION.validate_json(saved)
 
 
-class Ledger:
+class Positions:
     """The positions, and which of them have changed since they were last saved."""
 
     def __init__(self, checkpoints: Mapping[str, str]) -> None:
-        self.positions: dict[str, Position] = {}
+        self.by_key: dict[str, Position] = {}
         # Positions whose file is no longer at their path, and when that was noticed.
         self.lost: dict[str, float] = {}
         self._at: dict[tuple[str, str], Position] = {}
@@ -146,11 +146,11 @@ class Ledger:
         return self._by_file_id.get(file_id, [])
 
     def last_lost_at(self, path: str, pool: str) -> Position | None:
-        lost = (self.positions[key] for key in reversed(self.lost))
+        lost = (self.by_key[key] for key in reversed(self.lost))
         return next((gone for gone in lost if (gone.path, gone.pool) == (path, pool)), None)
 
     def claim(self, file: LogFile, identity: Identity, site: Site) -> Position | None:
-        """Give the file the position that it carries on, under whatever name that was reached."""
+        """Find the position that this file continues, even if it was read under another name."""
         own = self.at(file.path, site.pool)
         candidates = sorted(
             self.with_file_id(identity.file_id),
@@ -161,20 +161,20 @@ class Ledger:
             if (
                 position.pool == site.pool
                 and (same_file or position.schedd == site.schedd)
-                and (position is own or self._is_homeless(position))
+                and (position is own or self._has_left_its_path(position))
                 and position.continues_in(file)
             ):
-                self._settle(position, file)
+                self._move_to(position, file)
                 return position
         return None
 
     def could_claim(self, new: Position) -> bool:
-        """Whether the file of a position made elsewhere may be carrying on one of these."""
+        """Whether a file that a worker read as new may in fact continue a known position."""
         alike = self.with_file_id(new.file_id)
-        return self.at(new.path, new.pool) is not None or any(map(self._is_homeless, alike))
+        return self.at(new.path, new.pool) is not None or any(map(self._has_left_its_path, alike))
 
-    def _is_homeless(self, position: Position) -> bool:
-        """Two files that exist at once are two logs, however alike they begin."""
+    def _has_left_its_path(self, position: Position) -> bool:
+        """Only then may another file claim it: two files that exist at once are two logs."""
         if position.key in self.lost:
             return True
         with suppress(OSError):
@@ -187,10 +187,10 @@ class Ledger:
         position = new_position(file, identity, source)
         position.state = state
         self.add(position)
-        self._settle(position, file)
+        self._move_to(position, file)
         return position
 
-    def _settle(self, position: Position, file: LogFile) -> None:
+    def _move_to(self, position: Position, file: LogFile) -> None:
         self._leave_path(position)
         self.lost.pop(position.key, None)
         if displaced := self.at(file.path, position.pool):
@@ -207,7 +207,7 @@ class Ledger:
     def remove(self, position: Position) -> None:
         self._leave_path(position)
         self.lost.pop(position.key, None)
-        del self.positions[position.key]
+        del self.by_key[position.key]
         self._by_file_id[position.file_id].remove(position)
         if not self._by_file_id[position.file_id]:
             del self._by_file_id[position.file_id]
@@ -221,13 +221,13 @@ class Ledger:
         return {key: self._saved(key) for key in changed}
 
     def _saved(self, key: str) -> str | None:
-        position = self.positions.get(key)
+        position = self.by_key.get(key)
         return as_saved(position) if position else None
 
     def add(self, position: Position) -> None:
-        self.positions[position.key] = position
+        self.by_key[position.key] = position
         self._by_file_id[position.file_id].append(position)
-        # Of two saved for one path, the file itself will show which is still there.
+        # If two positions name one path, one counts as lost until a file claims it.
         if self._at.setdefault((position.path, position.pool), position) is not position:
             self.lose(position)
 

@@ -22,9 +22,9 @@ from poolwatch.parsers.ids import event_id
 from poolwatch.parsers.kinds import make_parser
 
 CHUNK_BYTES = 2 * 1024 * 1024
-# How long NULs get to turn into data, as they may on NFS.
+# On NFS, fresh data can read as NUL bytes at first. They count as damage only after this long.
 HOLE_SECONDS = 10.0
-# How long a writer gets to end its record in a file that has been rotated.
+# A writer may still finish its record in a file that was just rotated, so wait this long.
 LATE_WRITER_SECONDS = 3.0
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ class Reader:
         self.file, self.position, self._live, self._new_parser = file, position, live, new_parser
         self.progress = Progress.MORE
         self.leftover = 0
-        # The file as it was just before the last read.
+        # The file's signature just before the last read.
         self.seen = signature(file.opened)
         self._context = Context(
             site=site,
@@ -119,7 +119,7 @@ class Reader:
         return time.monotonic() - self._holes_noticed < HOLE_SECONDS
 
     def _revise(self, read: list[Event], rest: bytes) -> list[Event]:
-        """Take a last line without its newline on trust, and take it back if it then grows."""
+        """Emit the event of a last line without a newline, and retract it if the line grows."""
         position = self.position
         guesses: list[Event] = []
         if rest and not self._live:
@@ -152,7 +152,7 @@ class Reader:
 
 
 def _written_at(file: LogFile, origin: Origin, site: Site) -> float:
-    """Copying resets a file's time. A nodes log has a better witness beside it."""
+    """When the log was last written. If a copy reset a nodes log's time, dagman.out tells."""
     modified = file.stat().st_mtime
     if origin != "nodes_log":
         return modified

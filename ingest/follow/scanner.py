@@ -15,8 +15,9 @@ from poolwatch.parsers.core.signs import HEAD_BYTES
 # Files written this recently are looked at in every poll, the others only in a full scan.
 BUSY_SECONDS = 600
 MIN_SCAN_SECONDS = 0.5
-# Full scans pause this many times as long as they take.
+# The pause after a full scan is this many times as long as the scan, which so takes 2% of the time.
 SCAN_PAUSE = 50
+# In place of a file's time, this says that only a new inode or a smaller size counts as a change.
 _ANY_TIME = -1
 
 log = logging.getLogger(__name__)
@@ -68,7 +69,8 @@ class Scanner:
         self._next_full_scan = time.monotonic() + max(MIN_SCAN_SECONDS, pause)
         return changes
 
-    def glance(self) -> list[Change]:
+    def scan_busy(self) -> list[Change]:
+        """Look only at the files that were written lately."""
         return list(self._changes(list(self._busy)))
 
     def _changes(self, paths: Iterable[str]) -> Iterator[Change]:
@@ -98,7 +100,7 @@ class Scanner:
         return signature(found) != seen
 
     def outstanding(self) -> Iterator[tuple[str, Source, os.stat_result]]:
-        """The files that have changed, found without changing anything here."""
+        """The files with unread changes. This alters no state, so any thread may call it."""
         for path, source in list(self.sources.items()):
             if path in self._busy or path not in self._dealt_with:
                 with suppress(OSError):

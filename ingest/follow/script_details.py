@@ -30,7 +30,7 @@ class ScriptDetails:
         ]
         if not failures:
             return []
-        # The owner of dagman.out chose every path from here on.
+        # A user wrote the DAG's files, so only that user's own files are opened.
         uid = log.opened.st_uid
         guard = source.guard or Guard(user_name(uid), uid, (*self._roots, source.folder.resolve()))
 

@@ -11,7 +11,7 @@ from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import LogFile
 from poolwatch.ingest.follow.log_set import open_set, state_after
 from poolwatch.ingest.follow.open_files import OpenFiles, Steps
-from poolwatch.ingest.follow.positions import Ledger, Position, restored, signature
+from poolwatch.ingest.follow.positions import Position, Positions, restored, signature
 from poolwatch.ingest.follow.reader import Progress, Reader, gap_after
 from poolwatch.ingest.follow.rotation import Member, live_name
 from poolwatch.ingest.follow.scanner import Change, Scanner
@@ -29,9 +29,9 @@ class SmallLogs(NamedTuple):
 
 class Tracker:
     def __init__(
-        self, ledger: Ledger, scanner: Scanner, open_files: OpenFiles, *, with_rotated: bool
+        self, positions: Positions, scanner: Scanner, open_files: OpenFiles, *, with_rotated: bool
     ) -> None:
-        self._ledger, self._scanner, self._open = ledger, scanner, open_files
+        self._positions, self._scanner, self._open = positions, scanner, open_files
         self._with_rotated = with_rotated
         # The sources by pattern. A position of any other is left alone while its file exists.
         self.in_scope: dict[str, Source] = {}
@@ -65,7 +65,7 @@ class Tracker:
             if is_there and reader.progress is not Progress.REWRITTEN:
                 return True
         self.rewrites += is_there
-        self._ledger.lose(position)
+        self._positions.lose(position)
         return False
 
     def _reopen(self, position: Position, source: Source) -> Reader | None:
@@ -89,9 +89,11 @@ class Tracker:
                 adopted.add(file.path)
             # If the live file was being followed, so is whatever it has been rotated to since.
             rotates = any(member.kind.pool_wide for member in members)
-            gone = self._ledger.last_lost_at(live_name(path), source.site.pool) if rotates else None
+            gone = (
+                self._positions.last_lost_at(live_name(path), source.site.pool) if rotates else None
+            )
             try:
-                claims = [self._ledger.claim(*member, source.site) for member in members]
+                claims = [self._positions.claim(*member, source.site) for member in members]
             except OSError as error:
                 self._scanner.fail(path, error)
                 return
@@ -100,13 +102,13 @@ class Tracker:
             )
 
     def adopt_read(self, read: SmallLogs, adopted: set[str]) -> Steps:
-        """Take files as new that were read elsewhere, unless one may be known by another name."""
+        """Accept the files that a worker read as new, unless one may be a known file renamed."""
         positions = [restored(saved) for saved in read.batch.checkpoints.values() if saved]
-        if any(map(self._ledger.could_claim, positions)):
+        if any(map(self._positions.could_claim, positions)):
             return
         for position in positions:
             assert position.caught_up_at
-            self._ledger.add(position)
+            self._positions.add(position)
             self._scanner.done(position.path, position.caught_up_at)
             adopted.add(position.path)
         for path, found in read.other_files.items():
@@ -127,10 +129,10 @@ class Tracker:
                 continue
             if position is None:
                 live = live_name(file.path), source.site.pool
-                gone = self._ledger.last_lost_at(*live) if member.kind.pool_wide else None
+                gone = self._positions.last_lost_at(*live) if member.kind.pool_wide else None
                 earlier = list(zip(members[:index], claims, strict=False))
                 state = state_after(earlier, source, gone)
-                position = claims[index] = self._ledger.create(file, identity, source, state)
+                position = claims[index] = self._positions.create(file, identity, source, state)
             own_source = self._scanner.sources.get(file.path) or self.source_of(position) or source
             self._use(own_source, position)
             ended = index < len(members) - 1
@@ -153,8 +155,8 @@ class Tracker:
             if reader.progress in (Progress.MORE, Progress.WAITING):
                 return
         self._open.close(position)
-        self._ledger.remove(position)
-        copies = self._ledger.with_file_id(position.file_id)
+        self._positions.remove(position)
+        copies = self._positions.with_file_id(position.file_id)
         if (
             source
             and position.expects_more
@@ -175,4 +177,4 @@ class Tracker:
             )  # fmt: skip
         if position.pattern != source.pattern:
             position.pattern = source.pattern
-            self._ledger.touch(position)
+            self._positions.touch(position)

@@ -128,7 +128,7 @@ class _LastCause(logging.Handler):
             self.cause = next((a for a in record.args or () if isinstance(a, Exception)), None)
 
 
-class Patience:
+class Retrier:
     """Waits out a broker that is away, unless it has never answered or the caller cannot wait."""
 
     def __init__(self, broker: Broker, stop: Flag, *, may_wait: bool, was_reached: bool) -> None:
@@ -143,7 +143,7 @@ class Patience:
     def would_wait(self) -> bool:
         return self._may_wait and self._was_reached
 
-    def insist(self, attempt: Callable[[], T], after_failure: Callable[[], None]) -> T:
+    def call(self, attempt: Callable[[], T], after_failure: Callable[[], None]) -> T:
         while True:
             self._last.cause = None
             try:

@@ -18,22 +18,24 @@ from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.bulk import backlog
 from poolwatch.ingest.bulk.workers import WorkerPool
 from poolwatch.ingest.kafka import messages
-from poolwatch.ingest.kafka.broker import REACHED, TIMEOUT_MS, Broker, Patience, Topic
+from poolwatch.ingest.kafka.broker import REACHED, TIMEOUT_MS, Broker, Retrier, Topic
 from poolwatch.ingest.kafka.records import NO_POOL, events_in, name_of
 from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.pipeline import Gap, Retraction
 from poolwatch.parsers.ids import event_id
 
+# A batch lands once it has this many events, or is this old.
 BATCH_EVENTS = 20_000
 BATCH_SECONDS = 0.3
-SURVEY_SECONDS = 1.0
+# How often the broker is asked for its topics and their first and last offsets.
+METADATA_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class Bookmark:
-    """Where a partition goes on. A topic's id changes if it is deleted and made again."""
+    """The next offset to read in a partition. A topic that is made again has a new id."""
 
     topic_id: str
     offset: int = 0
@@ -55,23 +57,23 @@ class Consumer:
     ) -> None:
         self._broker, self._saved, self._workers = broker, checkpoints, workers
         was_reached = checkpoints.get(REACHED) == broker.servers
-        self.patience = Patience(broker, stop, may_wait=may_wait, was_reached=was_reached)
+        self.retrier = Retrier(broker, stop, may_wait=may_wait, was_reached=was_reached)
         self._clients: tuple[KafkaAdminClient, KafkaConsumer] | None = None
         self._bookmarks: dict[TopicPartition, Bookmark] = {}
         self._ends: dict[TopicPartition, int] = {}
         self._batch = Batch(checkpoints={REACHED: broker.servers})
-        self._next_survey = 0.0
-        # What the workers are fetching.
+        self._metadata_due = 0.0
+        # The results of the fetches that workers have under way.
         self._ahead: Iterator[backlog.Fetched | None] | None = None
 
     def try_to_connect(self) -> None:
         """Fail now if the broker is not one to wait for."""
-        if not self.patience.would_wait:
-            self.patience.insist(self._connected, self.close)
+        if not self.retrier.would_wait:
+            self.retrier.call(self._connected, self.close)
 
     def poll(self) -> Iterator[Batch]:
         """1. Yield a batch, for the caller to land with its offsets. 2. Tell the group of them."""
-        self.patience.insist(self._fetch, self.close)
+        self.retrier.call(self._fetch, self.close)
         batch, self._batch = self._batch, Batch()
         if batch.checkpoints:
             yield batch
@@ -105,7 +107,7 @@ class Consumer:
         if self._clients:
             self._clients[0].close()
             self._clients[1].close(autocommit=False, timeout_ms=1000)
-        self._clients, self._next_survey = None, 0.0
+        self._clients, self._metadata_due = None, 0.0
 
     def _offsets(self) -> dict[TopicPartition, OffsetAndMetadata]:
         return {p: OffsetAndMetadata(self._bookmarks[p].offset, "", -1) for p in self._ends}
@@ -123,9 +125,9 @@ class Consumer:
 
     def _fetch(self) -> None:
         admin, consumer = self._connected()
-        if time.monotonic() >= self._next_survey:
-            self._survey(self._broker.describe(admin), consumer)
-            self._next_survey = time.monotonic() + SURVEY_SECONDS
+        if time.monotonic() >= self._metadata_due:
+            self._refresh_metadata(self._broker.describe(admin), consumer)
+            self._metadata_due = time.monotonic() + METADATA_SECONDS
         if self._catch_up(consumer):
             return
         deadline = time.monotonic() + BATCH_SECONDS
@@ -143,22 +145,22 @@ class Consumer:
                 unread = {p: range(self._bookmarks[p].offset, end) for p, end in self._ends.items()}
                 topic_ids = {p: self._bookmarks[p].topic_id for p in unread}
                 fetch = partial(backlog.fetch, self._broker, topic_ids)
-                self._ahead = self._workers.in_order(fetch, backlog.stretches(unread))
+                self._ahead = self._workers.in_order(fetch, backlog.plan(unread))
             fetched = next(self._ahead, None)
-            if not fetched or not self._carries_on(fetched.stretch):
+            if not fetched or not self._carries_on(fetched.span):
                 self._ahead = None
                 break
-            partition, _, end = fetched.stretch
+            partition, _, end = fetched.span
             self._batch.extend(fetched.batch)
             self._move(partition, end, fetched.last_sent_ms)
             consumer.seek(partition, end)
         return self._offsets() != before
 
-    def _carries_on(self, stretch: backlog.Stretch) -> bool:
-        partition = stretch.partition
-        return partition in self._ends and self._bookmarks[partition].offset == stretch.start
+    def _carries_on(self, span: backlog.OffsetRange) -> bool:
+        partition = span.partition
+        return partition in self._ends and self._bookmarks[partition].offset == span.start
 
-    def _survey(self, topics: dict[str, Topic], consumer: KafkaConsumer) -> None:
+    def _refresh_metadata(self, topics: dict[str, Topic], consumer: KafkaConsumer) -> None:
         """Find new partitions, topics made again, and offsets that have expired."""
         partitions = [
             TopicPartition(name, n) for name, topic in topics.items() for n in topic.partitions
@@ -195,8 +197,8 @@ class Consumer:
         if first > bookmark.offset:
             self._expire(partition, first)
         elif first < bookmark.offset:
-            # The client has started again by itself. The next survey reports why.
-            self._next_survey = 0.0
+            # The client has reset its offset by itself. Fresh metadata will show why.
+            self._metadata_due = 0.0
         self._batch.events += events_in(records, bookmark.topic_id)
         self._move(partition, records[-1].offset + 1, records[-1].timestamp)
 

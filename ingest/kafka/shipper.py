@@ -11,7 +11,7 @@ from kafka.partitioner import DefaultPartitioner, murmur2
 
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.kafka import messages
-from poolwatch.ingest.kafka.broker import REACHED, TIMEOUT_MS, Broker, Patience
+from poolwatch.ingest.kafka.broker import REACHED, TIMEOUT_MS, Broker, Retrier
 from poolwatch.ingest.kafka.shipper_state import ShipperState
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.parsers.events import Event
@@ -41,10 +41,10 @@ class Shipper:
             )
         self._producer: KafkaProducer | None = None
         was_reached = state.checkpoints().get(REACHED) == broker.servers
-        self.patience = Patience(broker, stop, may_wait=may_wait, was_reached=was_reached)
+        self.retrier = Retrier(broker, stop, may_wait=may_wait, was_reached=was_reached)
 
     def connect(self) -> None:
-        self.patience.insist(self._connected, self.close)
+        self.retrier.call(self._connected, self.close)
         self._state.save({REACHED: self._broker.servers, _TOPICS: self._broker.topic_prefix})
 
     def write(self, batch: Batch) -> None:
@@ -53,7 +53,7 @@ class Shipper:
         Whatever is sent twice on the way has the same ids, and the consumer drops it.
         """
         if batch.events:
-            self.patience.insist(partial(self._send, batch.events), self.close)
+            self.retrier.call(partial(self._send, batch.events), self.close)
         self._state.save(batch.checkpoints)
 
     def close(self) -> None:

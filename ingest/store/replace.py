@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import LogFile
-from poolwatch.ingest.follow.positions import Ledger
+from poolwatch.ingest.follow.positions import Positions
 from poolwatch.ingest.store.writer import Store, StoredFile
 
 
@@ -13,7 +13,7 @@ def forget(
     store: Store, sources: Sequence[Source], is_ours: Callable[[os.stat_result], bool]
 ) -> None:
     """Files are known by content, so rows stay whose file has rotated away and cannot be reread."""
-    ledger = Ledger(store.checkpoints())
+    saved = Positions(store.checkpoints())
     files: set[StoredFile] = set()
     positions: set[str] = set()
     for source in sources:
@@ -27,7 +27,7 @@ def forget(
                 continue  # The load that follows reports it.
             if identity is None:
                 continue
-            alike = ledger.with_file_id(identity.file_id)
+            alike = saved.with_file_id(identity.file_id)
             own = [p for p in alike if p.path == path or p.inode == file.opened.st_ino]
             # A copy that was loaded under a pool or schedd of its own is left alone.
             others = {(p.pool, p.schedd) for p in alike if os.path.exists(p.path)} if own else set()

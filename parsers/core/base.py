@@ -22,9 +22,9 @@ from poolwatch.parsers.ids import as_uuid, event_id, record_id
 MAX_RECORD_BYTES = 256 * 1024
 MAX_DAMAGE_TEXT = 2000
 MAX_DAMAGED_IN_A_ROW = 100
-# Equal keys are counted across this much disorder in the stamps.
+# Equal events of one second are numbered. Stamps step back, so the counts are kept this long.
 ORDINAL_SECONDS = 5
-MAX_KEYS_A_SECOND = 50_000
+MAX_KEYS_PER_SECOND = 50_000
 LOOKAHEAD_BYTES = 8192
 MAX_LOOKAHEAD_BYTES = 32 * 1024 * 1024
 
@@ -34,8 +34,9 @@ DAMAGE = (ValueError, OverflowError, RecursionError)
 
 class Parsed(NamedTuple):
     events: list[Event]
-    # The rest is an unfinished record, to be fed again with what follows it.
+    # The bytes after this many are an unfinished record, to be fed again with what follows.
     consumed: int
+    # How many lines were sound, but not worth an event.
     chatter: int
 
 
@@ -56,7 +57,7 @@ class Parser(ABC):
             "source": context.source,
             "file_id": context.file_id,
         }
-        # Where keys are unique.
+        # An event's key need be unique only within this scope, which enters its id.
         self._scope = f"{context.site.pool}\n{context.site.schedd}"
         self._events: list[Event] = []
         self._chatter = 0
@@ -124,7 +125,7 @@ class Parser(ABC):
                 if abs(known - instant) > ORDINAL_SECONDS:
                     del ordinals[known]
             counts = ordinals[instant] = {}
-        elif len(counts) >= MAX_KEYS_A_SECOND:
+        elif len(counts) >= MAX_KEYS_PER_SECOND:
             counts.clear()
         return counts
 
@@ -188,7 +189,7 @@ def utc(instant: int) -> datetime:
 
 
 def abridged(key: str) -> str:
-    """Keys are saved with the state, and users choose parts of them."""
+    """Shorten a key for the saved state, which a user's long names must not swell."""
     return key if len(key) <= 64 else event_id(key)
 
 

@@ -15,13 +15,13 @@ from poolwatch.parsers.events.base import Guess
 
 DAY = 86_400
 # Many processes append to a log, so stamps step back a little.
-DISORDER = 120
+DISORDER_SECONDS = 120
 # A stamp this close to the one before shares its year without further evidence.
 STEADY_DAYS = range(-1, 8)
 # Logs appended to one another step back by the length of a job, which is no turn of the year.
 MOST_DAYS_BACK = 90
 # A file time this close to the last stamp was set by the writer, not by a copy.
-AGREEMENT = 300
+MTIME_SLACK = 300
 _SECONDS = {f":{second:02}": second for second in range(60)}
 
 
@@ -40,7 +40,7 @@ class Clock:
     ) -> None:
         self._context, self._state, self._clues_from = context, state, clues_from
         self._zone = context.site.zone
-        # The last stamp's text before its seconds, and when that minute began, unless it repeats.
+        # A cache of the last stamp's minute, as text and as Unix time. None in a repeated hour.
         self._minute: tuple[str, int] | None = None
 
     def resolve(self, stamp: Stamp, offset: int) -> tuple[int, Guess | None]:
@@ -50,12 +50,12 @@ class Clock:
         instant, again = stamp.instants(year, self._zone)
         guess: Guess | None = None
         if instant != again:
-            instant, guess = self._pass(instant, again, year, offset)
+            instant, guess = self._choose_hour(instant, again, year, offset)
         state.last, state.year, state.year_guessed = instant, year, year_guessed
         return instant, "year" if year_guessed else guess
 
     def resolve_text(self, text: str, offset: int) -> tuple[int, Guess | None]:
-        """The same for a job event's stamp, with little work if its minute is the last one's."""
+        """Like `resolve`, for a stamp as text. It is quick if the minute is the last stamp's."""
         state, minute, second = self._state, text[:-3], _SECONDS.get(text[-3:])
         if second is not None and self._minute and self._minute[0] == minute:
             state.last = self._minute[1] + second
@@ -119,7 +119,7 @@ class Clock:
             raise ValueError("no such date")
         written_at = self._context.written_at()
         year = self._latest_year(last, written_at + DAY)
-        if any(abs(at - written_at) <= AGREEMENT for at in last.instants(year, self._zone)):
+        if any(abs(at - written_at) <= MTIME_SLACK for at in last.instants(year, self._zone)):
             return year - new_years, False
         if fallback:
             return fallback, self._state.year_guessed
@@ -136,36 +136,38 @@ class Clock:
                     return year
         raise ValueError("the stamp has no year, and the file's time gives none; use --year")
 
-    def _pass(self, first: int, again: int, year: int, offset: int) -> tuple[int, Guess | None]:
+    def _choose_hour(
+        self, first: int, again: int, year: int, offset: int
+    ) -> tuple[int, Guess | None]:
         """Choose between the two readings of a stamp in the repeated hour."""
         clues = self._clues_from(offset)
         own, last = next(clues, None), self._state.last
         if own and own.ended is not None:
             return min(first, again, key=lambda instant: abs(instant - (own.ended or 0))), None
-        if last is not None and first < last - DISORDER:
+        if last is not None and first < last - DISORDER_SECONDS:
             return again, None
-        if last is not None and first <= last + DISORDER:
+        if last is not None and first <= last + DISORDER_SECONDS:
             return first, None
         latest = first
         for stamp, ended, run_seconds in clues:
             early, late = stamp.instants(stamp.year or year, self._zone)
-            if early < latest - DISORDER:
+            if early < latest - DISORDER_SECONDS:
                 return first, None
             if ended is not None or (run_seconds is not None and early == late):
                 run_began = (early if ended is None else ended) - (run_seconds or 0)
-                return (again if again <= run_began + DISORDER else first), "hour"
+                return (again if again <= run_began + DISORDER_SECONDS else first), "hour"
             if early == late:
                 # Only the second pass runs on into the next hour without a break.
-                ran_on = early - (latest + again - first) <= AGREEMENT
+                ran_on = early - (latest + again - first) <= MTIME_SLACK
                 return (again if ran_on else first), "hour"
             latest = early
-        just_written = abs(self._context.written_at() - (latest + again - first)) <= AGREEMENT
+        just_written = abs(self._context.written_at() - (latest + again - first)) <= MTIME_SLACK
         return (again if just_written else first), "hour"
 
 
 @lru_cache(maxsize=8192)
 def _dated_minute(text: str, zone: ZoneInfo) -> tuple[int, int] | None:
-    """The year and the start of a minute that needs no evidence. Many files have the same ones."""
+    """The year and Unix time of a minute, if it has a year and is in no repeated hour."""
     with suppress(ValueError):
         if (stamp := read_stamp(f"{text}:00")).year:
             first, again = stamp.instants(stamp.year, zone)

@@ -30,7 +30,7 @@ class Context:
     source: str
     file_id: str
     file_owner: str | None
-    # Both serve to date stamps that lack a year, or fall in the repeated hour.
+    # The file's time and its later bytes date stamps that lack a year, or fall in a repeated hour.
     written_at: Callable[[], float]
     read_from: Callable[[int], Iterable[bytes]]
 

@@ -44,10 +44,10 @@ class DagmanState:
     replaying: bool = False
     verbose: bool = False
     echo: Echo | None = None
-    # For the lines that do not name their node, or their cause.
+    # The last node and error mentioned, for the lines that refer to them without naming them.
     node: str | None = None
     start_error: str | None = None
-    # Verdicts without an event time, which a replay can only be matched to by number.
+    # How many verdicts without an event time each node has had. A replay skips that many.
     verdicts: dict[str, int] = field(default_factory=dict)
     earlier_verdicts: dict[str, int] = field(default_factory=dict)
 

@@ -58,10 +58,12 @@ _LINES = (
     ("script_command", "{script} Script: (?P<text>.*)"),
 )  # fmt: skip
 _PATTERNS = [(kind, re.compile(pattern.format(**_PIECES))) for kind, pattern in _LINES]
-# One test that spares most lines the whole list.
+# Most lines match nothing, which this one pattern finds out quicker than the whole list.
 _ANY = re.compile("|".join(re.sub(r"\(\?P<\w+>", "(?:", line.pattern) for _, line in _PATTERNS))
 # A message that starts like this and matches nothing is damaged, not chatter.
-_PROMISING = re.compile(r"(?:PRE|POST) Script of|Event: ULOG_POST_SCRIPT_TERMINATED for \S+ Node")
+_EXPECTED_START = re.compile(
+    r"(?:PRE|POST) Script of|Event: ULOG_POST_SCRIPT_TERMINATED for \S+ Node"
+)
 
 
 def read_message(message: str) -> dict[str, Any] | None:
@@ -74,6 +76,6 @@ def read_message(message: str) -> dict[str, Any] | None:
             if fields.pop("succeeded", None):
                 fields["exit_code"] = "0"
             return fields | {"kind": kind}
-    if _PROMISING.match(message):
+    if _EXPECTED_START.match(message):
         raise ValueError("a DAGMan line that is damaged, or in an unknown form")
     return None

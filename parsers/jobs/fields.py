@@ -79,7 +79,7 @@ _CPU_TIMES = {
 }
 _TICKET = {"Who": "toe_who", "How": "toe_how", "When": "toe_time"}
 _CPU_TIME = re.compile(r"Usr (\d+) (\d+):(\d+):(\d+), Sys (\d+) (\d+):(\d+):(\d+)")
-# These only repeat the event's code, id and time.
+# These attributes are dropped, as they only repeat the event's code, job id and time.
 _ENVELOPE = ("MyType", "EventTypeNumber", "TriggerEventTypeName", "EventTime")
 _DROPPED = {name.lower(): "" for name in (*_ENVELOPE, "Cluster", "Proc", "Subproc")}
 

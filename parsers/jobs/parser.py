@@ -23,7 +23,7 @@ from poolwatch.parsers.jobs.shortcuts import usual_fields
 GLOBAL_HEADER = (
     r"Global JobLog: ctime=(?P<ctime>\d{1,10}) id=(?P<id>\S+)(?: sequence=(?P<sequence>\d{1,9}))?"
 )
-# What tells apart the events of one job, code and second.
+# The field that enters an id, to tell apart the events of one job, code and second.
 _DETAILS: dict[int, str] = {
     JobCode.POST_SCRIPT_TERMINATED: "dag_node",
     JobCode.AD_INFORMATION: "trigger_code",
@@ -33,7 +33,7 @@ _DETAILS: dict[int, str] = {
 _SCRIPT_CODES = JobCode.POST_SCRIPT_TERMINATED, JobCode.PRE_SKIP
 # How an event changes the number of jobs that have begun and not ended.
 OPEN_WORK: dict[int, int] = {JobCode.SUBMIT: 1, JobCode.TERMINATED: -1, JobCode.ABORTED: -1}
-# The shortcuts leave numbers as text.
+# A part of a job's id, which `usual_fields` leaves as text.
 _Number = int | str
 
 
@@ -130,7 +130,7 @@ class JobLogParser(Parser):
         return key
 
     def _emit_header(self, fields: Fields, header: re.Match[str], offset: int) -> None:
-        # Rotation rewrites the header's stamp and size, but not these.
+        # Rotation rewrites the header's stamp and size, so its event uses only ctime and id.
         created = int(header["ctime"])
         if created not in INSTANTS:
             raise ValueError(f"ctime={created} is outside {YEARS[0]} to {YEARS[-1]}")

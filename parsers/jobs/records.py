@@ -18,7 +18,7 @@ EVENT_START = re.compile(
     rf'(?:^|\0|\ufeff){HEADER}|^[ \t]*(?:"EventTypeNumber": ?\d|<a n="EventTypeNumber">)',
     re.MULTILINE,
 )
-# Starting at the space, which the regex engine finds fast, and looking back for the code.
+# A header anywhere in a line. It matches from " (", which is quick to find, and looks back.
 _INNER_HEADER = re.compile(rf" \((?<=\d{{3}} \(){_AFTER_CODE[3:]}".encode())
 # A header inside an attribute's value, or a reason given to condor_rm or condor_hold, is only text.
 _QUOTED = re.compile(rb'[^\n]{0,2000}(?:"|\(by user [^\n]{0,200}\))[ \t\r]*\n')

@@ -76,7 +76,7 @@ class Unusual(Exception):
 
 class Shortcut(NamedTuple):
     pattern: re.Pattern[str]
-    # Of its groups, which begin with the job's id and the stamp.
+    # The names of the pattern's groups, which begin with the job's id and the stamp.
     names: list[str]
     constants: Fields
     # Gives the fields that take some working out, or raises Unusual.

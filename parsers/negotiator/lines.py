@@ -31,7 +31,7 @@ _SKIP_FIGURES = {"quota": "quota_cores", "usage": "used_cores", "allocation": "a
 def _turn(fields: Fields) -> None:
     for name, value in re.findall(r"\((\w+)=([^()]+)\)", fields.pop("figures", "")):
         fields[_SKIP_FIGURES.get(name, name)] = value
-    # Until the allocation was printed, `quota=` really held it.
+    # Old versions print no allocation, and their `quota=` is in fact the allocation.
     if "quota_cores" in fields and "allocated_cores" not in fields:
         fields["allocated_cores"] = fields.pop("quota_cores")
 
@@ -155,7 +155,7 @@ _QUOTA_ROW = re.compile(
 _QUOTA_FLAGS = re.compile(r" [YN] +[YN] ")
 _SETTING = re.compile(r"(?P<name>(?:PREEMPTION|NEGOTIATOR|MAX_TIME)_\w+) = (?P<text>.*)")
 # A message that starts like this and matches nothing is damaged, not chatter.
-_PROMISING = re.compile(
+_EXPECTED_START = re.compile(
     r"(?:Matched|Rejected|Request) \d|(?:Matched|Rejected) .*[<@]"
     r"|Group \S+ - (?:BEGIN|skip)|---------- [SF]"
     r"|subtree_usage at|Negotiating with \S+ at|group quotas: assigning group"
@@ -190,7 +190,7 @@ def read_message(message: str) -> Fields | None:
         raise ValueError("a damaged row of the quota table")
     if setting := _SETTING.match(message):
         return _fields("negotiator_setting", setting)
-    if _PROMISING.match(message):
+    if _EXPECTED_START.match(message):
         raise ValueError("a negotiator line that is damaged, or in an unknown form")
     return None
 

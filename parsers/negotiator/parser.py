@@ -11,7 +11,7 @@ from poolwatch.parsers.events.base import Origin
 from poolwatch.parsers.negotiator.lines import read_message
 
 IN_MATCH_LOG = {"match", "rejection", "log_saved", "log_opened", "negotiator_warning"}
-# After these, nothing more need be written.
+# A file that ends with one of these events is complete, so its removal leaves no gap.
 CLOSING = ("log_saved", "negotiator_stopped")
 # The rotation lines end a file and begin the next within this many seconds.
 _ROTATION_SECONDS = 5

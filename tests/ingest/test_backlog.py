@@ -85,7 +85,7 @@ def test_a_backlog_gives_the_rows_and_offsets_of_the_plain_way(
     broker = broker_of(Settings(kafka=kafka.address, topic_prefix=prefix))
 
     assert consume(plain, broker) == 0
-    monkeypatch.setattr(backlog, "STRETCH_MESSAGES", 200)
+    monkeypatch.setattr(backlog, "MESSAGES_PER_FETCH", 200)
     monkeypatch.setattr(batch, "FULL_ROWS", 1000)
     assert consume(quick, broker) > 2000
     assert contents(quick) == contents(plain)

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from poolwatch.parsers.core.signs import HEAD_BYTES
+from poolwatch.parsers.events.codes import JobCode
 from poolwatch.parsers.events.pipeline import Unparsed
 from poolwatch.parsers.jobs.records import RECORD_END
 from poolwatch.parsers.recognise import recognise
@@ -81,9 +82,9 @@ def compare(theirs, event):
         return
     # A yearless stamp gets the current year from the reader, which is no authority on that.
     assert f"{event.time:%m-%dT%H:%M:%S}" == theirs["eventtime"][5:19]
-    if event.code != 28 and theirs["mytype"] != "FutureEvent":
+    if event.code != JobCode.AD_INFORMATION and theirs["mytype"] != "FutureEvent":
         assert f"{event.name}Event" == theirs["mytype"]
-    if event.code != 28:
+    if event.code != JobCode.AD_INFORMATION:
         theirs |= {name.lower(): value for name, value in theirs.pop("executeprops", {}).items()}
     for name, expected in theirs.items():
         if name in DESCRIPTIONS or (name == "eventhead" and event.name != "Future"):

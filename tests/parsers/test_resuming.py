@@ -148,7 +148,7 @@ def busy_second():
 def test_several_cores_give_the_rows_of_one(tmp_path, logs, monkeypatch, records):
     (logs / "big.log").write_text("".join(records()))
     monkeypatch.setattr(parallel, "SEGMENT_BYTES", 100_000)
-    monkeypatch.setattr(parallel, "FIRST_RUN_UP_BYTES", 20_000)
+    monkeypatch.setattr(parallel, "FIRST_WARM_UP_BYTES", 20_000)
     shared = []
 
     def read_most(reader, source):
