@@ -37,7 +37,7 @@ def archive(settings: Settings, before: str | None, *, resync: bool) -> None:
     folder = archive_folder(settings.db)
     with database(settings, _ADVICE, forget_missing_archive=resync) as connection:
         try:
-            files = list(Archive(connection, settings.db).move(limit, trust_strangers=resync))
+            files = list(Archive(connection, settings.db).move(limit, accept_new_files=resync))
         except duckdb.Error as error:
             raise ExplainedError(f"cannot archive to {folder}: {one_line(error)}") from None
     print(f"Moved {counted(sum(files), 'event')} to {counted(len(files), 'file')} in {folder}.")

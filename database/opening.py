@@ -62,9 +62,9 @@ def open_for_writing(
         archive = Archive(connection, db)
         if not forget_missing_archive:
             archive.require_files()
-        if forget_missing_archive or archive.has_moved():
+        if forget_missing_archive or not archive.is_current():
             try:
-                archive.relocate(forget_missing=forget_missing_archive)
+                archive.renew(forget_missing=forget_missing_archive)
             except duckdb.Error as error:
                 raise QueryError(f"cannot read the archive: {one_line(error)}") from None
         if not catalogue.is_current(connection):
@@ -85,7 +85,7 @@ def open_for_reading(db: Path, scratch: Path) -> Iterator[duckdb.DuckDBPyConnect
             if is_current := schema.is_current(connection):
                 archive = Archive(connection, db)
                 archive.require_files()
-                is_current = catalogue.is_current(connection) and not archive.has_moved()
+                is_current = catalogue.is_current(connection) and archive.is_current()
         except ExplainedError as error:
             raise QueryError(f"{db}: {error}") from None
         if is_current:

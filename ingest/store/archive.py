@@ -5,7 +5,8 @@ import logging
 import os
 import uuid
 from collections.abc import Iterator
-from datetime import date, datetime
+from datetime import UTC, date, datetime
+from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,11 +15,10 @@ import duckdb
 from poolwatch.ingest.statements import statements_beside
 from poolwatch.ingest.store.schema import transaction
 from poolwatch.parsers.errors import ExplainedError
+from poolwatch.parsers.events import LOG_FAMILIES
 
 statement = statements_beside(__file__)
 
-# Gaps, damaged records and retractions are few, and stay.
-FAMILIES = ("jobs", "negotiator", "dagman", "history")
 _AS_TEXT = ("UUID", "JSON")
 _RESYNC = "or have `poolwatch archive --resync` take the folder as it is"
 
@@ -27,7 +27,6 @@ log = logging.getLogger(__name__)
 
 class Listed(NamedTuple):
     family: str
-    folder: str
     name: str
     last_at: datetime
 
@@ -38,7 +37,10 @@ def archive_folder(db: Path) -> Path:
 
 
 class Archive:
-    """The database lists the files that count. Files never change, and none is ever deleted."""
+    """The database lists the files that count. Files never change, and none is ever deleted.
+
+    Gaps, damaged records and retractions are few, so they are never archived.
+    """
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, db: Path) -> None:
         self._connection, self._db, self._folder = connection, db, archive_folder(db)
@@ -50,33 +52,42 @@ class Archive:
                     f"the archive lacks {self._folder / file.name}; bring it back, {_RESYNC}"
                 )
 
-    def has_moved(self) -> bool:
-        return any(file.folder != str(self._folder) for file in self._listed())
+    def is_current(self) -> bool:
+        """False if the folder has moved, or a migration has changed a table, since `renew`."""
+        stamps = dict(self._connection.execute(statement("archive/view_stamps")).fetchall())
+        return all(
+            stamps[f"stored_{family}"] == _fingerprint(self._view(family))
+            for family in {file.family for file in self._listed()}
+        )
 
-    def relocate(self, *, forget_missing: bool = False) -> None:
-        """Point the views at the folder where it is now."""
+    def renew(self, *, forget_missing: bool = False) -> None:
+        """Fit the views to the tables' present columns, and to the folder where it is now."""
         with transaction(self._connection):
             for file in self._listed():
                 if forget_missing and not (self._folder / file.name).exists():
                     self._connection.execute(statement("archive/unlist_file"), {"name": file.name})
                     log.warning("the events of %s no longer count", self._folder / file.name)
             self._connection.execute(statement("archive/relocate"), {"folder": str(self._folder)})
-            for family in FAMILIES:
+            for family in LOG_FAMILIES:
                 self._expose(family)
+                if forget_missing:
+                    check = statement("archive/check_files").format(family=family)
+                    self._connection.execute(check).fetchall()
 
-    def move(self, before: datetime, *, trust_strangers: bool = False) -> Iterator[int]:
+    def move(self, before: datetime, *, accept_new_files: bool = False) -> Iterator[int]:
         """Archive the events before that time. Yields the number in each file.
 
         1. A day's rows are written under a hidden name, flushed, and renamed.
         2. One transaction lists the file, deletes its rows and renews the view.
 
         A crash between the two leaves a file that is not listed, and the next move begins with it.
+        A file with events that the database lacks is refused, unless `accept_new_files` is set.
         """
         listed = {file.name for file in self._listed()}
-        for family in FAMILIES:
+        for family in LOG_FAMILIES:
             for path in sorted(self._folder.glob(f"{family}/date=*/*.parquet")):
                 if str(path.relative_to(self._folder)) not in listed:
-                    yield self._take_in(family, path, trust_strangers)
+                    yield self._take_in(family, path, accept_new_files)
             days = statement("archive/days").format(family=family)
             for (day,) in self._connection.execute(days, {"before": before}).fetchall():
                 yield self._take_in(family, self._write(family, day, before), False)
@@ -88,7 +99,7 @@ class Archive:
         path.parent.mkdir(parents=True, exist_ok=True)
         columns = ", ".join(
             f'"{name}"::{"VARCHAR" if kind in _AS_TEXT else kind} as "{name}"'
-            for name, kind in self._columns(family)
+            for name, kind, _ in self._columns(family)
         )
         self._connection.execute(
             statement("archive/write_day").format(family=family, columns=columns),
@@ -101,7 +112,7 @@ class Archive:
             _flush(folder)
         return path
 
-    def _take_in(self, family: str, path: Path, trust_strangers: bool) -> int:
+    def _take_in(self, family: str, path: Path, accept_new_files: bool) -> int:
         file = {"path": _unglobbed(path)}
         name = str(path.relative_to(self._folder))
         with transaction(self._connection):
@@ -113,43 +124,53 @@ class Archive:
                 statement("archive/drop_rows").format(family=family), file
             ).fetchall()
             if dropped < events:
-                self._check_stranger(family, path, trust_strangers)
+                self._check_new_file(family, path, accept_new_files)
             self._expose(family)
         return int(events)
 
-    def _check_stranger(self, family: str, path: Path, is_trusted: bool) -> None:
+    def _check_new_file(self, family: str, path: Path, is_accepted: bool) -> None:
         twice = statement("archive/repeats").format(family=family)
         if self._connection.execute(twice, {"path": _unglobbed(path)}).fetchall() != [(0,)]:
             raise ExplainedError(f"{path} repeats events of another archive file; move it away")
         # They may be the same events under another zone or schedd, and would be billed twice.
-        if not is_trusted:
+        if not is_accepted:
             raise ExplainedError(
                 f"{path} has events that this database does not; move it away, {_RESYNC}"
             )
 
     def _expose(self, family: str) -> None:
+        view = self._view(family)
+        self._connection.execute(view)
+        stamp = statement("archive/stamp_view").format(family=family, stamp=_fingerprint(view))
+        self._connection.execute(stamp)
+
+    def _view(self, family: str) -> str:
+        """The statement that defines `stored_<family>`."""
         if not (files := [file for file in self._listed() if file.family == family]):
-            self._connection.execute(statement("archive/view_without_files").format(family=family))
-            return
+            return statement("archive/view_without_files").format(family=family)
         paths = (_unglobbed(self._folder / file.name).replace("'", "''") for file in files)
-        self._connection.execute(
-            statement("archive/view_with_files").format(
-                family=family,
-                columns=", ".join(
-                    f'"{name}"::{kind} as "{name}"' for name, kind in self._columns(family)
-                ),
-                paths=", ".join(f"'{path}'" for path in paths),
-                last_at=max(file.last_at for file in files).isoformat(),
-            )
+        return statement("archive/view_with_files").format(
+            family=family,
+            columns=", ".join(
+                f"'{name}': {{name: '{name}', type: '{kind}', default_value: ({default})::varchar}}"
+                for name, kind, default in self._columns(family)
+            ),
+            paths=", ".join(f"'{path}'" for path in paths),
+            last_at=max(file.last_at for file in files).astimezone(UTC).isoformat(),
         )
 
     def _listed(self) -> list[Listed]:
         found = self._connection.execute(statement("archive/files")).fetchall()
         return [Listed(*row) for row in found]
 
-    def _columns(self, family: str) -> list[tuple[str, str]]:
+    def _columns(self, family: str) -> list[tuple[str, str, str]]:
+        """The name, type and default of each."""
         table = {"table": f"raw_{family}"}
         return self._connection.execute(statement("archive/columns"), table).fetchall()
+
+
+def _fingerprint(text: str) -> str:
+    return blake2b(text.encode(), digest_size=8).hexdigest()
 
 
 def _unglobbed(path: Path) -> str:

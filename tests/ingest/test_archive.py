@@ -10,7 +10,9 @@ import pytest
 
 from poolwatch.cli.reporting import figures
 from poolwatch.cli.settings import Settings
+from poolwatch.database.client import ask
 from poolwatch.database.opening import open_for_writing
+from poolwatch.database.requests import BackupRequest
 from poolwatch.ingest.store import archive, schema
 from poolwatch.ingest.store.archive import archive_folder
 from poolwatch.queries.period import Period
@@ -179,6 +181,31 @@ def test_a_backup_stands_alone_and_can_be_restored_beside_the_archive(days, tmp_
     assert clusters(days) == [cluster for _, cluster in in_files(days)] == [1, 2, 3]
 
 
+@pytest.mark.parametrize("killed_after_migrating", [False, True])
+def test_a_table_gains_columns(days, tmp_path, monkeypatch, killed_after_migrating):
+    move(days, datetime(2026, 3, 3, tzinfo=UTC))
+    newer = shutil.copytree(schema.MIGRATIONS, tmp_path / "migrations")
+    (newer / "900_notes.sql").write_text("""
+        alter table raw_jobs add column note varchar;
+        alter table raw_jobs add column weight double default 1.5;
+        update raw_jobs set note = 'new', weight = 2 where cluster_id = 2;
+    """)
+    for function in schema.migrate, schema.is_current:
+        monkeypatch.setattr(function, "__defaults__", (newer,))
+    if killed_after_migrating:
+        with duckdb.connect(days) as connection:
+            schema.migrate(connection)
+    added = "select cluster_id, note, weight from {}_jobs order by all"
+    expected = [(1, None, 1.5), (2, "new", 2), (3, None, 1.5)]
+    assert rows(days, added.format("stored")) == expected
+    # Now files with the columns lie beside one without.
+    assert move(days) == 2
+    assert rows(days, added.format("stored")) == expected
+    assert count(days, "stored_jobs where note is null and weight = 1.5") == 2
+    (copy := tmp_path / "copy.duckdb").write_bytes(b"".join(ask(days, BackupRequest())))
+    assert rows(copy, added.format("raw")) == expected
+
+
 def test_a_file_that_repeats_archived_events_is_never_taken_in(days):
     move(days)
     file = next(archive_folder(days).rglob("*.parquet"))
@@ -190,10 +217,10 @@ def test_a_file_that_repeats_archived_events_is_never_taken_in(days):
 def test_files_are_as_private_as_the_database_and_a_damaged_one_is_named(days, logs):
     days.chmod(0o600)
     move(days)
-    file = min(archive_folder(days).rglob("*.parquet"))
+    file = max(archive_folder(days).rglob("*.parquet"))
     assert file.stat().st_mode & 0o777 == 0o600
     os.truncate(file, 100)
-    (logs / "late.log").write_text(submitted(9, 60))
+    (logs / "late.log").write_text(submitted(9, 2 * DAY))
     assert file.name in failure("load", logs / "late.log", "--db", days, "--timezone", "UTC")
     assert file.name in failure("archive", "--db", days, "--resync")
 

@@ -1,1 +1,1 @@
-select family, folder, name, last_at from archive_files order by name;
+select family, name, last_at from archive_files order by name;

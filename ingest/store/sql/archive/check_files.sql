@@ -1,0 +1,2 @@
+-- Reads the footer of each file, so that a damaged one is named.
+select count(*) from stored_{family};

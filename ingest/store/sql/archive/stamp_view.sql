@@ -1,0 +1,1 @@
+comment on view stored_{family} is '{stamp}';

@@ -1,0 +1,1 @@
+select view_name, comment from duckdb_views() where database_name = current_database();
