@@ -3,16 +3,17 @@
 from contextlib import closing, suppress
 from functools import partial
 
-from poolwatch.cli.serving import DEFAULT_ADDRESS, ONE_WRITER, serving
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.shipping import broker_of
-from poolwatch.cli.writing import database, warn_of_shared_schedds
+from poolwatch.cli.writing import ONE_WRITER, database, warn_of_shared_schedds
 from poolwatch.ingest.bulk.workers import WorkerPool
 from poolwatch.ingest.kafka.broker import Broker, Stopped
 from poolwatch.ingest.kafka.consumer import Consumer, reread
 from poolwatch.ingest.store.writer import Store
 from poolwatch.service import pipeline_metrics
 from poolwatch.service.loop import Service
+from poolwatch.service.settings import DEFAULT_ADDRESS
+from poolwatch.service.storing import storing
 
 
 def consume(settings: Settings, *, once: bool) -> None:
@@ -32,7 +33,8 @@ def _consume(settings: Settings, broker: Broker, workers: WorkerPool, *, once: b
             partial(pipeline_metrics.of_consuming, consumer),
             partial(pipeline_metrics.of_broker, consumer.retrier),
         )
-        with closing(consumer), serving(settings, service, connection, store) as tally:
+        warn_of_shared_schedds(connection)
+        with closing(consumer), storing(settings, service, connection, store) as tally:
             consumer.try_to_connect()
             with service.listening(settings.listen or (None if once else DEFAULT_ADDRESS)):
                 service.pump(

@@ -96,9 +96,9 @@ def run(
 ) -> None:
     """Follow logs into the database, and serve metrics and SQL."""
     settings = _settings(locals())
-    from poolwatch.cli import serving
+    from poolwatch.cli import running
 
-    serving.run(settings)
+    running.run(settings)
 
 
 @app.command()

@@ -14,6 +14,8 @@ from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.statements import rows
 
+ONE_WRITER = "a database has one writer, so stop that one or give another --db"
+
 log = logging.getLogger(__name__)
 
 

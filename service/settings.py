@@ -1,6 +1,7 @@
 """The types of the settings that a service takes."""
 
-from typing import Annotated, NamedTuple
+from pathlib import Path
+from typing import Annotated, NamedTuple, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -12,6 +13,9 @@ class Address(NamedTuple):
     port: int
 
 
+DEFAULT_ADDRESS = Address("127.0.0.1", 9818)
+
+
 class Paging(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -19,3 +23,16 @@ class Paging(BaseModel):
     pool: Name = "*"
     minutes: Annotated[float, Field(gt=0)]
     cores: Annotated[float, Field(gt=0)]
+
+
+class StoreSettings(Protocol):
+    """The settings of a service that holds the database."""
+
+    db: Path
+    query_rows: int
+    query_seconds: float
+    archive_after_days: int | None
+    paging: list[Paging]
+
+    @property
+    def for_views(self) -> dict[str, str]: ...

@@ -1,4 +1,4 @@
-"""The database's side of a service, and the run command."""
+"""What a service that holds the database does: it stores events, answers SQL and archives."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,15 +9,10 @@ from itertools import chain
 import duckdb
 from prometheus_client.core import Metric
 
-from poolwatch.cli.archiving import Retention
-from poolwatch.cli.settings import Settings
-from poolwatch.cli.wiring import checked_sources, follower_for, is_file, name_schedds
-from poolwatch.cli.writing import database, warn_of_shared_schedds
 from poolwatch.database.opening import beside, one_line
 from poolwatch.database.read_only import reading
 from poolwatch.database.requests import Answerer
 from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.follow.follower import Options
 from poolwatch.ingest.store.writer import Store
 from poolwatch.queries.metrics.collector import PoolCollector
 from poolwatch.queries.past import Memory
@@ -25,14 +20,14 @@ from poolwatch.service import pipeline_metrics
 from poolwatch.service.loop import Service
 from poolwatch.service.paging_metrics import PagingThresholds
 from poolwatch.service.query_server import QueryServer
-from poolwatch.service.settings import Address
+from poolwatch.service.retention import Retention
+from poolwatch.service.settings import StoreSettings
 from poolwatch.service.tally import Tally
 
-DEFAULT_ADDRESS = Address("127.0.0.1", 9818)
-ONE_WRITER = "a database has one writer, so stop that one or give another --db"
 
+class _PriorityStore:
+    """Stops users' queries if a write needs their memory."""
 
-class _FavouredStore:
     def __init__(self, store: Store, server: QueryServer) -> None:
         self._store, self._server = store, server
 
@@ -41,8 +36,8 @@ class _FavouredStore:
 
 
 @contextmanager
-def serving(
-    settings: Settings,
+def storing(
+    settings: StoreSettings,
     service: Service,
     connection: duckdb.DuckDBPyConnection,
     store: Store,
@@ -71,39 +66,16 @@ def serving(
             service.fail(f"the database failed: {one_line(error)}")
             raise
 
-    retention = Retention(settings, connection)
+    retention = Retention(connection, settings.db, settings.archive_after_days)
     with (
         closing(QueryServer(settings.db, answerer, settings.query_seconds)) as server,
         retention.running(),
     ):
         service.in_background("SQL server", server.serve)
-        tally = Tally(_FavouredStore(store, server))
+        tally = Tally(_PriorityStore(store, server))
         service.metrics += (
             partial(server.with_priority, from_database),
             partial(pipeline_metrics.of_writing, tally),
             retention.metrics,
         )
-        warn_of_shared_schedds(connection)
         yield tally
-
-
-def run(settings: Settings) -> None:
-    service = Service()
-    sources = checked_sources(settings, live=True)
-    with database(settings, ONE_WRITER) as connection:
-        store = Store(connection)
-        sources = name_schedds(sources, store.checkpoints(), store)
-        schedds = sorted({(source.site.pool, source.site.schedd) for source in sources})
-        follower = follower_for(
-            settings,
-            sources,
-            store.checkpoints(),
-            Options(live=True, with_rotated=True, is_ours=is_file(settings.db)),
-        )
-        service.metrics.append(partial(pipeline_metrics.of_following, follower))
-        with (
-            closing(follower),
-            serving(settings, service, connection, store, schedds) as sink,
-            service.listening(settings.listen or DEFAULT_ADDRESS),
-        ):
-            service.pump(follower.poll, sink, follower.pause)
