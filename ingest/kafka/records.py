@@ -16,7 +16,13 @@ from poolwatch.parsers.ids import event_id
 
 # Stands for the pool of a message whose own cannot be known.
 NO_POOL = ""
-_LOG_KINDS = {kind for kind, model in MODELS.items() if family_of(model) != "pipeline"}
+_VERSIONS = range(1, SCHEMA_VERSION + 1)
+# The fields of each kind that can go straight into a table.
+_FIELDS = {
+    kind: frozenset(model.model_fields)
+    for kind, model in MODELS.items()
+    if family_of(model) != "pipeline"
+}
 
 
 def name_of(partition: TopicPartition | ConsumerRecord) -> str:
@@ -36,26 +42,29 @@ def events_in(records: Sequence[ConsumerRecord], topic_id: str) -> list[Event]:
 def batch_of(records: Sequence[ConsumerRecord], topic_id: str) -> Batch:
     """The same, but as tables if all are valid, which is quicker."""
     try:
-        return _by_columns([record.value or b"" for record in records])
+        return _by_columns(records, topic_id)
     except (ValueError, LookupError, TypeError):
         size = sum(len(record.value or b"") for record in records)
         return Batch(events_in(records, topic_id), log_bytes=size)
 
 
-def _by_columns(values: list[bytes]) -> Batch:
+def _by_columns(records: Sequence[ConsumerRecord], topic_id: str) -> Batch:
     """What a sink acts on stays an event: damage, and each log's first with a guessed year."""
-    events, rows, guessed = [], [], set()
-    for value in values:
-        fields = from_json(value)
-        if fields["schema_version"] != SCHEMA_VERSION or fields["kind"] not in _LOG_KINDS:
-            events.append(messages.decode(value))
+    singly, rows, guessed = [], [], set()
+    for record in records:
+        fields = from_json(record.value or b"")
+        known = _FIELDS.get(fields["kind"])
+        if not (known and known.issuperset(fields) and fields["schema_version"] in _VERSIONS):
+            singly.append(record)
         elif fields.get("guessed") == "year" and fields["source"] not in guessed:
-            events.append(messages.decode(value))
+            singly.append(record)
             guessed.add(fields["source"])
         else:
             rows.append(fields)
     tables = fields_to_tables(rows)
-    return Batch(events, {}, tables, sum(table.nbytes for _, table in tables))
+    size = sum(table.nbytes for _, table in tables)
+    size += sum(len(record.value) for record in singly)
+    return Batch(events_in(singly, topic_id), {}, tables, size)
 
 
 def _unreadable(record: ConsumerRecord, topic_id: str, reason: str) -> Unparsed:

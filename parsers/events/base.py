@@ -1,10 +1,12 @@
 """What every event has."""
 
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Final, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
+# The highest number in any `AddedIn`, and so the newest that this poolwatch can read.
 SCHEMA_VERSION: Final = 1
 
 Id = Annotated[str, Field(pattern="^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")]
@@ -22,10 +24,19 @@ Origin = Literal[
 Guess = Literal["year", "hour"]
 
 
+@dataclass(frozen=True)
+class AddedIn:
+    """Marks a field that is newer than version 1: `x: Annotated[str | None, AddedIn(2)] = None`."""
+
+    version: int
+
+
 class BaseEvent(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
-    schema_version: Literal[1] = SCHEMA_VERSION
+    schema_version: int = Field(
+        default=1, ge=1, le=SCHEMA_VERSION, description="The oldest that has all fields present."
+    )
     id: Id
     pool: str
     source: str = Field(description="The file's path when it was read.")

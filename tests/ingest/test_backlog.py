@@ -20,6 +20,7 @@ from poolwatch.ingest.bulk.workers import WorkerPool
 from poolwatch.ingest.kafka import messages, records
 from poolwatch.ingest.kafka.consumer import Consumer
 from poolwatch.ingest.store.writer import Store
+from poolwatch.parsers.events.base import SCHEMA_VERSION
 from tests.support import CAPTURES, contents, count, jobs, load, parse, poolwatch, rows
 
 GOOD = json.loads(messages.encode(parse(jobs(9))[0]))
@@ -34,7 +35,8 @@ GOOD = json.loads(messages.encode(parse(jobs(9))[0]))
         *(
             json.dumps(GOOD | change).encode()
             for change in (
-                {"schema_version": 2},
+                {"schema_version": SCHEMA_VERSION + 1},
+                {"novel": "field"},
                 {"kind": "novel"},
                 {"kind": []},
                 {"id": "not an id"},
@@ -55,8 +57,12 @@ def test_workers_put_aside_what_is_no_event(message):
         for offset, value in enumerate([json.dumps(GOOD).encode(), message])
     ]
     read = records.batch_of(fetched, "id")
-    assert [event.kind for event in read.events] == ["job_submitted", "unparsed"]
-    assert read == batch.Batch(records.events_in(fetched, "id"))
+    good, aside = records.events_in(fetched, "id")
+    assert (good.kind, aside.kind) == ("job_submitted", "unparsed")
+    assert (read.events, [len(table) for _, table in read.tables]) in [
+        ([good, aside], []),
+        ([aside], [1]),
+    ]
 
 
 def consume(db, broker):

@@ -5,6 +5,7 @@ import os
 import subprocess
 from contextlib import closing
 from itertools import islice
+from typing import Annotated, Literal
 
 import jsonschema
 import pytest
@@ -13,7 +14,10 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from benchmarks.synthetic import job_records
 from poolwatch.database.opening import open_for_writing
 from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.kafka import messages
 from poolwatch.ingest.store.writer import Store
+from poolwatch.parsers.events.base import AddedIn
+from poolwatch.parsers.events.job import JobSubmitted
 from poolwatch.parsers.events.pipeline import Unparsed
 from poolwatch.parsers.ids import event_id
 from tests.support import (
@@ -124,7 +128,7 @@ def test_unreadable_messages_are_kept_whole_and_the_partition_moves_on(
 ):
     ship(1)
     good = json.loads(parse(jobs(9))[0].model_dump_json())
-    newer = json.dumps(good | {"schema_version": 2, "more": "x" * 10_000})
+    newer = json.dumps(good | {"schema_version": 99, "more": "x" * 10_000})
     absurd = json.dumps(good | {"time": "9999-01-01T00:00:00Z"})
     with closing(KafkaProducer(bootstrap_servers=kafka.address)) as producer:
         for message in b"\xff not JSON", None, b"[" * 100_000, absurd.encode(), newer.encode():
@@ -132,9 +136,36 @@ def test_unreadable_messages_are_kept_whole_and_the_partition_moves_on(
     ship(2)
     assert consume() == [1, 2]
     assert count(db, "unparsed") == 5
-    assert rows(db, "select text from unparsed where reason like 'schema version 2 is newer%'") == [
-        (newer,)
+    assert rows(
+        db, "select text from unparsed where reason like 'schema version 99 is newer%'"
+    ) == [(newer,)]
+
+
+def test_of_a_newer_shippers_messages_only_those_with_something_new_wait(
+    db, kafka, prefix, ship, consume
+):
+    class WithMoreFields(JobSubmitted):
+        colour: Annotated[str | None, AddedIn(98)] = None
+        weight: Annotated[int | None, AddedIn(99)] = None
+
+    class NewKind(JobSubmitted):
+        kind: Annotated[Literal["novel"], AddedIn(98)]
+
+    ship(1)
+    same, *others = (event.model_dump() for event in parse(jobs(2, 3, 4, 5)))
+    newer = [
+        WithMoreFields(**same),
+        WithMoreFields(**others[0], colour="red"),
+        WithMoreFields(**others[1], colour="red", weight=0),
+        NewKind(**others[2] | {"kind": "novel"}),
     ]
+    sent = list(map(messages.encode, newer))
+    assert [json.loads(message)["schema_version"] for message in sent] == [1, 98, 99, 98]
+    with closing(KafkaProducer(bootstrap_servers=kafka.address)) as producer:
+        for message in sent:
+            producer.send(f"{prefix}.jobs", message, key=b"x").get(30)
+    assert consume() == [1, 2]
+    assert {text.encode() for (text,) in rows(db, "select text from unparsed")} == set(sent[1:])
 
 
 def test_what_an_older_release_put_aside_lands_after_an_upgrade(db, ship, consume):
