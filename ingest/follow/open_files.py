@@ -24,7 +24,7 @@ CHUNKS_PER_POLL = 4
 log = logging.getLogger(__name__)
 
 Steps = Iterator[Batch]
-Annotate = Callable[[list[Event], LogFile, Source], list[Event]]
+Annotate = Callable[[list[Event], Reader, Source], list[Event]]
 ReadMost = Callable[[Reader, Source], Iterable[Batch]]
 
 
@@ -81,7 +81,7 @@ class OpenFiles:
         for _ in range(CHUNKS_PER_POLL) if is_rationed else itertools.count():
             parsed = reader.next_batch(ended=ended)
             self.chatter += parsed.chatter
-            parsed.events.extend(self._annotate(parsed.events, reader.file, source))
+            parsed.events.extend(self._annotate(parsed.events, reader, source))
             yield Batch(parsed.events, log_bytes=parsed.consumed)
             if reader.progress is not Progress.MORE:
                 return

@@ -35,6 +35,21 @@ class Echo:
 
 
 @dataclass(slots=True)
+class Submission:
+    """How a run of DAGMan was started, which decides how it read its DAG files."""
+
+    # Where the run begins in dagman.out.
+    offset: int = 0
+    dag_files: list[str] = field(default_factory=list)
+    use_dag_dir: bool = False
+    outfile_dir: str = ""
+    nodes_log: str = ""
+    new_parser: bool = False
+    # Whether the nodes of several DAG files get their file's number before their names.
+    numbers_nodes: bool = True
+
+
+@dataclass(slots=True)
 class DagmanState:
     dagman_id: int | None = None
     dag_name: str = ""
@@ -50,6 +65,13 @@ class DagmanState:
     # How many verdicts without an event time each node has had. A replay skips that many.
     verdicts: dict[str, int] = field(default_factory=dict)
     earlier_verdicts: dict[str, int] = field(default_factory=dict)
+    # The last few runs, and the last of DAGMan's arguments, which the next may be the value of.
+    submissions: list[Submission] = field(default_factory=list)
+    argument: str = ""
+
+    def submission_at(self, offset: int) -> Submission:
+        earlier = (each for each in reversed(self.submissions) if each.offset <= offset)
+        return next(earlier, None) or Submission()
 
 
 @dataclass(slots=True)

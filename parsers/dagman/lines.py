@@ -16,6 +16,8 @@ _LINES = (
     ("banner", r"\*\* (?:\S*?\.(?P<cluster>\d+)\.\d+|\S+) \(CONDOR_DAGMAN\) STARTING UP"),
     ("pid", r"\*\* PID = (?P<pid>\d+).*"),
     ("batch", r"Workflow batch-id: <(?P<cluster>\d+)\.\d+>"),
+    ("argument", r'argv\[\d+\] == "(?P<text>.{{0,1000}})"'),
+    ("setting_off", "DAGMAN_(?P<text>USE_OLD_FILE_PARSER|MUNGE_NODE_NAMES) setting: False"),
     ("dag_input", "DAG Input files? (?:is|are) (?P<text>.+)"),
     ("dag_nodes_log", "Default node log file is: <(?P<text>.+)>"),
     ("dag_rescue_read", "(?:USING|RUNNING) RESCUE DAG (?P<text>.+)"),

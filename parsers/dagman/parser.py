@@ -9,7 +9,7 @@ from poolwatch.parsers.core.context import Context, dag_of
 from poolwatch.parsers.core.daemon_log import DaemonLogParser
 from poolwatch.parsers.core.signs import Head, Identity, Signs, file_id
 from poolwatch.parsers.core.stamps import stamp_reader
-from poolwatch.parsers.core.state import Echo, ParserState
+from poolwatch.parsers.core.state import Echo, ParserState, Submission
 from poolwatch.parsers.dagman.lines import read_message
 
 _MESSAGES = (
@@ -17,7 +17,11 @@ _MESSAGES = (
     r"|Submitting (?:HT)?Condor Node |(?:PRE|POST) Script of "
 )
 _PRE_FAILED = re.compile(rb"PRE Script of \w+ \S+ failed with status")
+# DAGMan exits with this status in order to be started again.
 _RESTARTING = "3"
+# The saved state describes only this many runs, and this many DAG files of each.
+_MAX_SUBMISSIONS, _MAX_DAG_FILES = 10, 100
+_MAX_PATH = 4096
 _KEY_FIELDS = ("kind", "node", "script", "exit_code", "signal", "skipped_node")
 
 
@@ -44,6 +48,9 @@ class DagmanParser(DaemonLogParser):
             "banner": self._banner,
             "pid": self._pid,
             "batch": self._batch,
+            "argument": self._argument,
+            "setting_off": self._setting_off,
+            "dag_nodes_log": self._nodes_log,
             "echo": self._echo,
             "names_node": self._names_node,
             "start_error": self._start_error,
@@ -103,6 +110,7 @@ class DagmanParser(DaemonLogParser):
         own.run = f"{own.dagman_id} {self._now(fields)}"
         own.replaying = own.verbose = False
         own.echo = own.node = None
+        own.submissions = [*own.submissions, Submission(self._at)][-_MAX_SUBMISSIONS:]
         self.state.open_work = 1
 
     def _pid(self, fields: Fields) -> None:
@@ -114,7 +122,32 @@ class DagmanParser(DaemonLogParser):
         if self._own.dagman_id is None:
             self._own.dagman_id = int(fields["cluster"])
 
+    def _argument(self, fields: Fields) -> None:
+        own, text = self._own, fields["text"]
+        submission = own.submission_at(self._at)
+        if own.argument == "-dag" and len(submission.dag_files) < _MAX_DAG_FILES:
+            submission.dag_files.append(text)
+        elif own.argument == "-outfile_dir":
+            submission.outfile_dir = text
+        own.argument = text.lower()
+        submission.use_dag_dir |= own.argument == "-usedagdir"
+
+    def _setting_off(self, fields: Fields) -> None:
+        submission = self._own.submission_at(self._at)
+        if fields["text"] == "MUNGE_NODE_NAMES":
+            submission.numbers_nodes = False
+        else:
+            submission.new_parser = True
+
+    def _nodes_log(self, fields: Fields) -> None:
+        self._own.submission_at(self._at).nodes_log = fields["text"][:_MAX_PATH]
+        self._plain(fields)
+
     def _dag_input(self, fields: Fields) -> None:
+        submission = self._own.submission_at(self._at)
+        # The arguments are the better source, as a name can hold spaces.
+        named = fields["text"][:_MAX_PATH].split()
+        submission.dag_files = submission.dag_files or named[:_MAX_DAG_FILES]
         self._own.dag_name = PurePath(fields["text"].split()[0]).name
         self._plain(fields)
 

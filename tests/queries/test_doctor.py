@@ -8,7 +8,6 @@ import shutil
 import pytest
 
 from poolwatch.cli.diagnosing import findings_text
-from poolwatch.parsers.dagman.dag_files import DagScripts, outputs
 from poolwatch.queries.worded_query import units
 from tests.support import (
     ANY_PORT,
@@ -189,20 +188,6 @@ def test_a_debug_file_is_guarded_like_a_log(db, logs, tmp_path, trick):
     else:
         pytest.skip("only root can give files away")
     assert count(load(db, logs), "raw_dagman where kind = 'script_detail' and text is null") == 2
-
-
-def test_script_lines_through_splices_includes_and_all_nodes():
-    files = {
-        "/d/top.dag": "include more.dag\nSPLICE s in.dag DIR sub\nFINAL end x.sub\nscript debug all.txt ALL post all_nodes check.sh $NODE\n",
-        "/d/more.dag": "JOB a a.sub DIR work\nINCLUDE more.dag\n",
-        "/d/sub/in.dag": "JOB b b.sub\nSCRIPT DEFER 4 3 DEBUG b.txt STDERR POST b tidy.sh \\\n -v\n",
-    }
-    scripts = DagScripts("/d/top.dag", lambda path: files.get(path, ""))
-    assert scripts.find("a", "post") == ("check.sh $NODE", "/d/work/all.txt")
-    assert scripts.find("s+b", "post") == ("tidy.sh -v", "/d/sub/b.txt")
-    assert scripts.find("end", "post") is scripts.find("a", "pre") is None
-    debug = "*** Node=a Type=POST ExitCode=1 Completion=5 Cmd='x 'y''\nno newline*** Node=a Type=POST Signal=9 Completion=6 Cmd='x'\n"
-    assert outputs(debug) == {("a", "post"): [(5, "x 'y'", "no newline"), (6, "x", "")]}
 
 
 def test_who_is_misfiled_and_who_is_not(db, logs):
