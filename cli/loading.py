@@ -1,6 +1,7 @@
 """The load command."""
 
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,6 +20,7 @@ from poolwatch.database.opening import drop_cache
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.bulk.parallel import Workers
 from poolwatch.ingest.follow.follower import Follower, Options
+from poolwatch.ingest.follow.log_file import printable
 from poolwatch.ingest.store.replace import forget
 from poolwatch.ingest.store.writer import Store
 from poolwatch.queries.statements import rows
@@ -33,8 +35,9 @@ _ADVICE = (
 log = logging.getLogger(__name__)
 
 
-def load(settings: Settings, *, replace: bool) -> None:
+def load(settings: Settings, *, replace: bool, list_passed_over: bool = False) -> None:
     sources = checked_sources(settings, live=False)
+    own_files = os.path.abspath(settings.db)
     with closing(Workers()) as workers, database(settings, _ADVICE) as connection:
         store = Store(connection)
         options = Options(
@@ -53,11 +56,17 @@ def load(settings: Settings, *, replace: bool) -> None:
             _write_all(
                 _with_progress(follower) if sys.stderr.isatty() else follower.to_end(), write
             )
+        passed_over = [p for p in follower.passed_over() if not p.startswith(own_files)]
+        for path in passed_over if list_passed_over else ():
+            print(printable(path))
         require_logs(follower)
         warn_of_shared_schedds(connection)
         if (gaps := rows(connection, "gap_count")[0]["count"]) > tally.gaps:
             log.warning("the view `gaps` lists %s in all", counted(gaps, "gap"))
     print(f"Read {counted(len(follower.positions()), 'log')} into {settings.db}: {tally}.")
+    if passed_over:
+        hint = "" if list_passed_over else "; --list-passed-over names them"
+        print(f"Passed over {counted(len(passed_over), 'other file')}{hint}.")
     if tally.unparsed:
         log.warning("%s went to the view `unparsed`", counted(tally.unparsed, "damaged record"))
 

@@ -73,12 +73,15 @@ def load(
     replace: Annotated[
         bool, typer.Option("--replace", help="First forget what these files gave.")
     ] = False,
+    list_passed_over: Annotated[
+        bool, typer.Option("--list-passed-over", help="Name the files that were not read as logs.")
+    ] = False,
 ) -> None:
     """Read logs to their end into the database. Safe to repeat."""
     settings = _settings(locals())
     from poolwatch.cli import loading
 
-    loading.load(settings, replace=replace)
+    loading.load(settings, replace=replace, list_passed_over=list_passed_over)
 
 
 @app.command()

@@ -6,8 +6,8 @@ from poolwatch.parsers.core.base import Parser
 from poolwatch.parsers.core.context import Context
 from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.dagman.parser import DagmanParser
-from poolwatch.parsers.events.base import Origin
-from poolwatch.parsers.history.parser import HistoryParser
+from poolwatch.parsers.events.base import LogKind
+from poolwatch.parsers.history.parser import HistoryParser, JobFileParser, JsonParser, LongParser
 from poolwatch.parsers.jobs.parser import JobLogParser
 from poolwatch.parsers.negotiator.parser import NegotiatorParser
 
@@ -17,8 +17,10 @@ class Kind(NamedTuple):
     parser: type[Parser]
     # A daemon writes and rotates it for a whole pool or schedd, so no user's copy is trusted.
     pool_wide: bool = False
+    # It tells of all users' jobs but is not rotated. A user's copy is passed over.
+    is_export: bool = False
     # What a user's copy of a pool-wide log is read as. If None, the copy is refused.
-    untrusted_as: Origin | None = None
+    untrusted_as: LogKind | None = None
     # More is always to come, so a file that vanishes before rotation has ended it leaves a gap.
     endless: bool = False
     # A header numbers each file, so the order of rotation does not depend on local time.
@@ -31,8 +33,12 @@ class Kind(NamedTuple):
 
 # A file is of the first kind whose parser recognises it.
 # fmt: off
-KINDS: dict[Origin, Kind] = {
+KINDS: dict[LogKind, Kind] = {
     "history": Kind(HistoryParser, pool_wide=True, endless=True, in_segments=True),
+    "history_file": Kind(JobFileParser, is_export=True),
+    "history_long": Kind(LongParser, is_export=True, in_segments=True),
+    "history_json": Kind(JsonParser, is_export=True),
+    "epoch_file": Kind(HistoryParser, is_export=True),
     "negotiator_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),
     "match_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),
     "dagman_out": Kind(DagmanParser),

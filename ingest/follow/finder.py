@@ -62,6 +62,8 @@ class Source:
                 raise OSError("only gzip archives are read; unpack this one")
             if re.search("Log|dagman", name) and has_unknown_stamps(head):
                 raise OSError(UNKNOWN_STAMPS)
+        if identity and KINDS[identity.origin].is_export and not self.trusts(file.opened.st_uid):
+            return None
         if not identity or not KINDS[identity.origin].pool_wide or self.trusts(file.opened.st_uid):
             return identity
         if origin := KINDS[identity.origin].untrusted_as:

@@ -89,6 +89,16 @@ class Follower:
             if self._tracker.source_of(position)
         ]
 
+    def passed_over(self) -> list[str]:
+        """What the sources cover that is no log of a known kind, as of the last full scan."""
+        return sorted(
+            path
+            for path, source in self.scanner.sources.items()
+            if not (source.guard or self.tracked.at(path, source.site.pool))
+            and path not in self.scanner.unreadable
+            and os.path.lexists(path)
+        )
+
     def bytes_behind(self) -> Counter[str]:
         """What is written and not yet read, by source. Another thread may ask."""
         behind = Counter(dict.fromkeys((source.pattern for source in self.sources), 0))

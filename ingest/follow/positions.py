@@ -17,7 +17,7 @@ from poolwatch.ingest.follow.log_file import LogFile
 from poolwatch.parsers.core.context import Site
 from poolwatch.parsers.core.signs import Identity
 from poolwatch.parsers.core.state import ParserState
-from poolwatch.parsers.events.base import Origin
+from poolwatch.parsers.events.base import LogKind
 from poolwatch.parsers.kinds import KINDS, Kind
 
 PREFIX = "file:"
@@ -48,7 +48,7 @@ class Position:
     path: SavedPath
     inode: int
     file_id: str
-    origin: Origin
+    origin: LogKind
     pool: str
     schedd: str
     zone: str

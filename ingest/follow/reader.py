@@ -16,7 +16,7 @@ from poolwatch.parsers.core.clock import DAY
 from poolwatch.parsers.core.context import Context, Site, dag_of
 from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events import Event
-from poolwatch.parsers.events.base import Origin
+from poolwatch.parsers.events.base import LogKind
 from poolwatch.parsers.events.pipeline import Gap, Retraction, Unparsed
 from poolwatch.parsers.ids import event_id
 from poolwatch.parsers.kinds import make_parser
@@ -151,7 +151,7 @@ class Reader:
         return retractions + guesses
 
 
-def _written_at(file: LogFile, origin: Origin, site: Site) -> float:
+def _written_at(file: LogFile, origin: LogKind, site: Site) -> float:
     """When the log was last written. If a copy reset a nodes log's time, dagman.out tells."""
     modified = file.stat().st_mtime
     if origin != "nodes_log":

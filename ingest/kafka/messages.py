@@ -9,7 +9,7 @@ from poolwatch.parsers.core.base import explain
 from poolwatch.parsers.events import EVENT, FAMILIES, Event, family_of
 from poolwatch.parsers.events.base import SCHEMA_VERSION, AddedIn
 from poolwatch.parsers.events.dagman import DagEvent
-from poolwatch.parsers.events.history import JobHistory
+from poolwatch.parsers.events.history import HistoryEvent
 from poolwatch.parsers.events.job import JobEvent
 
 
@@ -24,7 +24,7 @@ def topic(prefix: str, model: type) -> str:
 
 def key(event: Event) -> bytes:
     """Messages with one key stay in order."""
-    if isinstance(event, JobEvent | JobHistory):
+    if isinstance(event, JobEvent | HistoryEvent):
         # By cluster, so that a node's 016 follows the ends of all its jobs.
         return f"{event.pool}/{event.schedd}/{event.cluster_id}".encode()
     if isinstance(event, DagEvent):

@@ -36,6 +36,10 @@ def literal(text: str, depth: int = 0) -> Any:
     return _WORDS.get(text.lower(), text)
 
 
+def is_string(text: str) -> bool:
+    return _STRING.fullmatch(text) is not None
+
+
 def _items(bracketed: str, separator: str, depth: int) -> list[str]:
     _check_depth(depth)
     inside, items, start, nesting = bracketed[1:-1], [], 0, 0

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from poolwatch.parsers.events.base import Origin
+from poolwatch.parsers.events.base import LogKind
 
 _DAG_SUFFIX = re.compile(r"\.(nodes\.log|dagman\.out)([.-][^/]*)?$", re.IGNORECASE)
 
@@ -26,7 +26,7 @@ class Context:
     """One file of a site."""
 
     site: Site
-    origin: Origin
+    origin: LogKind
     source: str
     file_id: str
     file_owner: str | None

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from hashlib import blake2b
 from typing import NamedTuple
 
-from poolwatch.parsers.events.base import Origin
+from poolwatch.parsers.events.base import LogKind
 
 HEAD_BYTES = 64 * 1024
 
 
 class Identity(NamedTuple):
-    origin: Origin
+    origin: LogKind
     file_id: str
     # Orders the files of a rotated set, where their content tells.
     age: tuple[int, int] | None = None

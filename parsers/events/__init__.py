@@ -17,7 +17,7 @@ FAMILIES: dict[Family, type[Event]] = {
     "jobs": job.JobEvent,
     "negotiator": negotiator.NegotiatorEvent,
     "dagman": dagman.DagEvent,
-    "history": history.JobHistory,
+    "history": history.HistoryEvent,
     "pipeline": pipeline.PipelineEvent,
 }
 LOG_FAMILIES = [family for family, base in FAMILIES.items() if issubclass(base, LogEvent)]

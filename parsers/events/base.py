@@ -7,7 +7,7 @@ from typing import Annotated, Final, Literal
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 # The highest number in any `AddedIn`, and so the newest that this poolwatch can read.
-SCHEMA_VERSION: Final = 1
+SCHEMA_VERSION: Final = 2
 
 Id = Annotated[str, Field(pattern="^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")]
 # The bounds keep one absurd number from overflowing a column or a sum.
@@ -21,6 +21,8 @@ Time = Annotated[
 Origin = Literal[
     "event_log", "nodes_log", "user_log", "negotiator_log", "match_log", "dagman_out", "history"
 ]
+# History comes in more forms than one, and the events of them all have the origin "history".
+LogKind = Literal[Origin, "history_file", "history_long", "history_json", "epoch_file"]
 Guess = Literal["year", "hour"]
 
 

@@ -113,7 +113,10 @@ def test_damage_is_said_and_the_rest_loads(db, logs):
     (logs / "SchedLog").write_text(daemon_log(0, "** condor_schedd (CONDOR_SCHEDD) STARTING UP"))
     os.mkfifo(logs / "pipe")
     done = poolwatch("load", logs, "--db", db)
-    assert done.stdout == f"Read 1 log into {db}: 2 events, 1 unparsed, 0 gaps.\n"
+    assert done.stdout.splitlines() == [
+        f"Read 1 log into {db}: 2 events, 1 unparsed, 0 gaps.",
+        "Passed over 2 other files; --list-passed-over names them.",
+    ]
     assert "1 damaged record went to the view `unparsed`" in done.stderr
     assert rows(db, "select source_offset, text from unparsed") == [(len(jobs(1)), "what is this")]
 

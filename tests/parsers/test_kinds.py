@@ -2,13 +2,13 @@
 
 from typing import get_args
 
-from poolwatch.parsers.events.base import Origin
+from poolwatch.parsers.events.base import LogKind
 from poolwatch.parsers.ids import begin_record_id, finish_record_id, record_id
 from poolwatch.parsers.kinds import KINDS
 
 
 def test_every_origin_has_a_kind():
-    assert set(KINDS) == set(get_args(Origin))
+    assert set(KINDS) == set(get_args(LogKind))
 
 
 def test_an_id_made_in_halves_is_the_same():
