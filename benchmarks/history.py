@@ -14,6 +14,7 @@ from benchmarks.pool import JOBS_A_DAY, Pool
 from benchmarks.synthetic import utc
 from poolwatch.api import sql
 from poolwatch.database.opening import open_for_writing
+from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.ingest.store.writer import Store
@@ -46,7 +47,7 @@ class History:
         """For five minutes of the pool, about 1,000 events."""
         samples = []
         with open_for_writing(self.db) as connection:
-            store = Store(connection)
+            store = Store(connection, Refresher(connection))
             sources = [Source(str(self.logs / "*Log"), SITE)]
             for _ in range(SAMPLES):
                 self.pass_minutes(5)

@@ -7,6 +7,7 @@ import duckdb
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import zone_of
 from poolwatch.cli.writing import database
+from poolwatch.database.deriving import derive
 from poolwatch.database.opening import one_line, require_database
 from poolwatch.ingest.store.archive import Archive, archive_folder
 from poolwatch.parsers.errors import ExplainedError
@@ -33,4 +34,5 @@ def archive(settings: Settings, before: str | None, *, resync: bool) -> None:
             files = list(Archive(connection, settings.db).move(limit, accept_new_files=resync))
         except duckdb.Error as error:
             raise ExplainedError(f"cannot archive to {folder}: {one_line(error)}") from None
+        derive(connection)
     print(f"Moved {counted(sum(files), 'event')} to {counted(len(files), 'file')} in {folder}.")

@@ -6,6 +6,7 @@ from functools import partial
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.shipping import broker_of
 from poolwatch.cli.writing import ONE_WRITER, database, warn_of_shared_schedds
+from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.bulk.workers import WorkerPool
 from poolwatch.ingest.kafka.broker import Broker, Stopped
 from poolwatch.ingest.kafka.consumer import Consumer, reread
@@ -25,7 +26,7 @@ def consume(settings: Settings, *, once: bool) -> None:
 def _consume(settings: Settings, broker: Broker, workers: WorkerPool, *, once: bool) -> None:
     service = Service()
     with database(settings, ONE_WRITER) as connection, suppress(Stopped):
-        store = Store(connection)
+        store = Store(connection, Refresher(connection))
         store.write(reread(store.unreadable_messages()))
         consumer = Consumer(broker, store.checkpoints(), service.stop, workers, may_wait=not once)
         service.checks.append(lambda: consumer.retrier.trouble)

@@ -29,8 +29,9 @@ def views() -> Iterator[View]:
     )
     with duckdb.connect() as connection:
         schema.migrate(connection)
-        catalogue.install(connection)
-        columns = rows(connection, "columns")
+        catalogue.install_tables(connection)
+        catalogue.install_views(connection)
+        columns = rows(connection, "lookups/columns")
     for name, own in meanings["views"].items():
         view = View(name, own["row"], [], [])
         known = meanings["everywhere"] | own

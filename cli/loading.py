@@ -16,7 +16,9 @@ from poolwatch.cli.wiring import (
     require_logs,
 )
 from poolwatch.cli.writing import database, warn_of_shared_schedds
+from poolwatch.database.deriving import derive
 from poolwatch.database.opening import drop_cache
+from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.bulk.parallel import Workers
 from poolwatch.ingest.follow.follower import Follower, Options
@@ -39,7 +41,7 @@ def load(settings: Settings, *, replace: bool, list_passed_over: bool = False) -
     sources = checked_sources(settings, live=False)
     own_files = os.path.abspath(settings.db)
     with closing(Workers()) as workers, database(settings, _ADVICE) as connection:
-        store = Store(connection)
+        store = Store(connection, Refresher(connection), defer=True)
         options = Options(
             is_ours=is_file(settings.db), read_most=workers.read_most, read_small=workers.read_small
         )
@@ -56,12 +58,13 @@ def load(settings: Settings, *, replace: bool, list_passed_over: bool = False) -
             _write_all(
                 _with_progress(follower) if sys.stderr.isatty() else follower.to_end(), write
             )
+        derive(connection)
         passed_over = [p for p in follower.passed_over() if not p.startswith(own_files)]
         for path in passed_over if list_passed_over else ():
             print(printable(path))
         require_logs(follower)
         warn_of_shared_schedds(connection)
-        if (gaps := rows(connection, "gap_count")[0]["count"]) > tally.gaps:
+        if (gaps := rows(connection, "lookups/losses")[0]["gaps"]) > tally.gaps:
             log.warning("the view `gaps` lists %s in all", counted(gaps, "gap"))
     print(f"Read {counted(len(follower.positions()), 'log')} into {settings.db}: {tally}.")
     if passed_over:

@@ -44,10 +44,27 @@ def period_of(
 def figures(
     settings: Settings, period: Period, pool: str | None, group: str | None, admin_logs_only: bool
 ) -> Figures:
+    [answer] = answers(settings, period, pool, [group], admin_logs_only)
+    return worded(answer)
+
+
+def answers(
+    settings: Settings,
+    period: Period,
+    pool: str | None,
+    groups: list[str | None],
+    admin_logs_only: bool,
+) -> list[Figures]:
+    """The database's figures for each group, or its reason for having none."""
     variables = settings.for_views | {"admin_logs_only": json.dumps(admin_logs_only)}
-    request = ReportRequest(period=period, pool=pool, group=group, variables=variables)
-    report: Figures = json.loads(b"".join(ask(settings.db, request)))
-    report["admin_logs_only"] = admin_logs_only
+    request = ReportRequest(period=period, pool=pool, groups=groups, variables=variables)
+    found = json.loads(b"".join(ask(settings.db, request)))
+    return [answer | {"admin_logs_only": admin_logs_only} for answer in found]
+
+
+def worded(report: Figures) -> Figures:
+    if "error" in report:
+        raise ExplainedError(report["error"])
     return report | {
         "summary": report_words.summary(report),
         "caveats": report_words.caveats(report),

@@ -6,6 +6,7 @@ from functools import partial
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import checked_sources, follower_for, is_file, name_schedds
 from poolwatch.cli.writing import ONE_WRITER, database, warn_of_shared_schedds
+from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.follow.follower import Options
 from poolwatch.ingest.store.writer import Store
 from poolwatch.service import pipeline_metrics
@@ -18,7 +19,7 @@ def run(settings: Settings) -> None:
     service = Service()
     sources = checked_sources(settings, live=True)
     with database(settings, ONE_WRITER) as connection:
-        store = Store(connection)
+        store = Store(connection, Refresher(connection))
         sources = name_schedds(sources, store.checkpoints(), store)
         schedds = sorted({(source.site.pool, source.site.schedd) for source in sources})
         follower = follower_for(

@@ -30,12 +30,15 @@ def send(
     if (settings.report_to or settings.report_groups) and not _takes_recipients(settings):
         raise ExplainedError("report_to and report_groups need a report_command with {to} in it")
     week = _Week(settings, period, pool, dry_run)
-    whole = None if only_group else week.figures(None)
-    groups = [None, *_groups(settings, whole)] if whole else [only_group]
+    groups = [only_group]
+    answers = week.answers(groups)
+    if not only_group and (named := _groups(settings, answers[0])):
+        groups += named
+        answers += week.answers(groups[1:])
     failed = []
-    for group in groups:
+    for group, answer in zip(groups, answers, strict=True):
         try:
-            week.deliver(whole if whole and group is None else week.figures(group))
+            week.deliver(reporting.worded(answer))
         except (ExplainedError, OSError) as error:
             failed.append(_whose(group))
             log.error("the report for %s failed: %s", failed[-1], error)
@@ -83,9 +86,9 @@ class _Week:
     pool: str | None
     dry_run: bool
 
-    def figures(self, group: str | None) -> Figures:
-        return reporting.figures(
-            self.settings, self.period, self.pool, group, self.settings.report_admin_logs_only
+    def answers(self, groups: list[str | None]) -> list[Figures]:
+        return reporting.answers(
+            self.settings, self.period, self.pool, groups, self.settings.report_admin_logs_only
         )
 
     def deliver(self, report: Figures) -> None:

@@ -9,6 +9,7 @@ import duckdb
 from poolwatch.cli.settings import Settings
 from poolwatch.database.client import connect_to_service
 from poolwatch.database.opening import one_line, open_for_writing
+from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.errors import ExplainedError
@@ -32,7 +33,7 @@ def database(
             settings.db, settings.memory_limit, forget_missing_archive=forget_missing_archive
         ) as connection:
             saved = {f"setting:{name}": value for name, value in settings.for_views.items()}
-            Store(connection).write(Batch(checkpoints=dict(saved)))
+            Store(connection, Refresher(connection)).write(Batch(checkpoints=dict(saved)))
             yield connection
     except (duckdb.OperationalError, duckdb.InvalidInputException) as error:
         raise ExplainedError(f"cannot write to {settings.db}: {one_line(error)}") from None
@@ -43,14 +44,14 @@ def database(
 
 
 def warn_of_shared_schedds(connection: duckdb.DuckDBPyConnection) -> None:
-    for row in rows(connection, "shared_schedds"):
+    for row in rows(connection, "lookups/shared_schedds"):
         log.warning(
             "the schedd %s has jobs from several submit hosts (%s), whose job ids may collide;"
             " give each its own --schedd, with `load --replace`",
             row["schedd"],
             ", ".join(row["hosts"][:5]),
         )
-    for row in rows(connection, "twin_schedds"):
+    for row in rows(connection, "lookups/twin_schedds"):
         log.warning(
             "%d jobs in the history of %s were also submitted, in that second, under %s; if that"
             " is one schedd they count twice, until `load --replace` gives both one name",

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import duckdb
 
-from poolwatch.queries.statements import rows, statement
+from poolwatch.ingest.statements import statements_beside
+
+statement = statements_beside(__file__)
 
 CHUNK_BYTES = 1024 * 1024
 
@@ -27,8 +29,8 @@ def backup(connection: duckdb.DuckDBPyConnection, scratch: Path) -> Iterator[byt
             }
             try:
                 session.execute(statement("backup").format(**names))
-                for row in rows(session, "archived_families"):
-                    session.execute(statement("backup_archived").format(**names, **row))
+                for (family,) in session.execute(statement("archived_families")).fetchall():
+                    session.execute(statement("backup_archived").format(**names, family=family))
                 session.commit()
             finally:
                 with suppress(duckdb.TransactionException):

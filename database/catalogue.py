@@ -1,68 +1,81 @@
-"""Puts the views into the database, so that any DuckDB client finds them in a backup."""
+"""Puts the derived tables and the views into the database, where any DuckDB client finds them.
+
+Each layer carries a fingerprint of its SQL, and is made again when that differs from ours.
+"""
 
 import re
+from functools import cache
 from hashlib import blake2b
 
 import duckdb
 
-from poolwatch.queries.statements import statement
+from poolwatch.ingest.statements import statements_beside
+from poolwatch.parsers.events.codes import JobCode
+from poolwatch.queries import statements as queries
+from poolwatch.queries.statements import names_in
 
-# Each may use those before it.
-VIEW_FILES = (
-    "_macros",
-    "_lines",
-    "retracted",
-    "misdated",
-    "job_events",
-    "negotiator_events",
-    "dagman_events",
-    "events",
-    "rotations",
-    "cycle_spans",
-    "cycle_lines",
-    "cycles",
-    "group_configurations",
-    "request_outcomes",
-    "matches",
-    "rejections",
-    "group_evidence",
-    "group_cycles",
-    "starvation",
-    "gaps",
-    "job_scope",
-    "job_log_spans",
-    "job_steps",
-    "job_history",
-    "job_facts",
-    "job_attributions",
-    "jobs",
-    "logged_runs",
-    "runs",
-    "script_runs",
-    "failed_nodes",
-    "post_attempts",
-    "group_mentions",
-    "misfiled",
-    "reservations",
-    "unparsed",
-    "unreadable_dags",
-    "files",
-)
-# Binding each view as it is made would add half a second to a first load.
+statement = statements_beside(__file__)
+
+# The parts of the derived layer. Each may read, and mark, only as this order allows: it reads
+# those before it, and marks those after it.
+PARTS = "retractions", "hours", "cycles", "jobs", "scripts"
+# Binding each view as it is made would take time, and would make their order matter.
 _VIEW, _UNBOUND = re.compile(r"create or replace view \w+"), r"\g<0> with (defer_binding)"
 
 
-def is_current(connection: duckdb.DuckDBPyConnection) -> bool:
-    found = connection.execute(statement("views_are_current"), {"fingerprint": _fingerprint()})
-    return found.fetchall() == [(1,)]
+def has_current_tables(connection: duckdb.DuckDBPyConnection) -> bool:
+    return _fingerprints(connection).get("derived_marks") == _tables_fingerprint()
 
 
-def install(connection: duckdb.DuckDBPyConnection) -> None:
-    for name in VIEW_FILES:
-        connection.execute(_VIEW.sub(_UNBOUND, statement(name, "views")))
-    connection.execute(statement("stamp_views").format(fingerprint=_fingerprint()))
+def has_current_views(connection: duckdb.DuckDBPyConnection) -> bool:
+    return _fingerprints(connection).get("events") == _digest(_views())
 
 
-def _fingerprint() -> str:
-    definitions = "".join(statement(name, "views") for name in VIEW_FILES)
-    return blake2b(definitions.encode(), digest_size=8).hexdigest()
+def install_tables(connection: duckdb.DuckDBPyConnection) -> None:
+    """They begin empty."""
+    for (name,) in connection.execute(statement("derived_tables")).fetchall():
+        connection.execute(statement("drop_table").format(name=name))
+    connection.execute(_tables())
+    _stamp(connection, "table derived_marks", _tables_fingerprint())
+
+
+def install_views(connection: duckdb.DuckDBPyConnection) -> None:
+    connection.execute(_views())
+    _stamp(connection, "view events", _digest(_views()))
+
+
+def disown_tables(connection: duckdb.DuckDBPyConnection) -> None:
+    """Have them rebuilt, at the latest when the database is next opened."""
+    if has_current_tables(connection):
+        _stamp(connection, "table derived_marks", "")
+
+
+def _stamp(connection: duckdb.DuckDBPyConnection, what: str, fingerprint: str) -> None:
+    connection.execute(statement("stamp").format(what=what, fingerprint=fingerprint))
+
+
+def _fingerprints(connection: duckdb.DuckDBPyConnection) -> dict[str, str]:
+    return dict(connection.execute(statement("fingerprints")).fetchall())
+
+
+def _tables() -> str:
+    codes = (statement("name_code").format(name=c.name.lower(), code=c.value) for c in JobCode)
+    return "".join(codes) + _text("derived/tables", *names_in("staging"), "derived/marks")
+
+
+def _views() -> str:
+    return _text(*names_in("views"), *names_in("macros"))
+
+
+@cache
+def _tables_fingerprint() -> str:
+    steps = (name for part in ("marks", *PARTS) for name in names_in(f"derived/{part}"))
+    return _digest(_tables() + _text(*steps))
+
+
+def _text(*names: str) -> str:
+    return _VIEW.sub(_UNBOUND, "".join(map(queries.statement, names)))
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(), digest_size=8).hexdigest()

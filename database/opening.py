@@ -11,6 +11,7 @@ from pathlib import Path
 import duckdb
 
 from poolwatch.database import catalogue
+from poolwatch.database.deriving import derive, is_derived
 from poolwatch.database.read_only import lock_down
 from poolwatch.ingest.statements import statements_beside
 from poolwatch.ingest.store import schema
@@ -23,6 +24,8 @@ statement = statements_beside(__file__)
 LOCK_WAIT_SECONDS = 3.0
 # What `drop_cache` leaves in memory.
 KEPT_CACHE = "48MB"
+# For a reading command that has to bring the database up to date.
+REBUILD_MEMORY = "2GB"
 _CONFIG = {
     "autoinstall_known_extensions": False,
     "python_enable_replacements": False,
@@ -62,18 +65,20 @@ def open_for_writing(
         archive = Archive(connection, db)
         if not forget_missing_archive:
             archive.require_files()
+        if forget_missing_archive:
+            # Events may now come and go with whole files, which leaves no marks.
+            catalogue.disown_tables(connection)
         if forget_missing_archive or not archive.is_current():
             try:
                 archive.renew(forget_missing=forget_missing_archive)
             except duckdb.Error as error:
                 raise QueryError(f"cannot read the archive: {one_line(error)}") from None
-        if not catalogue.is_current(connection):
-            with schema.transaction(connection):
-                catalogue.install(connection)
         # A backup that a crash interrupted.
         shutil.rmtree(beside(db, ".backup"), ignore_errors=True)
         connection.execute(statement("allow_dropping_cache"))
         lock_down(connection, beside(db, ".backup"), archive_folder(db))
+        if not forget_missing_archive:
+            derive(connection)
         yield connection
 
 
@@ -85,15 +90,20 @@ def open_for_reading(db: Path, scratch: Path) -> Iterator[duckdb.DuckDBPyConnect
             if is_current := schema.is_current(connection):
                 archive = Archive(connection, db)
                 archive.require_files()
-                is_current = catalogue.is_current(connection) and archive.is_current()
+                is_current = archive.is_current() and is_derived(connection)
         except ExplainedError as error:
             raise QueryError(f"{db}: {error}") from None
         if is_current:
             lock_down(connection, scratch, archive_folder(db))
             yield connection
             return
-    # An older release wrote it or it has moved, and opening it for writing mends that.
-    with open_for_writing(db):
+    # An older release wrote it, it has moved, or a load was cut short. A writer mends all that.
+    if not (os.access(db, os.W_OK) and os.access(db.resolve().parent, os.W_OK)):
+        raise QueryError(
+            f"{db} must be brought up to date before it is read, and you cannot write to it or its"
+            " folder; run this command once as its owner, or on a copy"
+        )
+    with open_for_writing(db, REBUILD_MEMORY):
         pass
     with open_for_reading(db, scratch) as connection:
         yield connection

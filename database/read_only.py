@@ -9,8 +9,10 @@ from typing import Any
 
 import duckdb
 
+from poolwatch.ingest.statements import statements_beside
 from poolwatch.parsers.errors import QueryError
-from poolwatch.queries.statements import prepare, rows, statement
+
+statement = statements_beside(__file__)
 
 # The others read files, run further SQL or change the database's state, all from within a SELECT.
 HARMLESS_TABLE_FUNCTIONS = frozenset(
@@ -36,7 +38,8 @@ def lock_down(connection: duckdb.DuckDBPyConnection, *folders: Path) -> None:
     """Holds for the whole process. Only `folders` are left open."""
     # DuckDB also checks the pattern that a file is read by.
     names = [str(folder) for folder in folders]
-    prepare(connection, ["lock_down"], {"folders": [*names, *map(glob.escape, names)]})
+    connection.execute(statement("allow_folders"), {"folders": [*names, *map(glob.escape, names)]})
+    connection.execute(statement("lock_down"))
 
 
 @contextmanager
@@ -72,7 +75,7 @@ def check(session: duckdb.DuckDBPyConnection, query: str) -> None:
     if tree["error"]:
         raise QueryError(f"the query cannot be checked: {tree['error_message']}")
     if called := called - HARMLESS_TABLE_FUNCTIONS:
-        called -= {macro["function_name"] for macro in rows(session, "table_macros")}
+        called -= {name for (name,) in session.execute(statement("table_macros")).fetchall()}
     if called:
         raise QueryError(
             f"the table function {min(called)}() is not available: only the database can be read"

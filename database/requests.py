@@ -44,7 +44,8 @@ class ReportRequest(BaseModel):
     kind: Literal["report"] = "report"
     period: Period
     pool: str | None = None
-    group: str | None = None
+    # A report for each. None stands for the whole pool.
+    groups: list[str | None]
     variables: dict[str, str] = {}
 
 
@@ -106,7 +107,9 @@ class Answerer:
 
     def _require_pool(self, session: duckdb.DuckDBPyConnection, pool: str) -> None:
         """A misspelt pool must not look like a healthy one."""
-        known = {row["pool"] for row in rows(session, "pools")} | {name for name, _ in self.schedds}
+        known = {row["pool"] for row in rows(session, "lookups/pools")} | {
+            name for name, _ in self.schedds
+        }
         if pool not in known:
             raise QueryError(
                 f"no pool is named {pool}; there are: {', '.join(sorted(known)) or 'none'}"
@@ -148,11 +151,12 @@ def _document(
 ) -> object:
     from poolwatch.queries.doctor import examine
     from poolwatch.queries.explain import explain
-    from poolwatch.queries.report import Report
+    from poolwatch.queries.report.figures import Reports
 
     match request:
         case ReportRequest():
-            return Report(session, request.period, request.pool, request.group).figures(time.time())
+            reports = Reports(session, request.period, request.pool, request.groups)
+            return reports.figures(time.time())
         case DoctorRequest():
             return examine(session, request.period, request.pool, time.time())
     return explain(session, request.what, request.name, request.pool, request.schedd)

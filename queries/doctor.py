@@ -8,9 +8,9 @@ import duckdb
 
 from poolwatch.queries.period import Period
 from poolwatch.queries.statements import Row, prepare, rows
-from poolwatch.queries.worded_query import evidence_of, units
+from poolwatch.queries.worded_query import evidence_of, worded_queries
 
-PERIOD_TABLES = "scope_to_period", "narrow_jobs", "report_runs", "report_jobs", "report_cycles"
+PERIOD_TABLES = "report/period_runs", "report/period_jobs"
 WEEK_SECONDS = 7 * 86_400
 
 
@@ -18,7 +18,7 @@ def examine(
     session: duckdb.DuckDBPyConnection, period: Period | None, pool: str | None, now: float
 ) -> Row:
     """Without a period, examine the last seven days that have data."""
-    latest = rows(session, "latest_time", now=now)[0]["latest"] or now
+    latest = rows(session, "lookups/latest_time", now=now)[0]["latest"] or now
     edges = (period.since, period.until) if period else (latest + 1 - WEEK_SECONDS, latest + 1)
     since, until = (datetime.fromtimestamp(edge, UTC) for edge in edges)
     parameters = {"before": since, "since": since, "until": until, "pool": pool}
@@ -28,8 +28,8 @@ def examine(
 
 def findings(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> Iterator[Row]:
     """The gravest rule first, and within a rule the worst case."""
-    reservations = rows(session, "reservation_count")[0]["count"]
-    for rule in sorted(units("rules"), key=lambda rule: rule.words["rank"]):
+    reservations = rows(session, "lookups/reservation_count")[0]["count"]
+    for rule in sorted(worded_queries("rules"), key=lambda rule: rule.words["rank"]):
         if rule.words.get("needs_reservations") and not reservations:
             continue
         for row in rule.rows(session, parameters):

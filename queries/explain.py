@@ -1,8 +1,7 @@
-"""One thing's story across all the logs, from the units in stories/."""
+"""One thing's story across all the logs, from the worded queries in stories/."""
 
 import re
 import time
-from datetime import UTC, datetime
 from difflib import get_close_matches
 from typing import Literal
 
@@ -10,27 +9,26 @@ import duckdb
 
 from poolwatch.parsers.core.context import dag_of
 from poolwatch.parsers.errors import QueryError
-from poolwatch.queries.doctor import PERIOD_TABLES
-from poolwatch.queries.statements import Row, prepare, rows, select, statement
-from poolwatch.queries.worded_query import Unit, evidence_of
+from poolwatch.queries.statements import Row, rows
+from poolwatch.queries.worded_query import WordedQuery, evidence_of
 
 Kind = Literal["job", "user", "group", "machine", "dag"]
 MAX_LINES = 200
+# These stories read events as well as derived rows, so they first find the times to read between.
+_READ_EVENTS = "user", "group", "dag"
 
 
 def explain(
     session: duckdb.DuckDBPyConnection, kind: Kind, given: str, pool: str | None, schedd: str | None
 ) -> list[Row]:
     """Usually one story, but a name can be in several pools and a job id can be used again."""
-    name = _job_name(session, given) if kind == "job" else known_name(session, kind, given)
-    parameters: Row = {"name": name, "most": MAX_LINES}
-    if kind in ("user", "machine"):
-        _narrow(session, kind, name)
-    elif kind == "group":
-        parameters |= _last_week(session, name, pool)
-        prepare(session, PERIOD_TABLES, parameters)
-    unit = Unit("stories", kind)
-    found = unit.rows(session, parameters)
+    name = known_name(session, kind, _full_id(given) if kind == "job" else given)
+    parameters: Row = {"name": name, "pool": pool, "most": MAX_LINES}
+    if kind in _READ_EVENTS:
+        parameters |= rows(session, "lookups/latest_time", now=time.time())[0]
+        parameters |= rows(session, f"stories/{kind}_span", **parameters)[0]
+    story = WordedQuery(f"stories/{kind}")
+    found = story.rows(session, parameters)
     chosen = [
         row
         for row in found
@@ -53,51 +51,23 @@ def explain(
             "pool": row["pool"],
             "subject": name,
             "timeline": _in_order(evidence_of(row)),
-            "conclusion": unit.say("summary", row),
+            "conclusion": story.say("summary", row),
         }
         for row in chosen
     ]
 
 
-def _job_name(session: duckdb.DuckDBPyConnection, given: str) -> str:
-    """Only a job that is unknown takes a search of all the others."""
-    if number := re.fullmatch(r"(\d{1,18})(?:\.(\d{1,18}))?", given, re.ASCII):
-        cluster, proc = map(int, number.groups("0"))
-        if _narrow(session, "job", given := f"{cluster}.{proc}", proc):
-            return given
-    return known_name(session, "job", given)
-
-
-def _last_week(session: duckdb.DuckDBPyConnection, group: str, pool: str | None) -> Row:
-    """A group is in every cycle, so all of its past would take as long as all the pool's."""
-    latest = rows(session, "latest_time", now=time.time())[0]["latest"] or 0
-    known = {"name": group, "pool": pool, "latest": latest}
-    since = select(session, statement("group_week", "stories"), known)[0]["since"]
-    until = datetime.fromtimestamp(latest + 1, UTC)
-    return {"before": since, "since": since, "until": until, "pool": None}
-
-
-def _narrow(
-    session: duckdb.DuckDBPyConnection, kind: Kind, name: str, proc: int | None = None
-) -> bool:
-    """Narrow the job views to the jobs that may be in the story, and say if there are any."""
-    session.execute(statement(f"{kind}_clusters", "stories"), {"name": name})
-    prepare(session, ["scope_to_story"], {"proc": proc})
-    [span] = rows(session, "scope_span")
-    # One job's few events are found quicker by its id than by time.
-    until = span["first_at" if kind == "job" else "last_at"]
-    prepare(session, ["narrow_jobs"], {"before": span["first_at"], "until": until})
-    return bool(span["ids"])
+def _full_id(job: str) -> str:
+    """A cluster alone stands for its first job."""
+    number = re.fullmatch(r"(\d{1,18})(?:\.(\d{1,18}))?", job, re.ASCII)
+    return "{}.{}".format(*map(int, number.groups("0"))) if number else job
 
 
 def known_name(session: duckdb.DuckDBPyConnection, kind: Kind, given: str) -> str:
     """The name as the logs have it. The end of a DAG's path will do, or a short host name."""
     if kind == "dag":
         given = dag_of(given).removeprefix("./")
-    names = [
-        row["name"]
-        for row in select(session, statement(f"{kind}_names", "stories"), {"name": given})
-    ]
+    names = [row["name"] for row in rows(session, f"stories/{kind}_names", name=given)]
     if given in names:
         return given
     short = {

@@ -1,4 +1,4 @@
-"""This package's SQL files."""
+"""Runs this package's SQL files. Each is named by its path, such as `report/usage`."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -9,21 +9,22 @@ from typing import Any
 import duckdb
 
 Row = dict[str, Any]
+ROOT = Path(__file__).parent
 
 
 @cache
-def statement(name: str, folder: str = "sql") -> str:
-    return (Path(__file__).parent / folder / f"{name}.sql").read_text(encoding="utf-8")
+def statement(name: str) -> str:
+    return (ROOT / f"{name}.sql").read_text(encoding="utf-8")
+
+
+@cache
+def names_in(folder: str) -> list[str]:
+    """In the order in which they run."""
+    return [f"{folder}/{path.stem}" for path in sorted((ROOT / folder).glob("*.sql"))]
 
 
 def rows(session: duckdb.DuckDBPyConnection, name: str, /, **parameters: Any) -> list[Row]:
-    return select(session, statement(name), parameters)
-
-
-def select(
-    session: duckdb.DuckDBPyConnection, query: str, parameters: Mapping[str, Any]
-) -> list[Row]:
-    result = _execute(session, query, parameters)
+    result = _execute(session, statement(name), parameters)
     columns = [column[0] for column in result.description]
     return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
 
@@ -33,8 +34,7 @@ def prepare(
 ) -> None:
     """Run statements that make temporary tables."""
     for name in names:
-        for each in session.extract_statements(statement(name)):
-            _execute(session, each.query, parameters)
+        _execute(session, statement(name), parameters)
 
 
 def _execute(

@@ -5,14 +5,13 @@ import tomllib
 from collections.abc import Mapping
 from datetime import UTC
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import duckdb
 from jinja2 import Environment, StrictUndefined, Template
 
 from poolwatch.queries import wording
-from poolwatch.queries.statements import Row, select, statement
+from poolwatch.queries.statements import ROOT, Row, names_in, rows
 
 _WORDS = Environment(undefined=StrictUndefined)
 _WORDS.globals["causes"] = wording.CAUSES
@@ -24,24 +23,20 @@ _WORDS.filters |= {
 }
 
 
-class Unit:
-    def __init__(self, folder: str, name: str) -> None:
-        self.name, self._query = name, statement(name, folder)
-        self.words = tomllib.loads(
-            (Path(__file__).parent / folder / f"{name}.toml").read_text(encoding="utf-8")
-        )
+class WordedQuery:
+    def __init__(self, path: str) -> None:
+        self._path, self.name = path, path.rpartition("/")[2]
+        self.words = tomllib.loads((ROOT / f"{path}.toml").read_text(encoding="utf-8"))
 
     def rows(self, session: duckdb.DuckDBPyConnection, parameters: Mapping[str, Any]) -> list[Row]:
-        return select(session, self._query, parameters)
+        return rows(session, self._path, **parameters)
 
     def say(self, part: str, row: Row) -> str:
         return " ".join(_template(self.words[part]).render(row).split())
 
 
-def units(folder: str) -> list[Unit]:
-    return [
-        Unit(folder, path.stem) for path in sorted((Path(__file__).parent / folder).glob("*.toml"))
-    ]
+def worded_queries(folder: str) -> list[WordedQuery]:
+    return [WordedQuery(path) for path in names_in(folder)]
 
 
 def evidence_of(row: Row) -> list[Row]:

@@ -3,11 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from poolwatch.queries.wording import CAUSES
 from poolwatch.reports import words
@@ -30,7 +31,8 @@ class Timeline(NamedTuple):
     ticks: list[tuple[float, str]]
 
 
-def render(report: Row) -> str:
+@cache
+def _template() -> Template:
     pages = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -41,8 +43,12 @@ def render(report: Row) -> str:
     )
     for name in "amount", "percent", "change", "duration", "moment", "group_name", "main_waste":
         pages.filters[name] = getattr(words, name)
+    return pages.get_template("report.html")
+
+
+def render(report: Row) -> str:
     with_quota = [group for group in report["groups"] if group["quota_cores"] is not None]
-    return pages.get_template("report.html").render(
+    return _template().render(
         report,
         chart=_timeline(report),
         with_quota=with_quota,

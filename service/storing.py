@@ -15,7 +15,7 @@ from poolwatch.database.requests import Answerer
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.store.writer import Store
 from poolwatch.queries.metrics.collector import PoolCollector
-from poolwatch.queries.past import Memory
+from poolwatch.queries.statements import rows
 from poolwatch.service import pipeline_metrics
 from poolwatch.service.loop import Service
 from poolwatch.service.paging_metrics import PagingThresholds
@@ -47,11 +47,11 @@ def storing(
     # Other threads take their sessions from this one, never from the writer's.
     readers = connection.cursor()
     answerer = Answerer(readers, beside(settings.db, ".backup"), schedds, settings.query_rows)
-    paging, memory = PagingThresholds(settings.paging), Memory()
+    paging = PagingThresholds(settings.paging)
 
     def read(half: Callable[[PoolCollector], list[Metric]]) -> list[Metric]:
         with reading(readers, settings.for_views) as session:
-            return half(PoolCollector(session, schedds=schedds, memory=memory))
+            return half(PoolCollector(session, schedds=schedds))
 
     def from_database() -> list[Metric]:
         try:
@@ -60,7 +60,7 @@ def storing(
                 halves = threads.map(read, (PoolCollector.of_negotiators, PoolCollector.of_schedds))
                 of_pools = list(chain.from_iterable(halves))
             with reading(readers, settings.for_views) as session:
-                losses = pipeline_metrics.of_database(memory.losses(session))
+                losses = pipeline_metrics.of_database(rows(session, "lookups/losses")[0])
             return [*of_pools, *losses, *paging.of_groups_in(of_pools)]
         except duckdb.FatalException as error:
             service.fail(f"the database failed: {one_line(error)}")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import duckdb
 import pyarrow as pa
@@ -16,7 +16,7 @@ from poolwatch.ingest.statements import statements_beside
 from poolwatch.ingest.store.arrow import to_tables
 from poolwatch.ingest.store.schema import transaction
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.parsers.events import Family
+from poolwatch.parsers.events import FAMILIES, Family
 
 statement = statements_beside(__file__)
 
@@ -32,9 +32,22 @@ class StoredFile(NamedTuple):
     schedd: str | None = None
 
 
+class Derived(Protocol):
+    """The tables that are worked out from the events."""
+
+    def mark(self, family: Family) -> None:
+        """Note that the rows in `changed_events` have been added, or are about to be deleted."""
+
+    def refresh(self) -> None: ...
+
+
 class Store:
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self._connection = connection
+    """With `defer`, the caller must refresh what is derived before anything reads it."""
+
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, derived: Derived, *, defer: bool = False
+    ) -> None:
+        self._connection, self._derived, self._defer = connection, derived, defer
 
     def checkpoints(self) -> dict[str, str]:
         return dict(self._connection.execute(statement("checkpoints")).fetchall())
@@ -44,18 +57,25 @@ class Store:
         return self._connection.execute(statement("unreadable_messages")).fetchall()
 
     def write(self, batch: Batch) -> None:
-        """Land the events that are new, and the checkpoints, in one transaction."""
+        """Land the new events, what they outdate, and the checkpoints, in one transaction."""
         tables = _merge([*to_tables(batch.events), *batch.tables])
         with transaction(self._connection):
             for family, table in tables.items():
-                self._land(family, table)
+                with self._registered("changed_events", table):
+                    if self._land(family, table):
+                        self._derived.mark(family)
             self._save(batch.checkpoints)
+            if tables and not self._defer:
+                self._derived.refresh()
 
     def forget(self, files: Iterable[StoredFile], checkpoints: Iterable[str]) -> None:
         schema = pa.schema(dict.fromkeys(StoredFile._fields, pa.string()))
         table = pa.Table.from_pylist([file._asdict() for file in files], schema)
         with transaction(self._connection), self._registered("forgotten", table):
-            self._connection.execute(statement("forget_files"))
+            for family in FAMILIES:
+                self._connection.execute(statement("find_forgotten").format(family=family))
+                self._derived.mark(family)
+                self._connection.execute(statement("delete_forgotten").format(family=family))
             [(source,)] = self._connection.execute(statement("forgotten_in_archive")).fetchall()
             if source:
                 raise ExplainedError(
@@ -63,20 +83,26 @@ class Store:
                     " a backup has them all in its tables"
                 )
             self._save(dict.fromkeys(checkpoints))
+            if not self._defer:
+                self._derived.refresh()
 
-    def _land(self, family: Family, table: pa.Table) -> None:
-        with self._registered("batch", table):
-            if family == "pipeline":
-                self._connection.execute(statement("land_pipeline_events"))
-                return
-            for since, until in _spans(table):
-                # New events land even while the archive's storage is away.
-                [(is_old,)] = self._connection.execute(
-                    statement("reaches_archive"), {"family": family, "since": since}
-                ).fetchall()
-                known = "stored" if is_old else "raw"
-                insert = statement("land_events").format(family=family, known=known)
-                self._connection.execute(insert, {"since": since, "until": until})
+    def _land(self, family: Family, table: pa.Table) -> int:
+        """Insert the rows that are new, and say how many there were."""
+        if family == "pipeline":
+            return int(self._connection.execute(statement("land_pipeline_events")).fetchall()[0][0])
+        landed = 0
+        for since, until in _spans(table):
+            # New events land even while the archive's storage is away.
+            [(is_old,)] = self._connection.execute(
+                statement("reaches_archive"), {"family": family, "since": since}
+            ).fetchall()
+            known = "stored" if is_old else "raw"
+            insert = statement("land_events").format(family=family, known=known)
+            [(rows,)] = self._connection.execute(
+                insert, {"since": since, "until": until}
+            ).fetchall()
+            landed += rows
+        return landed
 
     def _save(self, checkpoints: Mapping[str, str | None]) -> None:
         if checkpoints:

@@ -9,18 +9,19 @@ from collections.abc import Iterator, Sequence
 import duckdb
 from prometheus_client.core import GaugeMetricFamily, Metric
 
+from poolwatch.parsers.events.codes import JobCode
 from poolwatch.queries.statements import rows
 
 RECENT_SECONDS = 15 * 60
 REJECTION_REASONS = ("no_match", "no_preemption", "concurrency_limit", "share_limit", "other")
-JOB_EVENTS = {
-    0: "submitted",
-    1: "started",
-    4: "evicted",
-    5: "terminated",
-    9: "removed",
-    12: "held",
-    13: "released",
+JOB_EVENTS: dict[int, str] = {
+    JobCode.SUBMIT: "submitted",
+    JobCode.EXECUTE: "started",
+    JobCode.EVICTED: "evicted",
+    JobCode.TERMINATED: "terminated",
+    JobCode.ABORTED: "removed",
+    JobCode.HELD: "held",
+    JobCode.RELEASED: "released",
 }
 # HTCondor's HoldReasonCodes, by where to look for the fault.
 HOLD_REASONS = {
@@ -37,7 +38,7 @@ _REASON_OF_CODE = {code: reason for reason, codes in HOLD_REASONS.items() for co
 def of_negotiators(
     session: duckdb.DuckDBPyConnection, at: float, pools: Sequence[str]
 ) -> Iterator[Metric]:
-    found = rows(session, "recent_requests", since=at - RECENT_SECONDS, until=at)
+    found = rows(session, "metrics/recent_requests", since=at - RECENT_SECONDS, until=at)
     requests = Counter({(row["pool"], row["outcome"]): row["requests"] for row in found})
     matches = GaugeMetricFamily(
         "htcondor_recent_matches", "Matches in the last 15 minutes.", labels=("pool",)
@@ -59,10 +60,10 @@ def of_schedds(
 ) -> Iterator[Metric]:
     by_code: Counter[tuple[str, str, int]] = Counter()
     by_reason: Counter[tuple[str, str, str]] = Counter()
-    for row in rows(session, "recent_job_events", since=at - RECENT_SECONDS, until=at):
+    for row in rows(session, "metrics/recent_job_events", since=at - RECENT_SECONDS, until=at):
         pool, schedd = row["pool"], row["schedd"]
         by_code[pool, schedd, row["code"]] += row["events"]
-        if JOB_EVENTS[row["code"]] == "held":
+        if row["code"] == JobCode.HELD:
             by_reason[pool, schedd, _REASON_OF_CODE.get(row["hold_code"], "other")] += row["events"]
     events = GaugeMetricFamily(
         "htcondor_recent_job_events",

@@ -9,7 +9,6 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 
 from poolwatch.queries.metrics import activity as activity_metrics
 from poolwatch.queries.metrics import negotiator as negotiator_metrics
-from poolwatch.queries.past import Key, Memory, Past, Totals
 from poolwatch.queries.statements import Row, rows
 from poolwatch.queries.wording import LABEL_LENGTH
 
@@ -21,10 +20,7 @@ _NODE_LABELS = (*_DAG_LABELS, "node")
 
 
 class PoolCollector:
-    """`schedds` are (pool, schedd) pairs whose counters must exist before their first event.
-
-    A `memory` that is kept from one scrape to the next makes them quick. It is not for a past `at`.
-    """
+    """`schedds` are (pool, schedd) pairs whose counters must exist before their first event."""
 
     def __init__(
         self,
@@ -33,42 +29,32 @@ class PoolCollector:
         at: float | None = None,
         only_pool: str | None = None,
         schedds: Sequence[tuple[str, str]] = (),
-        memory: Memory | None = None,
     ) -> None:
         self._session, self._at, self._only_pool, self._schedds = session, at, only_pool, schedds
         self._now = time.time() if at is None else at
-        self._memory, self._remembers = memory or Memory(), memory is not None
 
     def collect(self) -> list[Metric]:
         return self.of_negotiators() + self.of_schedds()
 
     def of_negotiators(self) -> list[Metric]:
-        totals = self._totals(self._memory.of_negotiators)
-        pools = sorted({key.pool for key in totals if key.figure == "cycle"})
+        negotiators = self._rows("metrics/negotiators", at=self._at)
+        pools = [row["pool"] for row in negotiators]
         return [
-            *negotiator_metrics.collect(self._session, totals, self._memory),
+            *negotiator_metrics.collect(self._session, negotiators),
             *activity_metrics.of_negotiators(self._session, self._now, pools),
         ]
 
     def of_schedds(self) -> list[Metric]:
-        totals = self._totals(self._memory.of_jobs)
-        named = (schedd for schedd in self._schedds if self._shows(schedd[0]))
-        schedds = sorted({*named, *((key.pool, key.name) for key in totals)})
+        found = {
+            (row["pool"], row["schedd"]): row for row in self._rows("metrics/schedds", at=self._at)
+        }
+        schedds = sorted({*found, *(named for named in self._schedds if self._shows(named[0]))})
         return [
-            _script_failures(totals, schedds),
+            _script_failures(found, schedds),
             *self._failed_nodes(),
             self._reservations(sorted({pool for pool, _ in schedds})),
             *activity_metrics.of_schedds(self._session, self._now, schedds),
         ]
-
-    def _totals(self, past: Past) -> Totals:
-        session = self._session
-        totals = (
-            past.totals(session, self._now)
-            if self._remembers
-            else past.between(session, None, self._at)
-        )
-        return {key: total for key, total in totals.items() if self._shows(key.pool)}
 
     def _shows(self, pool: str) -> bool:
         return self._only_pool in (None, pool)
@@ -82,9 +68,11 @@ class PoolCollector:
             "Job starts against a reservation in the last day of data.",
             labels=("pool", "machines"),
         )
-        if rows(self._session, "reservation_count")[0]["count"]:
-            until = self._at or rows(self._session, "latest_time", now=self._now)[0]["latest"]
-            for row in self._rows("reservation_breaches", until=until or 0, pools=pools):
+        if rows(self._session, "lookups/reservation_count")[0]["count"]:
+            until = (
+                self._at or rows(self._session, "lookups/latest_time", now=self._now)[0]["latest"]
+            )
+            for row in self._rows("metrics/reservation_breaches", until=until or 0, pools=pools):
                 breaches.add_metric((row["pool"], row["machines"]), row["breaches"])
         return breaches
 
@@ -96,7 +84,7 @@ class PoolCollector:
         )
         caps = {"per_dag": NODES_PER_DAG, "in_all": NODES_IN_ALL, "label_length": LABEL_LENGTH}
         per_dag = {}
-        for row in self._rows("recent_failed_nodes", at=self._now, **caps):
+        for row in self._rows("metrics/recent_failed_nodes", at=self._now, **caps):
             nodes.add_metric([row[label] for label in _NODE_LABELS], row["failed_at"])
             per_dag[tuple(row[label] for label in _DAG_LABELS)] = row["failed_nodes"]
         yield nodes
@@ -111,7 +99,7 @@ class PoolCollector:
         yield dags
 
 
-def _script_failures(totals: Totals, schedds: list[tuple[str, str]]) -> Metric:
+def _script_failures(found: dict[tuple[str, str], Row], schedds: list[tuple[str, str]]) -> Metric:
     failures = CounterMetricFamily(
         "htcondor_dag_script_failures",
         "Failed runs of PRE and POST scripts, retries included.",
@@ -119,6 +107,7 @@ def _script_failures(totals: Totals, schedds: list[tuple[str, str]]) -> Metric:
     )
     for pool, schedd in schedds:
         for script in "post", "pre":
-            total = totals.get(Key(script, pool, schedd))
-            failures.add_metric((pool, schedd, script), total.events if total else 0)
+            failures.add_metric(
+                (pool, schedd, script), found.get((pool, schedd), {}).get(script, 0)
+            )
     return failures

@@ -5,13 +5,11 @@ from collections.abc import Iterator, Mapping
 import duckdb
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from poolwatch.queries.episode import Episode
-from poolwatch.queries.past import HOUR, LatestCycle, Memory, Total, Totals
 from poolwatch.queries.statements import Row, rows
 from poolwatch.queries.wording import CAUSES, LABEL_LENGTH
 
 NAMED_SUBMITTERS = 50
-FIRST_RANGE_SECONDS = 2 * HOUR
+FIRST_RANGE_SECONDS = 2 * 3600
 
 _GROUP_GAUGES = {
     "starvation_seconds": "Length of the episode that includes the latest complete cycle, else 0.",
@@ -26,61 +24,30 @@ _CYCLE_GAUGES = {
 }
 
 
-def collect(session: duckdb.DuckDBPyConnection, totals: Totals, memory: Memory) -> Iterator[Metric]:
-    cycles = {key.pool: total for key, total in sorted(totals.items()) if key.figure == "cycle"}
-    version, read = memory.of_negotiators.version, {}
-    for pool, span in cycles.items():
-        own = {key: total for key, total in totals.items() if key.pool == pool}
-        cycle = memory.latest_cycles.get((version, pool), LatestCycle({}, [], {}))
-        if cycle.read_from != own:
-            cycle = LatestCycle(own, *_latest_cycle(session, pool, span, cycle.episodes))
-        read[version, pool] = cycle
-    memory.latest_cycles = read
-    latest = {pool: cycle.groups for (_, pool), cycle in read.items()}
+def collect(session: duckdb.DuckDBPyConnection, negotiators: list[Row]) -> Iterator[Metric]:
+    """Each of `negotiators` has a pool, and the times of its first and last finished cycle."""
+    last_cycles = {row["pool"]: row["last"] for row in negotiators}
+    latest = {row["pool"]: _latest_cycle(session, **row) for row in negotiators}
     groups = {
         pool: [row for row in cycle if row["acct_group"] is not None]
         for pool, cycle in latest.items()
     }
     yield from _of_groups(groups)
-    yield from _of_cycles(cycles, latest)
-    yield from _misfiled(session, cycles, groups)
+    yield from _of_cycles(last_cycles, latest)
+    yield from _misfiled(session, last_cycles, groups)
 
 
 def _latest_cycle(
-    session: duckdb.DuckDBPyConnection, pool: str, cycles: Total, known: Mapping[str, Episode]
-) -> tuple[list[Row], dict[str, Episode]]:
+    session: duckdb.DuckDBPyConnection, pool: str, first: float, last: float
+) -> list[Row]:
     """Look back no further than the episodes under way require."""
-    span = FIRST_RANGE_SECONDS
+    seconds = FIRST_RANGE_SECONDS
     while True:
-        since = cycles.last - span
-        groups = rows(session, "latest_cycle", pool=pool, since=since, until=cycles.last)
-        has_all = since < cycles.first - FIRST_RANGE_SECONDS / 2
-        starving = [group for group in groups if group["starved_cycles"]]
-        episodes = {
-            group["acct_group"]: episode
-            for group in starving
-            if (episode := _whole_episode(group, known, has_all))
-        }
-        if has_all or (groups and len(episodes) == len(starving)):
-            return [_with(episodes.get(group["acct_group"]), group) for group in groups], episodes
-        span *= 8
-
-
-def _whole_episode(group: Row, known: Mapping[str, Episode], has_all: bool) -> Episode | None:
-    cycles = [(cycle["time"], cycle["cause"]) for cycle in group["starved_cycles"]]
-    if has_all or not group["may_be_older"]:
-        return Episode(cycles[0][0], cycles)
-    earlier = known.get(group["acct_group"])
-    return earlier and earlier.continued_by(cycles)
-
-
-def _with(episode: Episode | None, group: Row) -> Row:
-    current = episode if group["is_starved"] else None
-    return group | {
-        "episode_seconds": episode.seconds if episode else 0,
-        "starvation_seconds": current.seconds if current else 0,
-        "cause": current and current.cause,
-    }
+        groups = rows(session, "metrics/latest_cycle", pool=pool, since=last - seconds, until=last)
+        is_whole = groups and not any(group["may_be_older"] for group in groups)
+        if is_whole or last - seconds < first - FIRST_RANGE_SECONDS / 2:
+            return groups
+        seconds *= 32
 
 
 def _of_groups(groups: Mapping[str, list[Row]]) -> Iterator[Metric]:
@@ -104,14 +71,16 @@ def _of_groups(groups: Mapping[str, list[Row]]) -> Iterator[Metric]:
     yield from (*gauges.values(), causes)
 
 
-def _of_cycles(cycles: Mapping[str, Total], latest: Mapping[str, list[Row]]) -> Iterator[Metric]:
+def _of_cycles(
+    last_cycles: Mapping[str, float], latest: Mapping[str, list[Row]]
+) -> Iterator[Metric]:
     last_cycle = GaugeMetricFamily(
         "htcondor_negotiator_last_cycle_timestamp_seconds",
         "When the negotiator last finished a cycle.",
         labels=("pool",),
     )
-    for pool, span in cycles.items():
-        last_cycle.add_metric((pool,), span.last)
+    for pool, last in last_cycles.items():
+        last_cycle.add_metric((pool,), last)
     yield last_cycle
     for column, (name, meaning) in _CYCLE_GAUGES.items():
         gauge = GaugeMetricFamily(name, meaning, labels=("pool",))
@@ -123,7 +92,7 @@ def _of_cycles(cycles: Mapping[str, Total], latest: Mapping[str, list[Row]]) -> 
 
 def _misfiled(
     session: duckdb.DuckDBPyConnection,
-    cycles: Mapping[str, Total],
+    last_cycles: Mapping[str, float],
     groups: Mapping[str, list[Row]],
 ) -> Iterator[Metric]:
     total = GaugeMetricFamily(
@@ -136,14 +105,14 @@ def _misfiled(
         "1 for each of the first of them.",
         labels=("pool", "submitter", "meant_group"),
     )
-    for pool, span in cycles.items():
+    for pool, last in last_cycles.items():
         found = rows(
             session,
-            "misfiled_submitters",
+            "metrics/misfiled_submitters",
             pool=pool,
             groups=[group["acct_group"] for group in groups[pool]],
-            since=span.last - FIRST_RANGE_SECONDS,
-            until=span.last,
+            since=last - FIRST_RANGE_SECONDS,
+            until=last,
             label_length=LABEL_LENGTH,
         )
         total.add_metric((pool,), len(found))

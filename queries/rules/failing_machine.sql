@@ -12,7 +12,7 @@ by_owner as (
             line(
                 {time: ended_at, source: end_source, source_offset: end_source_offset},
                 format('{}.{} ran here: {}', cluster_id, proc_id, wasted_on)
-            ) order by ended_at desc
+            ) order by ended_at desc, cluster_id desc, proc_id desc
         )
             filter (is_failure)[:2] as evidence
     from ended

@@ -1,9 +1,5 @@
 with openings as (
-    select pool, schedd, origin, time, source, source_offset
-    from stored_jobs where kind = 'event_log_header' and origin = 'event_log'
-    union all
-    select pool, null, origin, time, source, source_offset
-    from stored_negotiator where kind = 'log_opened'
+    from derived_landmarks where kind in ('event_log_header', 'log_opened')
 ),
 
 lives as (

@@ -1,12 +1,12 @@
-with misfiled as materialized (from misfiled_under('scoped_configurations', $since, $until)),
+with misfiled as materialized (from misfiled_under('configurations', $since, $until)),
 
 requests as (
     select pool, name, max(negotiator_line(e)) as last_request
     from (
         select * replace (without_domain(submitter) as name)
-        from negotiator_events_between($since, $until)
+        from negotiator_events
         semi join misfiled using (pool)
-        where kind in ('submitter_turn', 'match', 'rejection')
+        where time between $since and $until and kind in ('submitter_turn', 'match', 'rejection')
     ) as e
     semi join misfiled using (pool, name)
     group by all

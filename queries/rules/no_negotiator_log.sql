@@ -1,10 +1,6 @@
-with times as (
-    select pool, time from stored_jobs union all select pool, time from stored_history
-)
-
 select distinct pool, pool as subject, null as evidence
-from times
-anti join (from stored_negotiator where kind = 'cycle_finished' and time between $since and $until)
+from derived_log_spans
+anti join (from derived_landmarks where kind = 'cycle_finished' and time between $since and $until)
     using (pool)
-where time between $since and $until
+where family in ('jobs', 'history') and first_at <= $until and last_at >= $since
 order by pool;

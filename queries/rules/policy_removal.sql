@@ -20,6 +20,8 @@ select
     list_sort(list(distinct owner) filter (owner is not null))[:5] as owners,
     list(job_line(e) order by core_hours desc)[:3] as evidence
 from removed
-left join (select * exclude (pool) from job_steps where code = 9) as e using (job_id)
+left join (
+    select * exclude (pool, owner) from job_steps where code = ulog_aborted() and time >= $since
+) as e using (job_id)
 group by all
 order by core_hours desc, subject;

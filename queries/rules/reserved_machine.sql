@@ -12,10 +12,10 @@ with starts as (
     -- A match's job id is only a label, so just its submitter is judged.
     select pool, if('.' in name or acct_group = '<none>', regexp_extract(name, '[^.]*$'), null)
         as owner, acct_group,
-        machine_of(slot) as machine, false as is_run, negotiator_line(e) as line
+        machine_of(slot) as machine, false as is_run, request_line(e) as line
     from (
         select *, without_domain(submitter) as name
-        from request_outcomes_between($since, $until)
+        from derived_requests where time between $since and $until
     ) as e
     where kind = 'match' and name != 'DedicatedScheduler'
 ),

@@ -1,11 +1,9 @@
-with so_far as (from period_spans where closed_at <= $until),
-
-episodes as materialized (
+with episodes as materialized (
     select
         *,
         count(*) over own as episodes,
         sum(deficit_core_seconds) over own / 3600 as core_hours_short
-    from starvation_in('so_far', 'period_group_cycles')
+    from starvation_between($since - interval 1 day, $until)
     where seconds >= 60 and last_starved_at >= $since
     window own as (partition by pool, acct_group)
     qualify row_number() over (own order by deficit_core_seconds desc, seconds desc, started_at) = 1
@@ -16,7 +14,7 @@ excesses as (
     select episodes.pool, episodes.acct_group, other.acct_group as holder,
         max(own_used_cores - quota_cores) as cores
     from episodes
-    join period_group_cycles as other
+    join (from derived_group_cycles where started_at >= $since - interval 1 day) as other
         on other.pool = episodes.pool and other.started_at between episodes.started_at
             and last_starved_at
     where other.acct_group != episodes.acct_group and own_used_cores - quota_cores >= 1
@@ -36,8 +34,9 @@ first_lines as (
         list(negotiator_line(e) order by place)[:4] as evidence
     from episodes
     join (
-        from negotiator_events_between($since - interval 1 day, $until)
-        where kind in ('group_quota', 'group_turn', 'rejection')
+        from negotiator_events
+        where time between $since - interval 1 day and $until
+            and kind in ('group_quota', 'group_turn', 'rejection')
             and time in (select started_at + to_seconds(range) from episodes, range(61))
     ) as e
         on e.pool = episodes.pool

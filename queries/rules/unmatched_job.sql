@@ -1,6 +1,8 @@
-with outcomes as materialized (from request_outcomes_between($since, $until)),
+with outcomes as materialized (from derived_requests where time between $since and $until),
 
-groups as not materialized (from period_group_cycles),
+groups as not materialized (
+    from derived_group_cycles where started_at between $since - interval 1 day and $until
+),
 
 claimed as (
     select cycle_id, any_value(pool_cores) as size, size - sum(own_used_cores) as free
@@ -56,7 +58,7 @@ requests as (
         count(distinct cycle_id) as cycles,
         min(time) as first_at,
         min(free) as free,
-        [min(negotiator_line(e)), max(negotiator_line(e))] as evidence
+        [min(request_line(e)), max(request_line(e))] as evidence
     from in_vain as e
     semi join repeated using (pool, schedd_address, cluster_id, proc_id, submitter)
     group by all

@@ -4,18 +4,20 @@ with records as not materialized (
         kind,
         origin, guessed, trigger_code, toe_time, global_job_id
     from stored_jobs
+    where time between $since - interval 2 days and $until + interval 2 days
 ),
 
 witnesses as not materialized (
     select *, epoch(time)
         - coalesce(toe_time, try_cast(split_part(global_job_id, '#', -1) as bigint)) as error
     from records
-    where time between $since and $until and (code = 5 or trigger_code = 0) and guessed is null
+    where time between $since and $until and guessed is null
+        and (code = ulog_terminated() or trigger_code = ulog_submit())
     union all
     select first.*, epoch(first.time - header.time)
     from (from records where kind = 'event_log_header' and time between $since and $until) as header
     join records as first using (file_id)
-    where first.origin = 'event_log' and first.code != 8 and first.source_offset < 1000
+    where first.origin = 'event_log' and first.code != ulog_generic() and first.source_offset < 1000
         and first.guessed is null
 ),
 

@@ -1,4 +1,4 @@
-with logged as materialized (from dagman_events where dag = $name),
+with logged as materialized (from dagman_events where dag = $name and time between $since and $until),
 
 lines as (
     select pool, schedd, dagman_line(e) as line from logged as e
@@ -8,7 +8,8 @@ lines as (
     union all
     -- Without dagman.out, the nodes log tells the story.
     select pool, schedd, job_line(e)
-    from stored_jobs as e where dag = $name and not exists (from logged)
+    from stored_jobs as e
+    where dag = $name and time between $since and $until and not exists (from logged)
 ),
 
 endings as (
@@ -27,6 +28,6 @@ left join (
 ) using (pool, schedd)
 left join (
     select pool, schedd, list_sort(list(distinct node))[:10] as unmended
-    from failed_nodes where dag = $name group by all
+    from failed_nodes_between($since, $until) where dag = $name group by all
 ) using (pool, schedd)
 order by pool, schedd;

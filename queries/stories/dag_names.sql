@@ -1,1 +1,1 @@
-select dag as name from stored_dagman union select dag from stored_jobs where dag is not null;
+select distinct dag as name from derived_log_spans where dag is not null;

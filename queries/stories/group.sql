@@ -5,35 +5,48 @@ with cycles as materialized (
             coalesce(number(used_cores), '?'),
             coalesce(number(demand_cores), '?'), coalesce(': starved, ' || cause, '')
         ) as state
-    from period_group_cycles
+    from group_cycles
     where acct_group = $name and started_at >= $since
 ),
 
-own as (from period_jobs where is_within(acct_group, $name)),
+own as (
+    select job_id from jobs
+    where is_within(acct_group, $name) and coalesce(finished_at >= $since, true)
+),
+
+steps as (
+    from job_steps
+    semi join own using (job_id)
+    where time >= $since
+        and (leaves_queue(code) or code in (ulog_submit(), ulog_execute(), ulog_held()))
+),
+
+requests as (
+    from derived_requests where time between $since and $until and is_within(acct_group, $name)
+),
 
 lines as (
     select pool, line(cycles, state) as line from cycles
     qualify state is distinct from lag(state) over (partition by pool order by started_at)
     union all
-    select pool, negotiator_line(e)
-    from request_outcomes_between($since, $until) as e
-    where is_within(acct_group, $name)
+    select pool, request_line(e) from last_of('requests', $most) as e
     union all
-    select pool, job_line(e)
-    from job_steps as e semi join own using (job_id) where code in (0, 1, 5, 9, 12)
+    select pool, job_line(e) from last_of('steps', $most) as e
 ),
 
 episodes as (
     select pool, count(*) as episodes, sum(seconds)::bigint as seconds,
         arg_max(cause, seconds) as cause, bool_or(ended_at is null) as is_starving
-    from starvation_in('period_spans', 'period_group_cycles')
+    from starvation_between($since - interval 1 day, $until + interval 1 day)
     where acct_group = $name and seconds >= 60 and last_starved_at >= $since
     group by pool
 ),
 
 usage as (
-    select pool, sum(cores * hours) as core_hours
-    from period_runs where is_within(acct_group, $name) group by pool
+    select pool, sum(cores * overlap(started_at, counted_until, $since, $until)) / 3600 as core_hours
+    from runs
+    where counted_until >= $since and is_within(acct_group, $name)
+    group by pool
 )
 
 select *, $name as subject, utc_text($since) as since
@@ -42,7 +55,7 @@ full join usage using (pool)
 left join episodes using (pool)
 left join (
     select pool, list(submitter order by submitter)[:5] as misfiled
-    from misfiled_under('scoped_configurations', $since, $until)
+    from misfiled_under('configurations', $since, $until)
     where meant_group = $name
     group by pool
 ) using (pool)

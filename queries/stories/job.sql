@@ -1,40 +1,36 @@
--- The job views are narrowed to this job's id.
-with wanted as (from jobs),
+with wanted as materialized (
+    from job_details where cluster_id = cluster_in($name) and proc_id = proc_in($name)
+),
 
-asked as (
-    select e.*, alias_of(schedd_address) as schedd
-    from negotiator_copies_between(the_beginning(), the_end()) as e
-    semi join job_scope using (cluster_id)
-    where kind in ('match', 'rejection') and cluster_id || '.' || proc_id = $name
-    qualify row_number() over (partition by id order by origin_rank(origin)) = 1
+asked as materialized (
+    from derived_requests where cluster_id = cluster_in($name) and proc_id = proc_in($name)
 ),
 
 -- A central manager alone knows a job only by its requests.
 subjects as (
-    select pool, schedd, job_id, submitted_at, finished_at, submit_host
-    from wanted left join (select job_id, submit_host from job_attributions) using (job_id)
+    select pool, schedd, job_id, submitted_at, finished_at, submit_host from wanted
     union all by name
     select distinct pool, schedd from asked where not exists (from wanted)
 ),
 
 lines as (
     select job_id, pool, schedd, job_line(e) as line, null as reason
-    from job_steps as e where code != 6
+    from job_steps as e where cluster_id = cluster_in($name) and proc_id = proc_in($name)
     union all
-    select job_id, s.pool, s.schedd, negotiator_line(e), reason
+    select job_id, s.pool, s.schedd, request_line(e), reason
     from subjects as s
     join asked as e on e.pool = s.pool
         and coalesce(host_of(schedd_address) = host_of(submit_host), e.schedd = s.schedd, true)
         and e.time between coalesce(submitted_at, the_beginning())
             and coalesce(finished_at, the_end())
     union all
-    select job_id, e.pool, e.schedd, line(e, 'history: the job left the queue'), null
-    from job_attributions join job_history as e on id = history_id
+    select job_id, pool, schedd, line(history_line, 'history: the job left the queue'), null
+    from wanted where history_line is not null
     union all
-    select job_id, s.pool, s.schedd, dagman_line(e), null
+    select job_id, s.pool, s.schedd, script_line(e), null
     from wanted as s
-    join dagman_events as e using (pool, schedd, cluster_id)
-    where kind = 'script_ended' and e.time >= coalesce(submitted_at, the_beginning())
+    join script_runs as e using (pool, schedd, cluster_id)
+    where origin = 'dagman_out' and e.time >= coalesce(submitted_at, the_beginning())
 ),
 
 told as (
@@ -46,6 +42,7 @@ usage as (
     select job_id, count(*) as runs, sum(cores * wall_seconds) / 3600 as core_hours,
         sum(cores * wall_seconds) filter (wasted_on is not null) / 3600 as wasted
     from runs
+    where cluster_id = cluster_in($name) and proc_id = proc_in($name)
     group by job_id
 )
 

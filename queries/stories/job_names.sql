@@ -1,12 +1,21 @@
 -- The nearest by number.
-select cluster_id || '.' || proc_id as name
-from (
-    select cluster_id, proc_id from stored_jobs where cluster_id > 0 and proc_id >= 0
-    union
-    select cluster_id, proc_id from stored_history
-    union
-    select cluster_id, proc_id from stored_negotiator where kind in ('match', 'rejection')
+with ids as (
+    select cluster_id, proc_id from derived_jobs
+    union all
+    select cluster_id, proc_id from derived_requests
+),
+
+-- A request is there once for each cycle, so more are taken than are shown.
+nearest as (
+    select
+        *, abs(cluster_id::double - coalesce(cluster_in($name), 0)) as distance,
+        proc_id is distinct from proc_in($name) as is_another
+    from ids
+    order by distance, is_another, cluster_id, proc_id
+    limit 5000
 )
-order by name != $name,
-    abs(cluster_id - coalesce(try_cast(split_part($name, '.', 1) as integer), 0)), proc_id
+
+select cluster_id || '.' || proc_id as name
+from (select distinct * from nearest)
+order by distance, is_another, cluster_id, proc_id
 limit 50;

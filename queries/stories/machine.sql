@@ -18,8 +18,8 @@ lines as (
     )
     from here where ended_at is not null
     union all
-    select pool, negotiator_line(e)
-    from negotiator_events as e where kind = 'match' and machine_of(slot) = $name
+    select pool, request_line(e)
+    from derived_requests as e where ends_with(slot, $name) and machine_of(slot) = $name
 ),
 
 usage as (

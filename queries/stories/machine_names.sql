@@ -1,9 +1,3 @@
-select distinct machine_at(slot, execute_host) as name
-from (
-    select slot, execute_host from trusted_jobs where code in (1, 14)
-    union
-    select slot, null from stored_history
-    union
-    select slot, null from stored_negotiator where kind = 'match'
-)
-where name is not null;
+select machine as name from derived_runs where machine is not null
+union
+select machine_of(slot) from (select distinct slot from derived_requests) where slot is not null;

@@ -1,16 +1,24 @@
-with own as (from jobs where owner = $name),
+with own as materialized (from jobs where owner = $name),
+
+steps as (
+    from job_steps
+    where owner = $name and code != ulog_node_terminated()
+        and (closes_run(code) or code in (ulog_submit(), ulog_execute(), ulog_released()))
+),
+
+requests as (
+    from derived_requests
+    where starts_with(submitter, $name || '@') or '.' || $name || '@' in submitter
+),
 
 lines as (
-    select pool, job_line(e) as line
-    from job_steps as e semi join own using (job_id) where code in (0, 1, 4, 5, 7, 9, 12, 13, 24)
+    select pool, job_line(e) as line from last_of('steps', $most) as e
     union all
-    select pool, negotiator_line(e) from negotiator_events as e
-    where kind in ('match', 'rejection')
-        and (starts_with(submitter, $name || '@') or '.' || $name || '@' in submitter)
+    select pool, request_line(e) from last_of('requests', $most) as e
     union all
-    select pool, dagman_line(e)
-    from dagman_events as e semi join own using (pool, schedd, cluster_id)
-    where kind = 'script_ended' and exit_code is distinct from 0
+    select pool, script_line(e)
+    from script_runs as e semi join own using (pool, schedd, cluster_id)
+    where origin = 'dagman_out' and exit_code is distinct from 0
 ),
 
 counts as (
@@ -34,7 +42,7 @@ full join (select pool, max(line, $most) as evidence from lines group by pool) u
 left join usage using (pool)
 left join (
     select pool, list(distinct asked_for order by asked_for) as missed
-    from misfiled_under('scoped_configurations', the_beginning(), the_end()) as misfiled
+    from misfiled_under('configurations', $since, $until) as misfiled
     where name in (select submitter from own)
     group by pool
 ) using (pool)

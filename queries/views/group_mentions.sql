@@ -2,24 +2,18 @@
 -- pool whose negotiator names no groups.
 create or replace view group_mentions as
 with negotiated as materialized (
-    select pool, acct_group, max(time) as last_at
-    from stored_negotiator where acct_group is not null group by all
+    select pool, acct_group, max(started_at) as last_at from derived_group_cycles group by all
 ),
 
 claims as (
-    select pool, accounting_group, acct_group, max(time) as last_at
+    select pool, submitter, acct_group, max(time) as last_at
     from (
-        select pool, accounting_group, acct_group, time from trusted_jobs where code = 28
+        select pool, submitter, acct_group, last_known_at as time
+        from derived_jobs where is_believed(by_admin_logs)
         union all
-        select pool, noted(notes, 'AccountingGroup'), noted(notes, 'AcctGroup'), time
-        from (select *, concat_ws(' ', log_notes, user_notes) as notes from trusted_jobs)
-        where code = 0 and '=' in notes
-        union all
-        select pool, accounting_group, acct_group, time from stored_history
-        union all
-        select pool, submitter, null, time from stored_negotiator where submitter is not null
+        select pool, submitter, null, time from derived_requests
     )
-    anti join negotiated using (pool)
+    where pool not in (select pool from negotiated)
     group by all
 ),
 
@@ -35,8 +29,7 @@ select pool, unnest(ancestry(acct_group)) as acct_group, last_at
 from (
     from negotiated
     union all
-    select pool, unnest([acct_group, nullif(claimed_group(accounting_group), '')]), last_at
-    from claims
+    select pool, unnest([acct_group, nullif(claimed_group(submitter), '')]), last_at from claims
     union all
     select null, acct_group, null from assigned
 );

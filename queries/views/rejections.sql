@@ -14,5 +14,5 @@ select
     id,
     source,
     source_offset
-from request_outcomes_between(the_beginning(), the_end())
+from derived_requests
 where kind = 'rejection';

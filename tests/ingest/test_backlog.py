@@ -14,6 +14,7 @@ from benchmarks.synthetic import job_records
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.shipping import broker_of
 from poolwatch.database.opening import open_for_writing
+from poolwatch.database.refresher import Refresher
 from poolwatch.ingest import batch
 from poolwatch.ingest.bulk import backlog
 from poolwatch.ingest.bulk.workers import WorkerPool
@@ -69,7 +70,7 @@ def consume(db, broker):
     """Returns how many rows the workers made."""
     made = 0
     with closing(WorkerPool()) as workers, open_for_writing(db) as connection:
-        store = Store(connection)
+        store = Store(connection, Refresher(connection))
         with closing(Consumer(broker, {}, Flag(), workers, may_wait=False)) as consumer:
             for each in consumer.to_end():
                 store.write(each)

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from benchmarks.synthetic import daemon_line, job_records, negotiator_messages
 from poolwatch.database.opening import drop_cache, open_for_writing
+from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.bulk import parallel
 from poolwatch.ingest.bulk.drafting import drafting_parser
@@ -179,7 +180,7 @@ def test_a_write_follows_one_whose_rollback_failed(tmp_path, logs):
         connection.begin()
         with pytest.raises(duckdb.Error):
             connection.execute("insert into checkpoints values (null, null)")
-        Store(connection).write(Batch(parse(jobs(1))))
+        Store(connection, Refresher(connection)).write(Batch(parse(jobs(1))))
     assert count(db, "job_events") == 1
 
 

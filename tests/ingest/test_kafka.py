@@ -13,6 +13,7 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 
 from benchmarks.synthetic import job_records
 from poolwatch.database.opening import open_for_writing
+from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.kafka import messages
 from poolwatch.ingest.store.writer import Store
@@ -174,7 +175,7 @@ def test_what_an_older_release_put_aside_lands_after_an_upgrade(db, ship, consum
         text=parse(jobs(9))[0].model_dump_json(),
     )  # fmt: skip
     with open_for_writing(db) as connection:
-        Store(connection).write(Batch([kept]))
+        Store(connection, Refresher(connection)).write(Batch([kept]))
     assert consume() == [9]
     assert count(db, "unparsed") == 0
 

@@ -10,7 +10,9 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from poolwatch.api import sql
 from poolwatch.database.client import ask
+from poolwatch.database.deriving import derive
 from poolwatch.database.opening import open_for_writing
+from poolwatch.database.refresher import Refresher
 from poolwatch.database.requests import MetricsRequest
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.follower import Follower, Options
@@ -41,11 +43,12 @@ def load(db, *paths, options=None, **site_settings):
     if not db.exists():
         db.write_bytes(_empty_database())
     with open_for_writing(db) as connection:
-        store = Store(connection)
+        store = Store(connection, Refresher(connection), defer=True)
         sources = [Source(str(path), site(**site_settings)) for path in paths]
         with closing(Follower(sources, store.checkpoints(), options or Options())) as follower:
             for batch in follower.to_end():
                 store.write(batch)
+        derive(connection)
     return db
 
 

@@ -9,7 +9,7 @@ from poolwatch.cli.diagnosing import findings_text
 from poolwatch.cli.dictionary import views
 from poolwatch.parsers.events import EVENT
 from poolwatch.queries.named_queries import named_queries
-from poolwatch.queries.worded_query import units
+from poolwatch.queries.worded_query import worded_queries
 from tests.support import CAPTURES
 from tests.support.findings import EXAMPLES, findings
 
@@ -81,7 +81,7 @@ and its wording."""
 
 def troubleshooting():
     sections = [TROUBLESHOOTING]
-    for rule in sorted(units("rules"), key=lambda rule: rule.words["rank"]):
+    for rule in sorted(worded_queries("rules"), key=lambda rule: rule.words["rank"]):
         make, settings = EXAMPLES[rule.name]
         with tempfile.TemporaryDirectory() as folder:
             found = findings(make(Path(folder)), **settings)

@@ -1,4 +1,4 @@
--- Run after forget_files.sql, which leaves only the archived rows of those files.
+-- Run after delete_forgotten.sql, which leaves only the archived rows of those files.
 select min(source)
 from (
     select file_id, pool, schedd, source from stored_jobs

@@ -1,8 +1,8 @@
--- Adds the rows of `batch` that are new. An event's id fixes its time, so only a span of
+-- Adds the rows of `changed_events` that are new. An event's id fixes its time, so only a span of
 -- what is stored is searched. The braces name our own tables, which a parameter cannot.
 insert into raw_{family} by name
 select *
-from batch
+from changed_events as batch
 anti join (
     select id as known_id, origin as known_origin
     from {known}_{family} where time between $since and $until

@@ -1,4 +1,4 @@
 insert into raw_pipeline by name
 select *
-from batch
+from changed_events as batch
 anti join raw_pipeline on batch.id::uuid = raw_pipeline.id;

@@ -1,0 +1,39 @@
+"""Brings the derived tables and the views up to date, outside any transaction."""
+
+import logging
+import time
+
+import duckdb
+
+from poolwatch.database import catalogue
+from poolwatch.database.refresher import Refresher
+from poolwatch.ingest.store import schema
+
+PROGRESS_SECONDS = 5
+
+log = logging.getLogger(__name__)
+
+
+def is_derived(connection: duckdb.DuckDBPyConnection) -> bool:
+    return (
+        catalogue.has_current_tables(connection)
+        and catalogue.has_current_views(connection)
+        and not Refresher(connection).marks()
+    )
+
+
+def derive(connection: duckdb.DuckDBPyConnection) -> None:
+    """If this is cut short, the next call goes on from its last chunk."""
+    refresher = Refresher(connection)
+    has_tables = catalogue.has_current_tables(connection)
+    if not (has_tables and catalogue.has_current_views(connection)):
+        with schema.transaction(connection):
+            if not has_tables:
+                refresher.start_over()
+            catalogue.install_views(connection)
+    most, shown_at = 0, time.monotonic()
+    for left in refresher.catch_up():
+        most = max(most, left)
+        if time.monotonic() - shown_at > PROGRESS_SECONDS:
+            shown_at = time.monotonic()
+            log.info("working out jobs, runs and cycles: %d%% done", 100 - 100 * left // most)

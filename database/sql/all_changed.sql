@@ -1,0 +1,1 @@
+create or replace temp view changed_events as from {table};

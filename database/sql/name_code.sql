@@ -1,0 +1,1 @@
+create or replace macro ulog_{name}() as {code};

@@ -1,0 +1,1 @@
+set variable wanted = {part: $part, events: $events};

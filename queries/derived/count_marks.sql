@@ -1,0 +1,1 @@
+select part, count(*) from derived_marks group by part;

@@ -1,0 +1,79 @@
+delete from derived_group_cycles as cycle using due_stretches as due
+where is_in_chunk(started_at) and cycle.pool = due.pool
+    and second_of(started_at) between since and last_changed;
+
+-- The view group_cycles judges from these facts whether a group starved.
+insert into derived_group_cycles by name
+with evidence as materialized (
+    select group_evidence.*, pool, started_at, complete, pool_cores, source, source_offset
+    from group_evidence
+    semi join (from cycle_spans where is_due) using (cycle_id)
+    join (from derived_cycles where is_in_chunk(started_at)) using (cycle_id)
+),
+
+subtrees as (
+    select cycle_id, ancestor, sum(own_used_cores) as used, sum(own_demand_cores) as demand
+    from evidence
+    join (
+        select acct_group, unnest(lineage(acct_group)) as ancestor
+        from (select distinct acct_group from evidence)
+    ) using (acct_group)
+    group by all
+),
+
+pools as (
+    select
+        cycle_id,
+        -- If parents' quotas include their children's, then all together exceed the pool.
+        coalesce(sum(quota_cores) > any_value(pool_cores) * 1.0001, true) as quotas_nest,
+        sum(quota_cores) filter ('.' not in acct_group) > any_value(pool_cores) * 1.0001
+            as oversubscribed,
+        any_value(pool_cores) - sum(own_used_cores) as free_cores,
+        sum(subtree_usage) filter ('.' not in acct_group and acct_group != '<none>')
+            as used_by_groups
+    from evidence
+    group by cycle_id
+),
+
+figures as materialized (
+    select
+        evidence.*,
+        oversubscribed,
+        free_cores,
+        coalesce(
+            if(quotas_nest, subtrees.used, own_used_cores),
+            -- Before the quota table. The root's subtree is the whole pool.
+            subtree_usage - if(acct_group = '<none>', coalesce(used_by_groups, 0), 0)
+        ) as used_cores,
+        if(quotas_nest, subtrees.demand, own_demand_cores) as demand_cores
+    from evidence
+    join pools using (cycle_id)
+    join subtrees on subtrees.cycle_id = evidence.cycle_id and ancestor = lower(acct_group)
+),
+
+excesses as (
+    select cycle_id, count(*) filter (used_cores > quota_cores) as groups_over_quota
+    from figures group by cycle_id
+)
+
+select
+    pool, started_at, acct_group, complete, quota_cores, used_cores, demand_cores, own_used_cores,
+    own_demand_cores, limit_cores, pool_cores, free_cores, skip_reason, may_not_preempt,
+    only_unmatched, cycle_id, source, source_offset,
+    if(
+        quota_cores is null,
+        asked is true and at_limit is not true,
+        asked is true or (own_demand_cores - own_used_cores >= 1 and skip_reason is not null)
+    ) as waiting,
+    case
+        when pool_cores = 0 then 'no_machines'
+        when not rejected and hit_schedd_error then 'schedd_error'
+        when not rejected and ran_out_of_time then 'out_of_time'
+        when quota_cores < 1 and coalesce(limit_cores, 0) < 1 then 'no_quota'
+        when hit_concurrency_limit then 'concurrency_limit'
+        when capped_by_parent or hit_ceiling then 'capped'
+    end as stated_cause,
+    groups_over_quota > (used_cores > quota_cores)::int or oversubscribed as others_hold_cores
+from figures
+join excesses using (cycle_id)
+order by started_at, acct_group;

@@ -1,0 +1,28 @@
+delete from derived_log_spans where (pool, hour) in (select (pool, hour) from due_hours);
+
+insert into derived_log_spans by name
+with events as (
+    select
+        'jobs' as family, pool, schedd, origin, time, dag,
+        if(origin = 'event_log', file_id, null) as file_id,
+        accounting_group is not null or acct_group is not null as names_group
+    from chunk_of('jobs')
+    union all by name
+    select 'negotiator' as family, pool, origin, time from chunk_of('negotiator')
+    union all by name
+    select 'dagman' as family, pool, schedd, origin, time, dag from chunk_of('dagman')
+    union all by name
+    select 'history' as family, pool, schedd, origin, time, queued from chunk_of('history')
+)
+
+select
+    family, pool, schedd, origin, file_id, dag, hour_of(time) as hour,
+    min(time) as first_at,
+    max(time) as last_at,
+    count(*) as events,
+    to_timestamp(min(plausible_epoch(queued))) as first_queued_at,
+    bool_or(names_group) as names_groups
+from events
+group by all
+having (pool, hour) in (select (pool, hour) from due_hours)
+order by hour;

@@ -1,0 +1,52 @@
+-- One row per copy of an event of those ids.
+create or replace temp table job_copies as
+select
+    job_key, id, time, name, origin, guessed, subproc_id, file_owner, file_id, source, source_offset,
+    -- An old form of the event for a disconnection ends the run.
+    if(
+        code = ulog_disconnected() and (attributes ->> 'EventDescription') like '%can not%',
+        ulog_reconnect_failed(), code
+    ) as code,
+    if(code = ulog_submit(), concat_ws(' ', log_notes, user_notes), null) as notes,
+    plausible_cpu_seconds(run_user_seconds::double + run_system_seconds) as cpu_seconds,
+    plausible_seconds(execute_seconds) as execute_seconds,
+    plausible_count(columns(['cores', 'gpus', 'request_cores', 'request_gpus'])),
+    plausible_mb(columns(['memory_mb', 'request_memory_mb', 'used_memory_mb'])),
+    submit_host, dag_node, execute_host, slot, requeued, checkpointed, exit_code, signal, reason,
+    reason_code, transfer_type, owner, acct_group, accounting_group, universe
+from chunk_of('jobs')
+join due_jobs using (pool, schedd, cluster_id, proc_id)
+where cluster_id > 0;
+
+-- An id that users' logs or notes tell of is derived a second time, under the negative of its key,
+-- from the administrator's logs alone.
+update due_jobs set by_admin_logs = false
+where job_key in (select job_key from job_copies where origin != 'event_log' or '=' in notes);
+
+insert into due_jobs
+select * replace (-job_key as job_key, true as by_admin_logs) from due_jobs where not by_admin_logs;
+
+insert into job_copies
+select * replace (-job_key as job_key, null as notes)
+from job_copies
+where origin = 'event_log' and -job_key in (select job_key from due_jobs);
+
+-- One row per copy of a job's last ad.
+create or replace temp table history_copies as
+select
+    job_key, id, time, kind, pool, schedd, source, source_offset, owner, acct_group, accounting_group,
+    universe, status, exit_code, signal, reason, slot, resident_kb,
+    plausible_epoch(columns(['queued', 'first_started', 'last_started'])),
+    plausible_seconds(columns(['wall_seconds', 'last_wall_seconds', 'suspended_seconds'])),
+    plausible_cpu_seconds(columns('^(run|total)_(user|system)_seconds$')),
+    plausible_count(columns(['starts', 'nodes', 'cores', 'gpus', 'request_cores', 'request_gpus'])),
+    plausible_mb(columns(['memory_mb', 'request_memory_mb']))
+from chunk_of('history')
+join due_jobs using (pool, schedd, cluster_id, proc_id);
+
+insert into derived_job_spans
+select pool, schedd, cluster_id, proc_id, min(time), max(time)
+from (select job_key, time from job_copies union all select job_key, time from history_copies)
+join due_jobs using (job_key)
+group by all
+order by max(time);

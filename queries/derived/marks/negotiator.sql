@@ -1,0 +1,2 @@
+insert into derived_marks by name
+from marks_of_hours('changed_events') union all by name from marks_of_cycles('changed_events');

@@ -1,0 +1,112 @@
+-- The derived tables. They are a cache: dropped and rebuilt from the events, they come out the
+-- same. They hold facts; the views apply the settings.
+
+-- One row per mark: some rows that `part` derives are out of date. Marks with the same `key` are
+-- dealt with together.
+create table derived_marks (
+    part varchar not null, key ubigint not null, first_at timestamptz not null, last_at timestamptz,
+    pool varchar, schedd varchar, cluster_id bigint, proc_id bigint, node varchar, event_id uuid
+);
+
+-- One row per hour of a log. Users' logs are many, so those of a schedd share a row.
+create table derived_log_spans (
+    family varchar, pool varchar, schedd varchar, origin varchar, file_id varchar, dag varchar,
+    hour bigint, first_at timestamptz, last_at timestamptz, events bigint,
+    first_queued_at timestamptz, names_groups boolean
+);
+
+-- One row per line at which a file, a cycle or the negotiator begins or ends.
+create table derived_landmarks (
+    pool varchar, schedd varchar, origin varchar, kind varchar, time timestamptz, place hugeint,
+    previous_line_at timestamptz, sequence bigint,
+    id uuid, file_id varchar, source varchar, source_offset bigint
+);
+
+-- One row per stretch of log that is missing.
+create table derived_gaps (
+    pool varchar, schedd varchar, source varchar, started_at timestamptz, ended_at timestamptz,
+    reason varchar, file_id varchar, is_in_event_log boolean
+);
+
+-- One row per schedd whose EventLog names jobs' groups.
+create table derived_group_loggers (pool varchar, schedd varchar);
+
+create table derived_cycles (
+    pool varchar, started_at timestamptz, closed_at timestamptz, complete boolean, place hugeint,
+    pool_cores double, matches bigint, rejections bigint, preemptions bigint, rounds bigint,
+    acct_groups varchar[], cycle_id uuid, source varchar, source_offset bigint
+);
+
+-- One row per change in the groups that a pool's negotiator names.
+create table derived_configurations (
+    pool varchar, known_from timestamptz, seen_at timestamptz, place hugeint, names varchar[]
+);
+
+create table derived_group_cycles (
+    pool varchar, started_at timestamptz, acct_group varchar, complete boolean,
+    quota_cores double, used_cores double, demand_cores double, own_used_cores double,
+    own_demand_cores double, limit_cores double, pool_cores double, free_cores double,
+    waiting boolean, skip_reason varchar, stated_cause varchar, may_not_preempt boolean,
+    others_hold_cores boolean, only_unmatched boolean,
+    cycle_id uuid, source varchar, source_offset bigint
+);
+
+-- One row per `Matched` or `Rejected` line.
+create table derived_requests (
+    pool varchar, schedd varchar, time timestamptz, kind varchar, cluster_id bigint, proc_id bigint,
+    submitter varchar, schedd_address varchar, acct_group varchar, negotiating_group varchar,
+    slot varchar, victim varchar, reason varchar,
+    cycle_id uuid, id uuid, source varchar, source_offset bigint
+);
+
+-- One row per job id: between which times its events lie.
+create table derived_job_spans (
+    pool varchar, schedd varchar, cluster_id bigint, proc_id bigint,
+    first_at timestamptz, last_at timestamptz
+);
+
+-- One row per copy of a job event that another copy dates better.
+create table derived_misdated (
+    pool varchar, schedd varchar, cluster_id bigint, proc_id bigint, time timestamptz, code bigint,
+    dag_node varchar, id uuid, origin varchar
+);
+
+-- Where users' logs tell of a job, it is derived twice: `by_admin_logs` is false with them, and
+-- true without. For all other jobs it is NULL. The same goes for its steps and runs.
+create table derived_jobs (
+    pool varchar, schedd varchar, cluster_id bigint, proc_id bigint, by_admin_logs boolean,
+    job_id uuid, owner varchar, owner_evidence varchar, submitter varchar, acct_group varchar,
+    group_evidence varchar, lacks_ad boolean, negotiated_as varchar[],
+    submitted_at timestamptz, started_at timestamptz, finished_at timestamptz,
+    began_at timestamptz, first_seen_at timestamptz, last_known_at timestamptz,
+    has_logged_end boolean, is_superseded boolean, status varchar, exit_code bigint, signal bigint,
+    remove_reason varchar, universe bigint, dag_node varchar, submit_host varchar,
+    history_line struct(time timestamptz, source varchar, source_offset bigint),
+    source varchar, source_offset bigint
+);
+
+-- One row per event in a job's life, but for its updates of size.
+create table derived_job_steps (
+    pool varchar, schedd varchar, cluster_id bigint, proc_id bigint, by_admin_logs boolean,
+    job_id uuid, owner varchar, time timestamptz, code bigint, name varchar, dag_node varchar,
+    slot varchar, execute_host varchar, exit_code bigint, signal bigint, reason varchar,
+    reason_code bigint, source varchar, source_offset bigint
+);
+
+create table derived_runs (
+    pool varchar, schedd varchar, cluster_id bigint, proc_id bigint, by_admin_logs boolean,
+    job_id uuid, node bigint, owner varchar, acct_group varchar,
+    began_at timestamptz, last_known_at timestamptz, machine varchar, slot varchar,
+    cores double, gpus double, memory_mb double, request_memory_mb double, used_memory_mb double,
+    started_at timestamptz, ended_at timestamptz, outcome varchar, exit_code bigint, signal bigint,
+    cpu_seconds double, suspended_seconds double, suspended_since timestamptz, wasted_on varchar,
+    estimated_because varchar,
+    source varchar, source_offset bigint, end_source varchar, end_source_offset bigint
+);
+
+create table derived_script_runs (
+    pool varchar, schedd varchar, time timestamptz, dag varchar, node varchar, script varchar,
+    failed boolean, exit_code bigint, signal bigint, core_dumped boolean, retried boolean,
+    cluster_id bigint, dagman_id bigint, file_owner varchar,
+    id uuid, origin varchar, source varchar, source_offset bigint, file_id varchar
+);

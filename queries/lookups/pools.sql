@@ -1,0 +1,1 @@
+select distinct pool from derived_log_spans order by pool;

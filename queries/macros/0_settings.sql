@@ -1,0 +1,15 @@
+-- The rows of a table of jobs or runs as this session's settings have them: from the logs that it
+-- believes, and with the groups that its rules give.
+create or replace macro as_settings_have(derived) as table
+select
+    own.* replace (
+        if(
+            coalesce(acct_group = '<none>', true), coalesce(ruled_group, acct_group), acct_group
+        ) as acct_group
+    ),
+    coalesce(own.acct_group = '<none>', true) and ruled_group is not null as is_ruled
+from query_table(derived) as own
+left join ruled_groups
+    on pool = ruled_pool and owner = ruled_owner and began_at >= ruled_from
+    and began_at < ruled_until
+where is_believed(by_admin_logs);

@@ -1,0 +1,171 @@
+"""Gathers a period's figures, as the plain data that the JSON report holds."""
+
+from collections import defaultdict
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import groupby
+
+import duckdb
+
+from poolwatch.parsers.errors import QueryError
+from poolwatch.queries import doctor
+from poolwatch.queries.explain import known_name
+from poolwatch.queries.period import Period
+from poolwatch.queries.statements import Row, prepare, rows
+
+# An access point may be quiet this long without its data counting as cut short.
+QUIET_SECONDS = 86_400
+MAX_STEPS = 200
+MAX_GAPS = 20
+_STEPS = (1, 10, 60, 600, 3600, 6 * 3600, 86_400, 7 * 86_400, 364 * 86_400)
+_SHARES = (
+    "negotiated_hours", "quota_cores", "used_cores", "quota_share", "pool_share",
+    "core_hours_below_entitlement", "starved_hours", "starvation_cause", "starved_hours_by_cause",
+)  # fmt: skip
+
+
+class Reports:
+    """The reports on one period for several groups. None stands for the whole pool.
+
+    Each query runs once for them all.
+    """
+
+    def __init__(
+        self,
+        session: duckdb.DuckDBPyConnection,
+        period: Period,
+        pool: str | None,
+        groups: list[str | None],
+    ) -> None:
+        self._session, self._period, self._pool, self._groups = session, period, pool, groups
+        self._step = next(s for s in _STEPS if (period.until - period.since) / s <= MAX_STEPS)
+        self._parameters = {
+            name: datetime.fromtimestamp(getattr(period, name), UTC)
+            for name in ("before", "since", "until")
+        } | {"pool": pool, "groups": groups, "step": self._step, "zone": period.zone}
+        self._answers: dict[str, dict[int | None, list[Row]]] = {}
+
+    def figures(self, now: float) -> list[Row]:
+        """A group that the logs do not know has only an `error`."""
+        tables = *doctor.PERIOD_TABLES, "report/period_shares", "report/members"
+        prepare(self._session, tables, self._parameters)
+        reports = []
+        for number, group in enumerate(self._groups):
+            try:
+                reports.append(self._report(number, group, now))
+            except QueryError as error:
+                reports.append({"error": str(error)})
+        return reports
+
+    def _report(self, number: int, group: str | None, now: float) -> Row:
+        usage = [row for row in self._rows("usage") if _is_within(row["acct_group"], group)]
+        groups = _with_shares(_of_level("group", usage), self._rows("shares"))
+        [doubts], period = self._rows("doubts", number), self._period
+        is_empty = not doubts["runs"] and not any(g["negotiated_hours"] or _jobs(g) for g in groups)
+        if is_empty and group:
+            known_name(self._session, "group", group)
+        totals = _of_level("total", self._rows("usage", number))
+        return {
+            "period": {
+                "label": period.label,
+                "timezone": period.zone,
+                "is_over": period.until <= now,
+                "start": self._iso(period.since),
+                "end": self._iso(period.until),
+                "previous_start": self._iso(period.before),
+            },
+            "pool": self._pool,
+            "group": group,
+            "is_empty": is_empty,
+            "weeks_with_data": [row["week"] for row in self._rows("weeks")] if is_empty else None,
+            "totals": [] if is_empty else [_without(row, "acct_group", "owner") for row in totals],
+            "groups": [] if is_empty else groups,
+            "users": [] if is_empty else _of_level("user", usage),
+            "findings": [] if is_empty else _worst_of_each_rule(self._findings, group),
+            "holds": self._rows("holds", number),
+            "failed_scripts": self._rows("scripts", number),
+            "timeline": {"step_seconds": self._step, "points": self._rows("timeline", number)},
+            "completeness": doubts | self._coverage(group, now),
+        }
+
+    def _coverage(self, group: str | None, now: float) -> Row:
+        gaps, period = self._rows("gaps"), self._period
+        return {
+            "gap_count": len(gaps),
+            "gaps": [
+                gap
+                | {edge: self._iso(gap[edge]) for edge in ("started", "ended")}
+                # A path can name another group's user.
+                | {"source": None if group else gap["source"]}
+                for gap in gaps[:MAX_GAPS]
+            ],
+            "schedds": [
+                schedd
+                | {"first": self._iso(schedd["first"]), "last": self._iso(schedd["last"])}
+                | {"starts_late": schedd["first"] > period.since + QUIET_SECONDS}
+                | {"stops_early": schedd["last"] < min(period.until, now) - QUIET_SECONDS}
+                for schedd in self._rows("schedds")
+            ],
+        }
+
+    @cached_property
+    def _findings(self) -> list[Row]:
+        return list(doctor.findings(self._session, self._parameters))
+
+    def _rows(self, query: str, report: int | None = None) -> list[Row]:
+        """The query's rows for the report of that number, or else those that all reports share."""
+        if query not in self._answers:
+            self._answers[query] = defaultdict(list)
+            for row in rows(self._session, f"report/{query}", **self._parameters):
+                self._answers[query][row.pop("report", None)].append(row)
+        return self._answers[query][report]
+
+    def _iso(self, at: float | None) -> str | None:
+        return None if at is None else self._period.local(at).isoformat()
+
+
+def _of_level(level: str, usage: list[Row]) -> list[Row]:
+    return [
+        _without(row, "level")
+        | {"wasted_on": {what: hours or 0.0 for what, hours in row["wasted_on"].items()}}
+        for row in usage
+        if row["level"] == level
+    ]
+
+
+def _worst_of_each_rule(findings: list[Row], group: str | None) -> list[Row]:
+    own = (each for each in findings if not group or _is_about(each, group))
+    by_rule = (list(alike) for _, alike in groupby(own, lambda finding: finding["rule"]))
+    return [_without(worst, "evidence") | {"others": len(rest)} for worst, *rest in by_rule]
+
+
+def _with_shares(groups: list[Row], shares: list[Row]) -> list[Row]:
+    """Add the negotiator's figures, and put each subgroup after its parent."""
+    by_group = {(share["pool"], share["acct_group"]): share for share in shares}
+    merged = [
+        _without(group, "owner")
+        | dict.fromkeys(_SHARES)
+        | by_group.get((group["pool"], group["acct_group"]), {})
+        for group in groups
+    ]
+    return sorted(
+        merged,
+        key=lambda g: (g["pool"], g["acct_group"] is None, (g["acct_group"] or "").split(".")),
+    )
+
+
+def _is_about(finding: Row, group: str) -> bool:
+    # Which group a misfiled submitter meant is a guess, so its user may be another's.
+    return finding["rule"] != "misfiled_submitter" and _is_within(finding["acct_group"], group)
+
+
+def _is_within(acct_group: str | None, ancestor: str | None) -> bool:
+    return not ancestor or f"{acct_group or ''}.".lower().startswith(f"{ancestor}.".lower())
+
+
+def _jobs(row: Row) -> int:
+    return sum(count for name, count in row.items() if name.startswith("jobs_"))
+
+
+def _without(row: Row, *names: str) -> Row:
+    return {name: value for name, value in row.items() if name not in names}

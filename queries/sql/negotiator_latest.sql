@@ -1,1 +1,0 @@
-select epoch(max(time)) as latest from raw_negotiator;

@@ -1,1 +1,0 @@
-select count(*) from duckdb_views() where view_name = 'events' and comment = $fingerprint;

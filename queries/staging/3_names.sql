@@ -1,0 +1,48 @@
+-- The names of machines, groups and submitters, as HTCondor writes them.
+
+create or replace macro host_of(address)
+    as nullif(regexp_extract(address, '^<(\[[^\]]+\]|[^:?>]+)', 1), '');
+create or replace macro alias_of(address)
+    as nullif(regexp_extract(address, '[?&]alias=([^&>]+)', 1), '');
+create or replace macro machine_of(slot) as split_part(slot, '@', -1);
+create or replace macro machine_at(slot, address)
+    as coalesce(machine_of(slot), alias_of(address), host_of(address));
+
+-- 'a.b.c' gives ['a', 'a.b', 'a.b.c'].
+create or replace macro ancestry(name) as list_transform(
+    string_split(name, '.'), lambda _, depth: array_to_string(string_split(name, '.')[:depth], '.')
+);
+-- HTCondor ignores the case of group names.
+create or replace macro lineage(name) as ancestry(lower(name));
+create or replace macro is_within(acct_group, ancestor) as
+    ancestor is null or coalesce(
+        starts_with(lower(acct_group) || '.', lower(ancestor) || '.'), false
+    );
+
+create or replace macro without_domain(submitter) as regexp_replace(submitter, '@[^@]*$', '');
+
+-- A submitter's name less its domain and its user; '' if no group is left.
+create or replace macro claimed_group(submitter) as
+    regexp_extract(without_domain(submitter), '^(.*)\.', 1);
+
+-- The deepest configured group on the way to the claimed one, as the negotiator finds it.
+create or replace macro submitter_group(submitter, configured) as case
+    when claimed_group(submitter) = '' then '<none>'
+    when configured is not null then coalesce(
+        list_filter(
+            list_transform(
+                lineage(claimed_group(submitter)),
+                lambda step: configured.names[list_position(configured.lowered, step)]
+            ),
+            lambda name: name is not null
+        )[-1],
+        '<none>'
+    )
+end;
+
+create or replace macro group_list(names) as
+    {'names': names, 'lowered': list_transform(names, lambda name: lower(name))};
+
+-- The two numbers of a job id such as '12.0'.
+create or replace macro cluster_in(id) as try_cast(split_part(id, '.', 1) as bigint);
+create or replace macro proc_in(id) as try_cast(split_part(id, '.', 2) as bigint);
