@@ -17,6 +17,7 @@ from poolwatch.parsers.core.context import Context, Site, dag_of
 from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.base import LogKind
+from poolwatch.parsers.events.job import JobEvent
 from poolwatch.parsers.events.pipeline import Gap, Retraction, Unparsed
 from poolwatch.parsers.ids import event_id
 from poolwatch.parsers.kinds import make_parser
@@ -125,7 +126,7 @@ class Reader:
         if rest and not self._live:
             parser = make_parser(self._context, deepcopy(position.state))
             parsed = parser.feed(rest, position.offset, final=True)
-            guesses = [event for event in parsed.events if not isinstance(event, Unparsed)]
+            guesses = [event for event in parsed.events if not _is_damaged(event)]
             self.leftover = 0 if guesses or parsed.chatter else self.leftover
         confirmed = {event.id for event in read}
         guessed = {event.id: event.source_offset for event in guesses}
@@ -149,6 +150,10 @@ class Reader:
                 guessed[earlier] = offset
         position.tentative = guessed
         return retractions + guesses
+
+
+def _is_damaged(event: Event) -> bool:
+    return isinstance(event, Unparsed) or (isinstance(event, JobEvent) and bool(event.torn))
 
 
 def _written_at(file: LogFile, origin: LogKind, site: Site) -> float:

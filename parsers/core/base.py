@@ -108,7 +108,9 @@ class Parser(ABC):
         counts, short = self._counts_at(instant), abridged(key)
         ordinal = counts.get(short, 0)
         fields.update(self._common)
-        self._add_event(fields, record_id(self._scope, key, instant, ordinal), instant, offset)
+        correction = self.clock.correction if fields.get("guessed") == "hour" else 0
+        digest = record_id(self._scope, key, instant, ordinal)
+        self._add_event(fields, digest, instant + correction, offset)
         counts[short] = ordinal + 1
         self.state.damaged_in_a_row = 0
 

@@ -3,8 +3,10 @@
 from calendar import isleap
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -22,6 +24,8 @@ STEADY_DAYS = range(-1, 8)
 MOST_DAYS_BACK = 90
 # A file time this close to the last stamp was set by the writer, not by a copy.
 MTIME_SLACK = 300
+# In the repeated hour, this many records are searched for the end of a run.
+MAX_CLUES = 10
 _SECONDS = {f":{second:02}": second for second in range(60)}
 
 
@@ -32,6 +36,8 @@ class Clue(NamedTuple):
     # The Unix time at which a run ended, and how long it had lasted.
     ended: int | None = None
     run_seconds: int | None = None
+    # Finds the stamp of that run's start, if it is shortly before the given offset.
+    find_start: Callable[[int], Stamp | None] = lambda _: None
 
 
 class Clock:
@@ -40,6 +46,9 @@ class Clock:
     ) -> None:
         self._context, self._state, self._clues_from = context, state, clues_from
         self._zone = context.site.zone
+        # What to add to the last instant whose hour was a guess. Ids are made without it, as they
+        # must stay what they were before runs' lengths were used as evidence.
+        self.correction = 0
         # A cache of the last stamp's minute, as text and as Unix time. None in a repeated hour.
         self._minute: tuple[str, int] | None = None
 
@@ -50,7 +59,10 @@ class Clock:
         instant, again = stamp.instants(year, self._zone)
         guess: Guess | None = None
         if instant != again:
-            instant, guess = self._choose_hour(instant, again, year, offset)
+            first = instant
+            instant, guess = self._choose_hour(first, again, year, offset)
+            is_wrong = instant == first and self._is_second_pass(first, again, year, offset, guess)
+            self.correction, guess = (again - first, "hour") if is_wrong else (0, guess)
         state.last, state.year, state.year_guessed = instant, year, year_guessed
         return instant, "year" if year_guessed else guess
 
@@ -68,6 +80,12 @@ class Clock:
         if second is not None and stamp.instants(state.year or 0, self._zone) == (instant, instant):
             self._minute = minute, instant - second
         return instant, guess
+
+    def peek(self, stamp: Stamp, offset: int) -> tuple[int, Guess | None]:
+        """Like `resolve`, but later stamps are read as if this one had not been."""
+        clock = Clock(self._context, replace(self._state), self._clues_from)
+        instant, guess = clock.resolve(stamp, offset)
+        return instant + clock.correction, guess
 
     def anchor(self, instant: int) -> None:
         """Take the time of an EventLog's header as that of the stamp before the next."""
@@ -102,7 +120,7 @@ class Clock:
         """
         last: Stamp | None = None
         new_years, leap_day_after = 0, None
-        for stamp, ended, _ in self._clues_from(offset):
+        for stamp, ended, *_ in self._clues_from(offset):
             if last and (last.month != stamp.month or last.day != stamp.day):
                 days, turned = _step(last.month, last.day, stamp)
                 if fallback and days not in STEADY_DAYS:
@@ -149,7 +167,7 @@ class Clock:
         if last is not None and first <= last + DISORDER_SECONDS:
             return first, None
         latest = first
-        for stamp, ended, run_seconds in clues:
+        for stamp, ended, run_seconds, _ in clues:
             early, late = stamp.instants(stamp.year or year, self._zone)
             if early < latest - DISORDER_SECONDS:
                 return first, None
@@ -163,6 +181,30 @@ class Clock:
             latest = early
         just_written = abs(self._context.written_at() - (latest + again - first)) <= MTIME_SLACK
         return (again if just_written else first), "hour"
+
+    def _is_second_pass(
+        self, first: int, again: int, year: int, offset: int, guess: Guess | None
+    ) -> bool:
+        """From 24.8 a 005 has no UTC time. A run's start and length still show when it ended."""
+        state, hour = self._state, again - first
+        if state.second_pass_from and -DISORDER_SECONDS <= first - state.second_pass_from < hour:
+            return True
+        with suppress(ValueError):
+            if guess and self._run_ends_in_second_pass(first, year, offset):
+                state.second_pass_from = first
+        return state.second_pass_from == first
+
+    def _run_ends_in_second_pass(self, latest: int, year: int, offset: int) -> bool:
+        """Only the records that follow without a pause are sure to be of the same pass."""
+        for stamp, _, run_seconds, find_start in islice(self._clues_from(offset), MAX_CLUES):
+            early, late = stamp.instants(stamp.year or year, self._zone)
+            if early == late or abs(early - latest) > DISORDER_SECONDS:
+                break
+            if run_seconds is not None and (start := find_start(offset)):
+                ends = [at + run_seconds for at in start.instants(start.year or year, self._zone)]
+                return all(abs(end - late) < abs(end - early) for end in ends)
+            latest = early
+        return False
 
 
 @lru_cache(maxsize=8192)

@@ -8,6 +8,8 @@ class ClockState:
     last: int | None = None
     year: int | None = None
     year_guessed: bool = False
+    # The first-pass reading of a stamp that a run's length showed to be in the second pass.
+    second_pass_from: int | None = None
 
 
 @dataclass(slots=True)

@@ -1,25 +1,29 @@
 """The parser of user logs, the EventLog and nodes logs."""
 
 import re
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, partial
 from itertools import pairwise
 from pathlib import PurePath
 
 from pydantic import ValidationError
 
-from poolwatch.parsers.core.base import DAMAGE, Fields, Parser, explain
+from poolwatch.parsers.core.base import DAMAGE, MAX_DAMAGED_IN_A_ROW, Fields, Parser, explain
 from poolwatch.parsers.core.clock import Clue
 from poolwatch.parsers.core.context import Context, dag_of
 from poolwatch.parsers.core.signs import HEAD_BYTES, Head, Identity, Signs, file_id
-from poolwatch.parsers.core.stamps import INSTANTS, YEARS, read_stamp
+from poolwatch.parsers.core.stamps import INSTANTS, YEARS, Stamp, read_stamp
 from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events.base import Guess, Origin
 from poolwatch.parsers.events.codes import JobCode
+from poolwatch.parsers.ids import record_id
 from poolwatch.parsers.jobs import records
 from poolwatch.parsers.jobs.fields import attribute_of, job_fields
 from poolwatch.parsers.jobs.records import JobRecord
 from poolwatch.parsers.jobs.shortcuts import usual_fields
 
+# How far back the start of a run is looked for, to date its end in the repeated hour.
+LOOKBACK_BYTES = 2 * 1024 * 1024
 GLOBAL_HEADER = (
     r"Global JobLog: ctime=(?P<ctime>\d{1,10}) id=(?P<id>\S+)(?: sequence=(?P<sequence>\d{1,9}))?"
 )
@@ -30,7 +34,10 @@ _DETAILS: dict[int, str] = {
     JobCode.PRE_SKIP: "dag_node",
     JobCode.FILE_TRANSFER: "transfer_type",
 }
+_MAY_BE_START = re.compile(rb"Job executing|ExecuteEvent")
 _SCRIPT_CODES = JobCode.POST_SCRIPT_TERMINATED, JobCode.PRE_SKIP
+# These events are only their content, so a part of one is of no use.
+_NOT_SALVAGED = JobCode.GENERIC, JobCode.AD_INFORMATION
 # How an event changes the number of jobs that have begun and not ended.
 OPEN_WORK: dict[int, int] = {JobCode.SUBMIT: 1, JobCode.TERMINATED: -1, JobCode.ABORTED: -1}
 # A part of a job's id, which `usual_fields` leaves as text.
@@ -87,11 +94,41 @@ class JobLogParser(Parser):
             reason = "NUL bytes" if b"\0" in torn else "not a complete event"
             blank = len(torn) - len(torn.lstrip())
             self._damaged(torn[blank:], offset + blank, reason)
+            self._salvage(torn, offset)
         if start is not None:
             try:
                 self._emit_record(records.read_event(record[start:]), offset + start)
             except DAMAGE as error:
                 self._damaged(record[start:], offset + start, explain(error))
+
+    def _salvage(self, torn: bytes, offset: int) -> None:
+        """A torn record whose header is whole still says what happened, and when."""
+        if self.state.skipping or self.state.damaged_in_a_row > MAX_DAMAGED_IN_A_ROW:
+            return
+        for start, versions in records.remains(torn):
+            for version in versions:
+                with suppress(*DAMAGE):
+                    self._emit_torn(records.read_event(version), offset + start)
+                    break
+
+    def _emit_torn(self, record: JobRecord, offset: int) -> None:
+        """This leaves the state alone, as the ids of whole events depend on it."""
+        code, job, stamp, ad = record
+        fields = job_fields(code, {name: value for name, value in ad.items() if value != ""})
+        if code in _NOT_SALVAGED or (code in _DETAILS and fields.get(_DETAILS[code]) is None):
+            return
+        instant, fields["guessed"] = self.clock.peek(stamp, offset)
+        fields["cluster_id"], fields["proc_id"], fields["subproc_id"] = (
+            job[0],
+            job[1],
+            max(0, job[2]),
+        )
+        if self._is_nodes_log or code in _SCRIPT_CODES:
+            fields["dag"] = self._dag
+        # Its id is its own, so that it can never take the place of a whole copy.
+        key = f"{self._key(code, job[0], job[1], fields['subproc_id'], fields)} torn"
+        digest = record_id(self._scope, key, instant, 0)
+        self._add_event(fields | self._common | {"torn": True}, digest, instant, offset)
 
     def _emit_record(self, record: JobRecord, offset: int) -> None:
         code, job, stamp, ad = record
@@ -145,7 +182,7 @@ class JobLogParser(Parser):
             return None
         if stamp := records.bare_stamp(record[start:]):
             return Clue(stamp)
-        code, _, stamp, ad = records.read_event(record[start:])
+        code, job, stamp, ad = records.read_event(record[start:])
         if code == JobCode.AD_INFORMATION and "EventTime" in ad:
             stamp = stamp._replace(year=read_stamp(str(ad["EventTime"])).year)
         ended = ad["ToE"].get("When") if isinstance(ad.get("ToE"), dict) else None
@@ -154,7 +191,24 @@ class JobLogParser(Parser):
             stamp,
             ended if isinstance(ended, int) and ended in INSTANTS else None,
             run_seconds if isinstance(run_seconds, int) else None,
+            partial(self._last_start, job),
         )
+
+    def _last_start(self, job: tuple[int, int, int], offset: int) -> Stamp | None:
+        """The stamp of the job's last 001 in the bytes shortly before `offset`."""
+        since, before = max(0, offset - LOOKBACK_BYTES), b""
+        chunks = iter(self.context.read_from(since))
+        while len(before) < offset - since and (chunk := next(chunks, None)):
+            before += chunk
+        ends = [found.end() for found in self.RECORD_END.finditer(before, 0, offset - since)]
+        for first, end in reversed(list(pairwise([0, *ends]))):
+            record = before[first:end]
+            if _MAY_BE_START.search(record) and (start := records.event_start(record)) is not None:
+                with suppress(*DAMAGE):
+                    code, its_job, stamp, _ = records.read_event(record[start:])
+                    if (code, its_job) == (JobCode.EXECUTE, job):
+                        return stamp
+        return None
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,8 @@
 """Where a job event begins and ends, in text, XML and JSON, also when writers collided."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from poolwatch.parsers.core.classads import Ad, json_ad, xml_ad
@@ -26,6 +28,11 @@ _CODES_FOLLOW = re.compile(rb"[^\n]{0,2000}\n\s*Code -?\d+ Subcode ")
 # Only a top-level ad has its first attribute at this depth.
 _JSON_START = re.compile(rb'^\{|\{(?=\s*\n  ")', re.MULTILINE)
 _XML_START = re.compile(rb"^<c>|<c>(?=\s*\n    <a )", re.MULTILINE)
+# The space shows that the stamp is not cut short.
+_WHOLE_HEADER = re.compile(f"{HEADER} ".encode())
+# The lines of a torn ad that hold a whole attribute of the event itself.
+_JSON_LINE = re.compile(rb'^  ("\w+": (?:"(?:[^"\\\n]|\\.)*+"|[\w.+-]+)),[ \r]*$', re.MULTILINE)
+_XML_LINE = re.compile(rb'^    (<a n="\w+">(?:<\w>[^<\n]*</\w>|<b v="."/>)</a>)', re.MULTILINE)
 _NOTHING = re.compile(
     rb"(?:\s|\xef\xbb\xbf|\.\.\.|<\?xml[^<>]*>|<!DOCTYPE[^<>]*>|</?(?:eventlog|classads)>)*+"
 )
@@ -51,14 +58,19 @@ def event_start(record: bytes) -> int | None:
     """Where the event that ends the record begins. Whatever precedes it was torn."""
     last = record.rstrip()[-4:]
     if last == b"\n...":
-        starts = [found.start() - 3 for found in _INNER_HEADER.finditer(record)]
-        start = next((at for at in reversed(starts[-20:]) if not _is_quoted(record, at)), None)
+        start = next(_header_starts(record), None)
     elif last.endswith((b"\n}", b"</c>")):
         opening = _XML_START if last == b"</c>" else _JSON_START
         start = max((found.start() for found in opening.finditer(record)), default=None)
     else:
         return None
     return None if start is None or record.find(b"\0", start) >= 0 else start
+
+
+def _header_starts(record: bytes) -> Iterator[int]:
+    """Where the last few text headers begin, the last one first."""
+    starts = [found.start() - 3 for found in _INNER_HEADER.finditer(record)]
+    return (at for at in reversed(starts[-20:]) if not _is_quoted(record, at))
 
 
 def _is_quoted(record: bytes, start: int) -> bool:
@@ -84,6 +96,26 @@ def read_event(event: bytes) -> JobRecord:
         case [int(number), int(cluster_id), int(proc_id), int(subproc_id)], str(time):
             return JobRecord(number, (cluster_id, proc_id, subproc_id), read_stamp(time), ad)
     raise ValueError("an ad without a valid EventTypeNumber, EventTime and job id")
+
+
+def remains(damaged: bytes) -> Iterator[tuple[int, list[bytes]]]:
+    """Where each torn event begins, and what is left of it as a whole record, best first."""
+    if (opening := _XML_START.search(damaged) or _JSON_START.search(damaged)) and is_blank(
+        damaged[: opening.start()]
+    ):
+        ad = damaged[opening.start() :].partition(b"\0")[0]
+        is_json = ad.startswith(b"{")
+        whole = (_JSON_LINE if is_json else _XML_LINE).findall(ad)
+        mended = b"{%s}" % b",".join(whole) if is_json else b"<c>%s</c>" % b"".join(whole)
+        # With a name missing or repeated, the lines may not be of one known job.
+        if all(mended.count(name) == 1 for name in (b'"Cluster"', b'"Proc"', b'"EventTime"')):
+            yield opening.start(), [mended]
+        return
+    for start, end in pairwise([*sorted(_header_starts(damaged)), len(damaged)]):
+        text = damaged[start:end].partition(b"\0")[0]
+        if header := _WHOLE_HEADER.match(text):
+            lines = text.rpartition(b"\n")[0]
+            yield start, [kept + b"\n..." for kept in (lines, header[0]) if kept]
 
 
 def bare_stamp(event: bytes) -> Stamp | None:

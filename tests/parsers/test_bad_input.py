@@ -9,6 +9,8 @@ from dataclasses import replace
 import pytest
 
 from poolwatch.parsers.core.state import ParserState
+from poolwatch.parsers.events.codes import JobCode
+from poolwatch.parsers.jobs.records import RECORD_END
 from poolwatch.parsers.kinds import make_parser
 from tests.support import (
     CAPTURES,
@@ -76,27 +78,55 @@ def test_a_run_of_nuls_costs_no_record(name, length):
 
 
 @pytest.mark.parametrize("name", [SAMPLES[0], SAMPLES[1], SAMPLES[2]])
-def test_an_event_torn_anywhere_costs_only_itself(name):
+def test_an_event_torn_anywhere_costs_at_most_itself(name):
     data = (CAPTURES / name).read_bytes()
-    clean = parse(data)[:5]
-    start, end = clean[2].source_offset, clean[3].source_offset
-    rest = data[end : parse(data)[5].source_offset]
-    for cut in range(start + 1, end - 5):
-        events = parse(data[:cut] + rest)
+    clean = parse(data)
+    lost = next(event for event in clean if event.code == JobCode.TERMINATED)
+    start = lost.source_offset
+    end = RECORD_END.search(data, start).end()
+    before = data[: clean[2].source_offset]
+    rest = data[clean[2].source_offset : clean[4].source_offset]
+    others = [event.id for event in parse(before + rest)]
+    salvaged = []
+    for cut in range(start + 1, end - 5, 3):
+        events = parse(before + data[start:cut] + rest)
         assert [e.kind for e in events].count("unparsed") == 1, data[start:cut]
-        assert [e.id for e in events if e.kind != "unparsed"] == [
-            e.id for e in clean if e is not clean[2]
-        ]
+        assert [e.id for e in events if e.kind != "unparsed" and not e.torn] == others
+        torn = [e for e in events if e.kind != "unparsed" and e.torn]
+        salvaged.append(len(torn))
+        for event in torn:
+            said = event.model_dump(exclude=PLACE | {"id", "torn", "attributes"}, exclude_none=True)
+            assert said.items() <= lost.model_dump().items()
+    # From the cut that leaves its header whole, every cut gives the event.
+    assert salvaged == sorted(salvaged)
+    assert salvaged[-1] == 1
+
+
+def test_a_torn_end_closes_its_run(db, logs):
+    log = submitted(1, 0) + executing(1, 10) + terminated(1, 70)[:45] + submitted(2, 9000)
+    (logs / "EventLog").write_text(log)
+    assert rows(load(db, logs), "select wall_seconds, ended_at is not null from runs") == [
+        (60, True)
+    ]
+    assert count(db, "unparsed") == 1
+
+
+def test_a_torn_record_leaves_the_id_of_its_rewrite_alone():
+    whole = terminated(1, 70)
+    *_, torn, rewritten = parse(jobs(1) + whole[:45] + whole)
+    assert (torn.torn, torn.time) == (True, rewritten.time)
+    assert torn.id != rewritten.id == parse(whole)[0].id
+
+
+def test_half_a_record_at_the_end_is_not_yet_torn(db, logs):
+    (logs / "jobs.log").write_text(jobs(1) + terminated(1, 70)[:60])
+    assert count(load(db, logs), "raw_jobs") == 1
 
 
 def test_interleaved_events():
     outer = terminated(1, 0)
-    assert outline(outer[:60] + submitted(2) + outer[60:] + submitted(3)) == [
-        "unparsed",
-        2,
-        "unparsed",
-        3,
-    ]
+    log = outer[:60] + submitted(2) + outer[60:] + submitted(3)
+    assert outline(log) == ["unparsed", 1, 2, "unparsed", 3]
 
 
 def test_no_last_newline_in_load(db, logs):

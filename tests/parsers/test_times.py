@@ -9,6 +9,7 @@ import pytest
 from poolwatch.parsers.core.stamps import StampReader
 from tests.support import (
     CAPTURES,
+    DATA,
     count,
     executing,
     job_event,
@@ -247,6 +248,42 @@ def hours(log, **settings):
 )  # fmt: skip
 def test_the_repeated_hour(log, expected):
     assert hours(log) == expected
+
+
+def lasting(local_time, seconds):
+    """A 005 as from 24.8, without the line that has its time in UTC."""
+    table = "\n\tPartitionable Resources :    Usage  Request Allocated\n\t   TimeExecute (s)      :"
+    return terminated(1, f"2025-11-02 {local_time}", f"{table} {seconds:8}")
+
+
+OUTPUT = job_event(40, 1, "2025-11-02 01:29:58", "Started transferring output files")
+
+
+@pytest.mark.parametrize(
+    ("started", "rest", "expected"),
+    [
+        ("00:30:00", lasting("01:30:00", 3600), ["05:30", "06:30"]),
+        ("00:30:00", lasting("01:30:00", 7200), ["05:30", "07:30"]),
+        ("00:30:00", OUTPUT + lasting("01:30:00", 7198), ["05:30", "07:29", "07:30"]),
+        ("00:30:00", lasting("01:30:00", 7200) + chicago("01:30:05", "01:45:00", "02:20:00"),
+         ["05:30", "07:30", "07:30", "07:45", "08:20"]),
+        ("01:10:00", lasting("01:20:00", 4200), ["06:10", "07:20"]),
+        ("01:10:00", lasting("01:20:00", 600), ["06:10", "06:20"]),
+        ("00:30:00", chicago("01:10:00") + lasting("01:30:00", 7200), ["05:30", "06:10", "07:30"]),
+    ],
+    ids=["first", "second", "after a transfer", "and what follows", "across", "either", "after a pause"],
+)  # fmt: skip
+def test_a_runs_length_tells_the_pass(started, rest, expected):
+    assert hours(executing(1, f"2025-11-02 {started}") + rest) == expected
+
+
+def test_a_run_across_the_change_without_a_utc_line(db):
+    load(db, DATA / "cases/no-utc-line", zone="America/Chicago")
+    assert rows(db, "select wall_seconds from runs") == [(7200,)]
+    # Release 0.1.0 dated the 005 an hour early, and gave it this id.
+    assert rows(db, "select id::text from raw_jobs where kind = 'job_usage'") == [
+        ("a111eb99-1729-8c5c-e7b5-933876cfe408",)
+    ]
 
 
 def test_a_live_log_takes_the_pass_from_its_file_time():

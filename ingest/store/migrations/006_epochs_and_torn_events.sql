@@ -19,3 +19,6 @@ alter table raw_history add column vacate_reason varchar;
 alter table raw_history add column vacate_code bigint;
 alter table raw_history add column vacate_subcode bigint;
 alter table raw_history add column last_status bigint;
+
+-- True for an event whose record was cut short, and may lack fields.
+alter table raw_jobs add column torn boolean;
