@@ -1,6 +1,6 @@
 """The consume command."""
 
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from functools import partial
 
 from poolwatch.cli.settings import Settings
@@ -10,6 +10,8 @@ from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.bulk.workers import WorkerPool
 from poolwatch.ingest.kafka.broker import Broker, Stopped
 from poolwatch.ingest.kafka.consumer import Consumer, reread
+from poolwatch.ingest.kafka.group import telling_group
+from poolwatch.ingest.kafka.heartbeats import Listener
 from poolwatch.ingest.store.writer import Store
 from poolwatch.service import pipeline_metrics
 from poolwatch.service.loop import Service
@@ -29,19 +31,24 @@ def _consume(settings: Settings, broker: Broker, workers: WorkerPool, *, once: b
         store = Store(connection, Refresher(connection))
         store.write(reread(store.unreadable_messages()))
         consumer = Consumer(broker, store.checkpoints(), service.stop, workers, may_wait=not once)
+        shippers = Listener(broker)
         service.checks.append(lambda: consumer.retrier.trouble)
         service.metrics += (
             partial(pipeline_metrics.of_consuming, consumer),
             partial(pipeline_metrics.of_broker, consumer.retrier),
+            partial(pipeline_metrics.of_shippers, shippers),
         )
         warn_of_shared_schedds(connection)
         with closing(consumer), storing(settings, service, connection, store) as tally:
             consumer.try_to_connect()
-            with service.listening(settings.listen or (None if once else DEFAULT_ADDRESS)):
+            with (
+                service.listening(settings.listen or (None if once else DEFAULT_ADDRESS)),
+                telling_group(broker, lambda: consumer.landed),
+                nullcontext() if once else shippers.listening(),
+            ):
                 service.pump(
                     consumer.to_end if once else consumer.poll, tally, None if once else lambda: 0
                 )
-            consumer.commit()
         if once:
             warn_of_shared_schedds(connection)
             print(f"Read {broker.servers} into {settings.db}: {tally}.")

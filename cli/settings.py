@@ -88,6 +88,10 @@ def _pattern(text: str) -> str:
     return text
 
 
+def _upper(value: Any) -> str:
+    return str(value).upper()
+
+
 def _listed(value: Any) -> Any:
     return [item for item in value.split(os.pathsep) if item] if isinstance(value, str) else value
 
@@ -199,18 +203,27 @@ class Settings(SourceSettings):
     kafka_ca_file: Path | None = None
     kafka_cert_file: Path | None = None
     kafka_key_file: Path | None = None
-    kafka_sasl_mechanism: Literal["SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
+    kafka_sasl_mechanism: Annotated[
+        Literal["SCRAM-SHA-256", "SCRAM-SHA-512", "PLAIN", "GSSAPI"], BeforeValidator(_upper)
+    ] = "SCRAM-SHA-512"
+    kafka_kerberos_service: Name = "kafka"
     kafka_username: str | None = None
     kafka_password: SecretStr | None = None
     kafka_password_file: Path | None = None
 
     @model_validator(mode="after")
-    def _has_password(self) -> Self:
+    def _can_log_in(self) -> Self:
         if bool(self.kafka_username) != bool(self.kafka_password or self.kafka_password_file):
             raise ValueError(
                 "kafka_username goes together with kafka_password or kafka_password_file"
             )
+        if self.kafka_sasl_mechanism == "PLAIN" and not self.uses_tls:
+            raise ValueError("PLAIN would send the password in the clear: set kafka_tls as well")
         return self
+
+    @property
+    def uses_tls(self) -> bool:
+        return any((self.kafka_tls, self.kafka_ca_file, self.kafka_cert_file, self.kafka_key_file))
 
     @property
     def for_views(self) -> dict[str, str]:

@@ -2,11 +2,20 @@
 
 from contextlib import closing, suppress
 from functools import partial
+from importlib.util import find_spec
 
 from poolwatch.cli.settings import Settings
-from poolwatch.cli.wiring import checked_sources, follower_for, is_file, name_schedds, require_logs
+from poolwatch.cli.wiring import (
+    HOST,
+    checked_sources,
+    follower_for,
+    is_file,
+    name_schedds,
+    require_logs,
+)
 from poolwatch.ingest.follow.follower import Options
 from poolwatch.ingest.kafka.broker import Broker, Stopped
+from poolwatch.ingest.kafka.heartbeats import Heartbeat, beating
 from poolwatch.ingest.kafka.shipper import Shipper
 from poolwatch.ingest.kafka.shipper_state import ShipperState
 from poolwatch.parsers.errors import ExplainedError
@@ -25,17 +34,21 @@ def broker_of(settings: Settings) -> Broker:
     password = settings.kafka_password.get_secret_value() if settings.kafka_password else None
     if settings.kafka_password_file:
         password = settings.kafka_password_file.read_text(encoding="utf-8-sig").rstrip("\n")
+    mechanism = settings.kafka_sasl_mechanism
+    if mechanism == "GSSAPI" and not find_spec("gssapi"):
+        raise ExplainedError("GSSAPI needs the package gssapi: install poolwatch's extra, kerberos")
     return Broker(
         servers=settings.kafka,
         topic_prefix=settings.topic_prefix,
         partitions=settings.kafka_partitions,
         retention_days=settings.kafka_retention_days,
         group=settings.kafka_group or settings.topic_prefix,
-        tls=settings.kafka_tls or any(files),
+        tls=settings.uses_tls,
         ca_file=settings.kafka_ca_file,
         cert_file=settings.kafka_cert_file,
         key_file=settings.kafka_key_file,
-        sasl_mechanism=settings.kafka_sasl_mechanism,
+        sasl_mechanism=mechanism if settings.kafka_username or mechanism == "GSSAPI" else None,
+        kerberos_service=settings.kafka_kerberos_service,
         username=settings.kafka_username,
         password=password,
     )
@@ -73,7 +86,10 @@ def ship(settings: Settings, *, once: bool) -> None:
         with closing(follower), service.listening(settings.listen):
             shipper.connect()
             if not once:
-                service.pump(follower.poll, tally, follower.pause)
+                host = state.checkpoints()[HOST]
+                beats = {Heartbeat(pool=source.site.pool, host=host) for source in sources}
+                with beating(broker, beats, service.trouble):
+                    service.pump(follower.poll, tally, follower.pause)
                 return
             service.pump(follower.to_end, tally, None)
         require_logs(follower)

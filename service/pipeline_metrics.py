@@ -15,6 +15,7 @@ from poolwatch.service.tally import Tally
 if TYPE_CHECKING:
     from poolwatch.ingest.kafka.broker import Retrier
     from poolwatch.ingest.kafka.consumer import Consumer
+    from poolwatch.ingest.kafka.heartbeats import Listener
 
 MAX_NAMED_DAGS = 50
 
@@ -99,6 +100,17 @@ def of_consuming(consumer: "Consumer") -> Iterator[Metric]:
     for topic, count in by_topic.items():
         lag.add_metric([topic], count)
     yield lag
+
+
+def of_shippers(listener: "Listener") -> Iterator[Metric]:
+    seen = GaugeMetricFamily(
+        "poolwatch_shipper_last_seen_timestamp_seconds",
+        "When the shipper last said, through Kafka, that it is alive.",
+        labels=["pool", "host"],
+    )
+    for beat, at in listener.heard.items():
+        seen.add_metric([beat.pool, beat.host], at)
+    yield seen
 
 
 def of_database(losses: Mapping[str, int]) -> Iterator[Metric]:

@@ -1,4 +1,5 @@
 import os
+import subprocess
 import uuid
 
 import pytest
@@ -52,6 +53,22 @@ def _node(folder, **options):
 @pytest.fixture(scope="session")
 def kafka(tmp_path_factory):
     node = _node(tmp_path_factory.mktemp("kafka"))
+    yield node
+    node.kill()
+
+
+@pytest.fixture(scope="module")
+def secure_kafka(tmp_path_factory):
+    """A broker with TLS, SASL and ACLs. Its folder holds `ca.pem` and `password`."""
+    require("openssl", "openssl")
+    folder, password = tmp_path_factory.mktemp("kafka"), "correct-horse-7"
+    for command in (
+        "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem -subj /CN=kafka -addext subjectAltName=IP:127.0.0.1",
+        "pkcs12 -export -inkey key.pem -in ca.pem -out keystore.p12 -passout pass:keystore",
+    ):
+        subprocess.run(["openssl", *command.split()], cwd=folder, check=True, capture_output=True)
+    (folder / "password").write_text(f"{password}\n")
+    node = _node(folder, secure=(folder / "keystore.p12", "keystore", password))
     yield node
     node.kill()
 

@@ -253,6 +253,20 @@ PIPELINE = [
         command=LATEST_EVENTS,
     ),
     Alert(
+        name="PoolwatchShipperSilent",
+        severity="critical",
+        labels=("pool", "host"),
+        condition="""
+            time() - poolwatch_shipper_last_seen_timestamp_seconds > 300
+            unless on (job, instance) poolwatch_broker_up == 0
+        """,
+        # Once the broker is back, each shipper needs a moment to be heard again.
+        pending_minutes=5,
+        summary="The shipper on {host} in pool {pool} has been silent for {value:duration}",
+        description="That host's logs no longer arrive, and those that rotate away are lost.",
+        command=LATEST_EVENTS,
+    ),
+    Alert(
         name="PoolwatchBehind",
         severity="warning",
         labels=("instance",),

@@ -205,6 +205,20 @@ groups:
       description: It waits, and catches up if the broker returns before the logs rotate away.
       command: poolwatch sql 'select pool, max(time) from events group by pool'
       runbook_url: docs/alerts.md#poolwatchbrokerunreachable
+  - alert: PoolwatchShipperSilent
+    expr: |
+      max by (pool, host) (
+        time() - poolwatch_shipper_last_seen_timestamp_seconds > 300
+        unless on (job, instance) poolwatch_broker_up == 0
+      )
+    for: 5m
+    labels:
+      severity: critical
+    annotations:
+      summary: The shipper on {{ $labels.host }} in pool {{ $labels.pool }} has been silent for {{ $value | humanizeDuration }}
+      description: That host's logs no longer arrive, and those that rotate away are lost.
+      command: poolwatch sql 'select pool, max(time) from events group by pool'
+      runbook_url: docs/alerts.md#poolwatchshippersilent
   - alert: PoolwatchBehind
     expr: |
       max by (instance) (

@@ -1,14 +1,15 @@
 """How to reach Kafka, and the topics there."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event as Flag
 from typing import Any, NamedTuple, TypeVar
 
-from kafka import KafkaAdminClient, KafkaConsumer
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka.errors import (
+    AuthorizationError,
     KafkaConnectionError,
     KafkaError,
     PolicyViolationError,
@@ -48,9 +49,15 @@ class Broker:
     ca_file: Path | None
     cert_file: Path | None
     key_file: Path | None
-    sasl_mechanism: str
+    # None without SASL.
+    sasl_mechanism: str | None
+    kerberos_service: str
     username: str | None
     password: str | None = field(repr=False)
+
+    @property
+    def event_topics(self) -> list[str]:
+        return messages.topics(self.topic_prefix)
 
     def client_options(self) -> dict[str, Any]:
         options: dict[str, Any] = {
@@ -59,7 +66,7 @@ class Broker:
             "bootstrap_timeout_ms": TIMEOUT_MS,
             "request_timeout_ms": TIMEOUT_MS,
             "reconnect_backoff_max_ms": 1000,
-            "security_protocol": ("SASL_" if self.username else "")
+            "security_protocol": ("SASL_" if self.sasl_mechanism else "")
             + ("SSL" if self.tls else "PLAINTEXT"),
         }
         files = {
@@ -68,16 +75,27 @@ class Broker:
             "ssl_keyfile": self.key_file,
         }
         options |= {name: str(path) for name, path in files.items() if path}
-        if self.username:
+        if self.sasl_mechanism:
             options["sasl_mechanism"] = self.sasl_mechanism
             options["sasl_plain_username"] = self.username
             options["sasl_plain_password"] = self.password
+            options["sasl_kerberos_service_name"] = self.kerberos_service
         return options
 
     def admin(self) -> KafkaAdminClient:
         return KafkaAdminClient(**self.client_options())
 
+    def producer(self, **options: Any) -> KafkaProducer:
+        return KafkaProducer(
+            **self.client_options(),
+            **options,
+            max_block_ms=TIMEOUT_MS,
+            allow_auto_create_topics=False,
+            metrics_enabled=False,
+        )
+
     def consumer(self, **options: Any) -> KafkaConsumer:
+        """It has no group: with one, it would fetch nothing while the coordinator is away."""
         return KafkaConsumer(
             **self.client_options(),
             **options,
@@ -88,10 +106,10 @@ class Broker:
             metrics_enabled=False,
         )
 
-    def describe(self, admin: KafkaAdminClient) -> dict[str, Topic]:
-        """Those of our topics that exist."""
+    def describe(self, admin: KafkaAdminClient, names: list[str]) -> dict[str, Topic]:
+        """Those of the topics that exist."""
         found = {}
-        for topic in admin.describe_topics(messages.topics(self.topic_prefix)):
+        for topic in admin.describe_topics(names):
             if topic["error_code"] == TopicAuthorizationFailedError.errno:
                 raise TopicAuthorizationFailedError(topic["name"])
             if not topic["error_code"]:
@@ -99,21 +117,23 @@ class Broker:
                 found[topic["name"]] = Topic(str(topic["topic_id"]), partitions)
         return found
 
-    def create_topics(self, admin: KafkaAdminClient) -> None:
-        retention = {"retention.ms": str(round(self.retention_days * 86_400_000))}
-        existing = self.describe(admin)
-        for name in messages.topics(self.topic_prefix):
-            if name in existing:
-                continue
-            try:
-                options = {"num_partitions": self.partitions, "configs": retention}
-                admin.create_topics({name: options}, wait_for_metadata=True)
-            except TopicAlreadyExistsError:
-                continue
-            except (TopicAuthorizationFailedError, PolicyViolationError):
-                raise ExplainedError(
-                    f"the topic {name} is missing, and we may not create it"
-                ) from None
+    def create_event_topics(self, admin: KafkaAdminClient) -> None:
+        existing = self.describe(admin, self.event_topics)
+        for name in self.event_topics:
+            if name not in existing:
+                self.create_topic(admin, name, self.partitions, {})
+
+    def create_topic(
+        self, admin: KafkaAdminClient, name: str, partitions: int, settings: Mapping[str, str]
+    ) -> None:
+        configs = {"retention.ms": str(round(self.retention_days * 86_400_000)), **settings}
+        try:
+            options = {"num_partitions": partitions, "configs": configs}
+            admin.create_topics({name: options}, wait_for_metadata=True)
+        except TopicAlreadyExistsError:
+            return
+        except (TopicAuthorizationFailedError, PolicyViolationError):
+            raise ExplainedError(f"the topic {name} is missing, and we may not create it") from None
 
 
 class _LastCause(logging.Handler):
@@ -161,7 +181,9 @@ class Retrier:
         trouble = (
             f"cannot use the Kafka broker at {self._broker.servers}: {' '.join(str(error).split())}"
         )
-        if "socket disconnected" in trouble:
+        if isinstance(error, AuthorizationError):
+            trouble += " (an ACL is missing: see docs/kafka.md)"
+        elif "socket disconnected" in trouble:
             trouble += " (if it is up, check the settings for TLS and authentication)"
         if not self.would_wait:
             raise ExplainedError(trouble) from None

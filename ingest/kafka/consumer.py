@@ -9,9 +9,9 @@ from datetime import UTC, datetime
 from functools import partial
 from threading import Event as Flag
 
-from kafka import KafkaAdminClient, KafkaConsumer, OffsetAndMetadata, TopicPartition
+from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
-from kafka.errors import KafkaError, LeaderNotAvailableError
+from kafka.errors import LeaderNotAvailableError
 from pydantic import TypeAdapter
 
 from poolwatch.ingest.batch import Batch
@@ -61,6 +61,8 @@ class Consumer:
         self._clients: tuple[KafkaAdminClient, KafkaConsumer] | None = None
         self._bookmarks: dict[TopicPartition, Bookmark] = {}
         self._ends: dict[TopicPartition, int] = {}
+        # The offsets that the database holds.
+        self.landed: dict[TopicPartition, int] = {}
         self._batch = Batch(checkpoints={REACHED: broker.servers})
         self._metadata_due = 0.0
         # The results of the fetches that workers have under way.
@@ -72,15 +74,12 @@ class Consumer:
             self.retrier.call(self._connected, self.close)
 
     def poll(self) -> Iterator[Batch]:
-        """1. Yield a batch, for the caller to land with its offsets. 2. Tell the group of them."""
+        """Yields a batch, for the caller to land with its offsets."""
         self.retrier.call(self._fetch, self.close)
         batch, self._batch = self._batch, Batch()
         if batch.checkpoints:
             yield batch
-            # The group's offsets serve lag tools only, so failing to commit them loses nothing.
-            with suppress(KafkaError):
-                if self._clients and self._bookmarks:
-                    self._clients[1].commit_async(self._offsets())
+            self.landed = self._offsets()
 
     def to_end(self) -> Iterator[Batch]:
         yield from self.poll()
@@ -92,14 +91,6 @@ class Consumer:
         ):
             yield from self.poll()
 
-    def commit(self) -> None:
-        """Call only when every batch has landed."""
-        if self._clients and self._bookmarks:
-            try:
-                self._clients[1].commit(self._offsets(), timeout_ms=TIMEOUT_MS)
-            except KafkaError as error:
-                log.warning("the consumer group's offsets were not updated: %s", error)
-
     def lag(self) -> dict[TopicPartition, int]:
         return {p: max(0, end - self._bookmarks[p].offset) for p, end in list(self._ends.items())}
 
@@ -109,13 +100,12 @@ class Consumer:
             self._clients[1].close(autocommit=False, timeout_ms=1000)
         self._clients, self._metadata_due = None, 0.0
 
-    def _offsets(self) -> dict[TopicPartition, OffsetAndMetadata]:
-        return {p: OffsetAndMetadata(self._bookmarks[p].offset, "", -1) for p in self._ends}
+    def _offsets(self) -> dict[TopicPartition, int]:
+        return {p: self._bookmarks[p].offset for p in self._ends}
 
     def _connected(self) -> tuple[KafkaAdminClient, KafkaConsumer]:
         if self._clients is None:
-            group = self._broker.group
-            consumer = self._broker.consumer(group_id=group, auto_offset_reset="earliest")
+            consumer = self._broker.consumer(auto_offset_reset="earliest")
             try:
                 self._clients = self._broker.admin(), consumer
             except BaseException:
@@ -126,7 +116,8 @@ class Consumer:
     def _fetch(self) -> None:
         admin, consumer = self._connected()
         if time.monotonic() >= self._metadata_due:
-            self._refresh_metadata(self._broker.describe(admin), consumer)
+            topics = self._broker.describe(admin, self._broker.event_topics)
+            self._refresh_metadata(topics, consumer)
             self._metadata_due = time.monotonic() + METADATA_SECONDS
         if self._catch_up(consumer):
             return

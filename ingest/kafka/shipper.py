@@ -65,19 +65,15 @@ class Shipper:
     def _connected(self) -> KafkaProducer:
         if self._producer is None:
             with closing(self._broker.admin()) as admin:
-                self._broker.create_topics(admin)
-            self._producer = KafkaProducer(
-                **self._broker.client_options(),
+                self._broker.create_event_topics(admin)
+            self._producer = self._broker.producer(
                 # The one codec that every consumer has.
                 compression_type="gzip",
                 batch_size=256 * 1024,
                 partitioner=_Partitioner(),
                 linger_ms=200,
                 max_request_size=8 * 1024 * 1024,
-                max_block_ms=TIMEOUT_MS,
                 delivery_timeout_ms=DELIVERY_MS,
-                allow_auto_create_topics=False,
-                metrics_enabled=False,
             )
         return self._producer
 

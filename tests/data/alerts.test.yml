@@ -299,6 +299,26 @@ tests:
               command: poolwatch metrics
               runbook_url: docs/alerts.md#poolwatchnotscraped
 
+  - name: one shipper of two dies, and elsewhere the broker silences all
+    interval: 1m
+    input_series:
+      - {series: 'poolwatch_shipper_last_seen_timestamp_seconds{instance="i", pool="p", host="ap1"}', values: 0+60x20}
+      - {series: 'poolwatch_shipper_last_seen_timestamp_seconds{instance="i", pool="p", host="ap2"}', values: 0x20}
+      - {series: 'poolwatch_shipper_last_seen_timestamp_seconds{instance="j", pool="q", host="ap3"}', values: 0x20}
+      - {series: 'poolwatch_broker_up{instance="i"}', values: 1x20}
+      - {series: 'poolwatch_broker_up{instance="j"}', values: 0x20}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: PoolwatchShipperSilent}
+      - eval_time: 11m
+        alertname: PoolwatchShipperSilent
+        exp_alerts:
+          - exp_labels: {severity: critical, pool: p, host: ap2}
+            exp_annotations:
+              summary: The shipper on ap2 in pool p has been silent for 11m 0s
+              description: That host's logs no longer arrive, and those that rotate away are lost.
+              command: *latest_events
+              runbook_url: docs/alerts.md#poolwatchshippersilent
+
   - name: poolwatch falls behind for a moment, and then for good
     interval: 1m
     input_series:

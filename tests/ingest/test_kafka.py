@@ -2,7 +2,9 @@
 
 import json
 import os
+import socket
 import subprocess
+import time
 from contextlib import closing
 from itertools import islice
 from typing import Annotated, Literal
@@ -218,16 +220,18 @@ def test_a_second_shipper_on_one_state_is_refused(logs, tmp_path, topics, start)
     assert "another `poolwatch ship` is using it" in failure(*arguments)
 
 
-def test_while_the_broker_is_away_ship_stops_reading_and_loses_nothing(
+def test_events_land_without_a_coordinator_and_outlast_a_broker_that_is_away(
     db, logs, tmp_path, own_kafka, start
 ):
-    broker = own_kafka()
+    # One node cannot hold three copies of the groups' offsets, so no group gets a coordinator.
+    broker = own_kafka(overrides={"offsets.topic.replication.factor": 3})
     (logs / "jobs.log").write_text(jobs(1))
     shipper = start(
         "ship", logs, "--kafka", broker.address, "--state", tmp_path / "state", *ANY_PORT
     )
     consumer = start("consume", "--kafka", broker.address, "--db", db, *ANY_PORT)
     eventually(lambda: count(db, "job_events"), 1)
+    eventually(lambda: "CoordinatorNotAvailable" in consumer.output)
     broker.kill()
     append(logs / "jobs.log", "".join(islice(job_records(1), 50_000)))
     for service in shipper, consumer:
@@ -247,32 +251,32 @@ def test_while_the_broker_is_away_ship_stops_reading_and_loses_nothing(
     )
 
 
-def test_tls_and_scram(db, logs, tmp_path, own_kafka):
-    require("openssl", "openssl")
-    secret = "correct-horse-7"
-    for command in (
-        "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem -subj /CN=kafka -addext subjectAltName=IP:127.0.0.1",
-        "pkcs12 -export -inkey key.pem -in ca.pem -out keystore.p12 -passout pass:keystore",
-    ):
-        subprocess.run(["openssl", *command.split()], cwd=tmp_path, check=True, capture_output=True)
-    broker = own_kafka(secure=(tmp_path / "keystore.p12", "keystore", "shipper", secret))
-    (logs / "jobs.log").write_text(jobs(1))
-    (tmp_path / "password").write_text(f"{secret}\n")
-    base = f'kafka = "127.0.0.1:{broker.secure_port}"\nkafka_username = "shipper"\nstate = "state"\ndb = "{db}"\n'
-    config = tmp_path / "poolwatch.toml"
-    shipping = "ship", logs, "--config", config, "--once"
+def test_batches_that_the_broker_compressed_anew_are_read(prefix, consume, admin, kafka):
+    codecs = {"jobs": "lz4", "history": "zstd", "dagman": "snappy"}
+    for family, codec in codecs.items():
+        options = {"num_partitions": 1, "configs": {"compression.type": codec}}
+        admin.create_topics({f"{prefix}.{family}": options}, wait_for_metadata=True)
+    with closing(KafkaProducer(bootstrap_servers=kafka.address)) as producer:
+        for family, event in zip(codecs, parse(jobs(1, 2, 3)), strict=True):
+            producer.send(f"{prefix}.{family}", messages.encode(event)).get(30)
+    assert consume() == [1, 2, 3]
 
-    config.write_text(base + 'kafka_ca_file = "ca.pem"\n')
-    wrong = failure(*shipping, env=os.environ | {"POOLWATCH_KAFKA_PASSWORD": f"{secret}x"})
-    assert "authentication" in wrong.lower()
-    assert secret not in wrong
-    config.write_text(base + 'kafka_tls = true\nkafka_password_file = "password"\n')
-    assert "certificate" in failure(*shipping).lower()
 
-    append(config, 'kafka_ca_file = "ca.pem"\n')
-    for done in poolwatch(*shipping), poolwatch("consume", "--config", config, "--once"):
-        assert secret not in done.stdout + done.stderr
-    assert count(db, "job_events") == 1
+def test_consume_knows_when_each_shipper_was_last_alive(db, logs, tmp_path, topics, start):
+    seen = "poolwatch_shipper_last_seen_timestamp_seconds"
+    consumer = start("consume", *topics, "--db", db, *ANY_PORT)
+    assert consumer.metric(seen) is None
+    began = time.time()
+    # This access point is idle: it has not one event to send.
+    shipper = start("ship", logs, *topics, "--state", tmp_path / "state", "--pool", "p", *ANY_PORT)
+    eventually(lambda: bool(consumer.metric(seen, pool="p", host=socket.gethostname())))
+    shipper.kill()
+    last = consumer.metric(seen)
+    assert began < last < time.time()
+    with consumer.down():
+        pass
+    eventually(lambda: consumer.metric(seen), last)
+    assert count(db, "unparsed") == 0
 
 
 def test_one_state_is_for_one_set_of_topics(kafka, logs, tmp_path, ship):

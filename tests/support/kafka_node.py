@@ -15,6 +15,7 @@ from pathlib import Path
 POM = Path(__file__).parents[1] / "data" / "kafka.pom.xml"
 PROGRAMS = {"java": "default-jre-headless (Java 17 or later)", "mvn": "maven"}
 CLUSTER_ID = "cG9vbHdhdGNoLXRlc3RzMQ"
+USERS = "shipper", "consumer"
 
 
 def free_port():
@@ -38,8 +39,11 @@ def jars():
 
 
 class KafkaNode:
-    def __init__(self, folder, port=None, secure=None):
-        """`secure` is (keystore, its password, user, password), for a second, SASL_SSL listener."""
+    def __init__(self, folder, port=None, secure=None, overrides=None):
+        """`secure` is (keystore, its password, the password of USERS), for a SASL_SSL listener.
+
+        There ACLs are enforced. Whoever comes through the plain listener may do anything.
+        """
         self.port, self.secure_port, controller = port or free_port(), free_port(), free_port()
         self.address = f"127.0.0.1:{self.port}"
         self.log, self._properties = folder / "kafka.log", folder / "server.properties"
@@ -62,11 +66,17 @@ class KafkaNode:
         }
         users = []
         if secure:
-            keystore, keystore_password, user, password = secure
+            keystore, keystore_password, password = secure
             listeners += f",SASL_SSL://127.0.0.1:{self.secure_port}"
-            users = ["--add-scram", f"SCRAM-SHA-512=[name={user},password={password}]"]
+            users = [f"--add-scram=SCRAM-SHA-512=[name={u},password={password}]" for u in USERS]
+            logins = " ".join(f'user_{user}="{password}"' for user in USERS)
             settings |= {
-                "sasl.enabled.mechanisms": "SCRAM-SHA-512",
+                "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+                "super.users": "User:ANONYMOUS",
+                "sasl.enabled.mechanisms": "SCRAM-SHA-512,PLAIN",
+                "listener.name.sasl_ssl.plain.sasl.jaas.config": (
+                    f"org.apache.kafka.common.security.plain.PlainLoginModule required {logins};"
+                ),
                 "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": (
                     "org.apache.kafka.common.security.scram.ScramLoginModule required;"
                 ),
@@ -76,6 +86,7 @@ class KafkaNode:
             }
         settings["advertised.listeners"] = listeners
         settings["listeners"] = f"{listeners},CONTROLLER://127.0.0.1:{controller}"
+        settings |= overrides or {}
         self._properties.write_text(
             "".join(f"{name}={value}\n" for name, value in settings.items())
         )

@@ -650,6 +650,48 @@ groups:
       description: It waits, and catches up if the broker returns before the logs rotate away.
       command: poolwatch sql 'select pool, max(time) from events group by pool'
       runbook_url: docs/alerts.md#poolwatchbrokerunreachable
+  - uid: PoolwatchShipperSilent
+    title: PoolwatchShipperSilent
+    condition: firing
+    data:
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |
+          max by (pool, host) (
+            time() - poolwatch_shipper_last_seen_timestamp_seconds > 300
+            unless on (job, instance) poolwatch_broker_up == 0
+          )
+        instant: true
+        range: false
+        refId: A
+      refId: A
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: __expr__
+      model:
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
+        refId: firing
+      refId: firing
+      relativeTimeRange:
+        from: 0
+        to: 0
+    for: 5m
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      severity: critical
+    annotations:
+      summary: The shipper on {{ $labels.host }} in pool {{ $labels.pool }} has been silent for {{ $values.A.Value | humanizeDuration }}
+      description: That host's logs no longer arrive, and those that rotate away are lost.
+      command: poolwatch sql 'select pool, max(time) from events group by pool'
+      runbook_url: docs/alerts.md#poolwatchshippersilent
   - uid: PoolwatchBehind
     title: PoolwatchBehind
     condition: firing
