@@ -7,6 +7,7 @@ from poolwatch.cli.settings import Settings
 from poolwatch.cli.shipping import broker_of
 from poolwatch.cli.writing import ONE_WRITER, database, warn_of_shared_schedds
 from poolwatch.database.refresher import Refresher
+from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.bulk.workers import WorkerPool
 from poolwatch.ingest.kafka.broker import Broker, Stopped
 from poolwatch.ingest.kafka.consumer import Consumer, reread
@@ -14,6 +15,7 @@ from poolwatch.ingest.kafka.group import telling_group
 from poolwatch.ingest.kafka.heartbeats import Listener
 from poolwatch.ingest.store.writer import Store
 from poolwatch.service import pipeline_metrics
+from poolwatch.service.catching_up import CAUGHT_UP, noting_catch_ups
 from poolwatch.service.loop import Service
 from poolwatch.service.settings import DEFAULT_ADDRESS
 from poolwatch.service.storing import storing
@@ -46,9 +48,12 @@ def _consume(settings: Settings, broker: Broker, workers: WorkerPool, *, once: b
                 telling_group(broker, lambda: consumer.landed),
                 nullcontext() if once else shippers.listening(),
             ):
-                service.pump(
-                    consumer.to_end if once else consumer.poll, tally, None if once else lambda: 0
-                )
+                if once:
+                    service.pump(consumer.to_end, tally, None)
+                else:
+                    poll = noting_catch_ups(consumer.poll, consumer.is_behind, store)
+                    service.pump(poll, tally, lambda: 0)
         if once:
+            store.write(Batch(checkpoints={CAUGHT_UP: None}))
             warn_of_shared_schedds(connection)
             print(f"Read {broker.servers} into {settings.db}: {tally}.")

@@ -10,6 +10,7 @@ from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.follow.follower import Options
 from poolwatch.ingest.store.writer import Store
 from poolwatch.service import pipeline_metrics
+from poolwatch.service.catching_up import noting_catch_ups
 from poolwatch.service.loop import Service
 from poolwatch.service.settings import DEFAULT_ADDRESS
 from poolwatch.service.storing import storing
@@ -35,4 +36,5 @@ def run(settings: Settings) -> None:
             storing(settings, service, connection, store, schedds) as sink,
             service.listening(settings.listen or DEFAULT_ADDRESS),
         ):
-            service.pump(follower.poll, sink, follower.pause)
+            poll = noting_catch_ups(follower.poll, lambda: not follower.pause(), store)
+            service.pump(poll, sink, follower.pause)

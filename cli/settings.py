@@ -191,6 +191,7 @@ class Settings(SourceSettings):
     report_admin_logs_only: bool = False
     report_command: Annotated[list[str], BeforeValidator(_words), AfterValidator(_command)] = []
     report_command_seconds: Annotated[float, Field(gt=0, le=86_400)] = 120
+    report_wait_minutes: Annotated[float, Field(ge=0, le=10_000)] = 240
     report_to: Recipients = []
     report_groups: list[ReportGroup] = []
 

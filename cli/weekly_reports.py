@@ -14,6 +14,7 @@ from pathlib import Path
 from poolwatch.cli import reporting
 from poolwatch.cli.reporting import Figures
 from poolwatch.cli.settings import PLACEHOLDER, Settings
+from poolwatch.cli.waiting import wait_for_end_of
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.period import Period
 from poolwatch.queries.wording import counted
@@ -29,6 +30,8 @@ def send(
 ) -> None:
     if (settings.report_to or settings.report_groups) and not _takes_recipients(settings):
         raise ExplainedError("report_to and report_groups need a report_command with {to} in it")
+    if not dry_run:
+        wait_for_end_of(period, settings)
     week = _Week(settings, period, pool, dry_run)
     groups = [only_group]
     answers = week.answers(groups)

@@ -33,9 +33,7 @@ def ask(db: Path, request: Request, scratch_in: Path | None = None) -> Iterator[
                 return
         except Locked as error:
             if time.monotonic() > deadline:
-                raise QueryError(
-                    f"{error}, which serves no queries; try again when it ends"
-                ) from None
+                raise Locked(f"{error}, which serves no queries; try again when it ends") from None
             time.sleep(0.1)
 
 

@@ -17,6 +17,7 @@ from poolwatch.ingest.store.writer import Store
 from poolwatch.queries.metrics.collector import PoolCollector
 from poolwatch.queries.statements import rows
 from poolwatch.service import pipeline_metrics
+from poolwatch.service.catching_up import CAUGHT_UP
 from poolwatch.service.loop import Service
 from poolwatch.service.paging_metrics import PagingThresholds
 from poolwatch.service.query_server import QueryServer
@@ -44,6 +45,8 @@ def storing(
     schedds: Sequence[tuple[str, str]] = (),
 ) -> Iterator[Tally]:
     """Answer SQL and add the pool's metrics. Yields the sink to write through."""
+    if CAUGHT_UP not in store.checkpoints():
+        store.write(Batch(checkpoints={CAUGHT_UP: "0"}))
     # Other threads take their sessions from this one, never from the writer's.
     readers = connection.cursor()
     answerer = Answerer(readers, beside(settings.db, ".backup"), schedds, settings.query_rows)

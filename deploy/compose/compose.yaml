@@ -1,6 +1,7 @@
 # The central side of a pool with many hosts: a broker, `poolwatch consume`, Prometheus,
 # Alertmanager and Grafana. Shippers run on the HTCondor hosts, and send to 127.0.0.1:9092.
 # Copy example.env to .env and fill it in, then: docker compose up --detach --build
+# On Debian 12 the program is docker-compose.
 # Only Grafana asks for a password, so everything listens on the host's loopback alone.
 
 x-service: &service

@@ -1,6 +1,6 @@
 # Routes the alerts as prometheus/alertmanager.yml does. Grafana has one tree of policies, and this
 # file REPLACES it: copy it to provisioning/alerting/ only if you have no policies of your own.
-# Mail also needs the [smtp] section of grafana.ini.
+# Mail also needs grafana-mail.conf. For a webhook, uncomment its lines and give your URL.
 apiVersion: 1
 contactPoints:
   - orgId: 1
@@ -10,6 +10,10 @@ contactPoints:
         type: email
         settings:
           addresses: root@localhost
+      #- uid: poolwatch-warnings-webhook
+      #  type: webhook
+      #  settings:
+      #    url: https://hooks.example.org/poolwatch
   - orgId: 1
     name: pages
     receivers:
@@ -17,6 +21,10 @@ contactPoints:
         type: email
         settings:
           addresses: root@localhost
+      #- uid: poolwatch-pages-webhook
+      #  type: webhook
+      #  settings:
+      #    url: https://hooks.example.org/poolwatch
 
 policies:
   - orgId: 1

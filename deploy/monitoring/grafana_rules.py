@@ -4,6 +4,7 @@ Grafana expands no environment variables in annotations, so their `$` stands une
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from grafana_foundation_sdk.builders import alerting, expr, prometheus
 from grafana_foundation_sdk.models.alerting import Query, RelativeTimeRange
@@ -34,23 +35,34 @@ def document(groups: Mapping[str, Sequence[Alert]]) -> object:
 def _rule(alert: Alert) -> object:
     # Grafana gives an alert the result of each other query whose labels include the alert's.
     details = {label: f"{{{{ $values.{label}.Labels.{label} }}}}" for label in alert.details}
+    # One rule says that Prometheus is away, while the others keep their state. `Error` would skip
+    # `for`, so that one failed query paged. `Alerting` waits.
+    if watches_prometheus := alert is NOT_SCRAPED:
+        alert = replace(alert, summary="Prometheus does not answer, or has no poolwatch target")
     return {
         "uid": alert.name,
         "title": alert.name,
         "condition": "firing",
         "data": [
-            _instant("A", alert.query),
+            _instant("A", alert.query if watches_prometheus else _lasting(alert)),
             *(_instant(label, _for_all(query)) for label, query in alert.details.items()),
             _any_value("firing", of="A"),
         ],
-        "for": f"{alert.pending_minutes}m",
+        "for": f"{alert.pending_minutes if watches_prometheus else 0}m",
         # The queries give nothing while all is well.
         "noDataState": "OK",
-        # One rule says that Prometheus is away, rather than all of them.
-        "execErrState": "Error" if alert is NOT_SCRAPED else "KeepLast",
+        "execErrState": "Alerting" if watches_prometheus else "KeepLast",
         "labels": {"severity": alert.severity},
         "annotations": alert.annotations("$values.A.Value", details),
     }
+
+
+def _lasting(alert: Alert) -> str:
+    """The query does the waiting: `KeepLast` would fire a pending alert while queries fail."""
+    if not alert.pending_minutes:
+        return alert.query
+    minutes = alert.pending_minutes + 1
+    return f"{alert.query}and count_over_time((\n{alert.query})[{minutes}m:1m]) >= {minutes}\n"
 
 
 def _for_all(detail: str) -> str:

@@ -1,5 +1,5 @@
-# Mails poolwatch's alerts to root through this host's mail server. Put your own addresses, or a
-# pager's integration, under receivers.
+# Mails poolwatch's alerts to root through this host's mail server. Put your own addresses under
+# receivers. For a webhook, uncomment its lines there and give your URL.
 global:
   smtp_smarthost: 127.0.0.1:25
   smtp_from: alertmanager@localhost
@@ -36,7 +36,11 @@ receivers:
           Subject: >-
             [{{ .Status }}] {{ with .Alerts.Firing }}{{ (index . 0).Annotations.summary }}{{ else
             }}{{ (index .Alerts 0).Annotations.summary }}{{ end }}
+    #webhook_configs:
+    #  - url: https://hooks.example.org/poolwatch
   - name: pages
     email_configs:
       - <<: *mail
         to: root@localhost
+    #webhook_configs:
+    #  - url: https://hooks.example.org/poolwatch

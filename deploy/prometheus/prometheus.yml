@@ -19,7 +19,7 @@ scrape_configs:
     static_configs:
       - targets:
           - 127.0.0.1:9818
-          # With Kafka, add each host's `poolwatch ship --listen HOST:9819`, so that a dead shipper
-          # is noticed and named.
+          # With Kafka, add each host's `poolwatch ship --listen HOST:9819`, to see how far
+          # behind it is and what it cannot read.
           # - cm.example.org:9819
           # - ap1.example.org:9819

@@ -94,6 +94,9 @@ class Consumer:
     def lag(self) -> dict[TopicPartition, int]:
         return {p: max(0, end - self._bookmarks[p].offset) for p, end in list(self._ends.items())}
 
+    def is_behind(self) -> bool:
+        return any(self.lag().values())
+
     def close(self) -> None:
         if self._clients:
             self._clients[0].close()

@@ -141,8 +141,8 @@ def test_grafana_has_the_same_rules():
     assert [rule["title"] for rule in rules] == list(ALERTS)
     for rule in rules:
         twin, queries = ALERTS[rule["title"]], {query["refId"]: query for query in rule["data"]}
-        assert queries["A"]["model"]["expr"] == twin["expr"]
-        assert (rule["for"], rule["labels"]) == (twin["for"], twin["labels"])
+        assert queries["A"]["model"]["expr"].startswith(twin["expr"])
+        assert rule["labels"] == twin["labels"]
         assert queries.pop(rule["condition"])["datasourceUid"] == "__expr__"
         assert {query["datasourceUid"] for query in queries.values()} == {source["uid"]}
         assert re.fullmatch(r"[\w-]{1,40}", rule["uid"])
@@ -153,6 +153,23 @@ def test_grafana_has_the_same_rules():
         assert not re.search(r"\$value\b|\| query", texts)
         assert set(re.findall(r"\$values\.(\w+)", texts)) <= set(queries)
         assert rule.keys() <= Rule.from_json(rule).to_json().keys()
+
+
+def test_a_failed_query_in_grafana_fires_nothing_early():
+    """`Error` skips `for`, and `KeepLast` lets an alert that is pending fire."""
+    ways = [(rule["execErrState"], rule["for"]) for rule in rules_in(shipped(GRAFANA_RULES))]
+    assert [way for way in ways if way != ("KeepLast", "0m")] == [("Alerting", "5m")]
+
+
+def test_grafanas_queries_fire_in_the_cases_that_prometheus_does(tmp_path):
+    rules = shipped(RULES)
+    for rule, twin in zip(rules_in(rules), rules_in(shipped(GRAFANA_RULES)), strict=True):
+        rule |= {"expr": twin["data"][0]["model"]["expr"], "for": twin["for"]}
+    (tmp_path / "rules.yml").write_text(json.dumps(rules))
+    (tmp_path / "cases.yml").write_text(
+        CASES.read_text().replace(f"../../deploy/{RULES}", "rules.yml")
+    )
+    check("promtool", "test", "rules", tmp_path / "cases.yml")
 
 
 def as_read_by(model, document):

@@ -14,6 +14,7 @@ from tests.support.monitoring import (
     Player,
     alertmanager,
     get,
+    mail_server,
     prometheus,
     recorded,
     rules_in,
@@ -139,6 +140,23 @@ def test_trouble_in_the_logs_reaches_a_webhook_and_so_does_its_end(db, start, to
     assert set(site.told("GroupStarved", "group")) == set(starved)
     for_dags = [each["status"] for each in site.notifications("PostScriptFailed")]
     assert sorted(for_dags) == ["firing", "firing", "firing", "resolved"]
+
+
+def test_the_guides_test_messages_arrive_by_mail_and_by_webhook(tmp_path):
+    require("prometheus-alertmanager", "prometheus-alertmanager")
+    commands = re.findall(r"(?m)^amtool .*", (ROOT / "docs/deploy.md").read_text())
+    with (
+        webhook() as (url, posted),
+        mail_server() as (port, mailed),
+        alertmanager(tmp_path, url, port) as address,
+    ):
+        for command in commands:
+            subprocess.run(shlex.split(command.replace("127.0.0.1:9093", address)), check=True)
+        eventually(lambda: sorted(each["receiver"] for each in posted), ["pages", "warnings"])
+        eventually(
+            lambda: [(each["To"], each["Subject"]) for each in mailed],
+            [("root@localhost", "[firing] Test")] * 2,
+        )
 
 
 def check_what_the_alerts_say(site, db):

@@ -73,6 +73,12 @@ def test_images_are_pinned_and_mounted_files_exist(services):
     assert (FOLDER / build["context"] / build["dockerfile"]).is_file()
 
 
+def test_the_password_stays_out_of_the_build_with_any_builder(services):
+    """Without BuildKit, only the file at the top of the context counts."""
+    context = FOLDER / services["poolwatch"]["build"]["context"]
+    assert "**/.*" in (context / ".dockerignore").read_text().splitlines()
+
+
 def test_poolwatch_accepts_its_command_and_is_where_the_others_look(services):
     service = services["poolwatch"]
     name, *arguments = service["command"]

@@ -8,9 +8,22 @@ import pytest
 
 from poolwatch.cli import weekly_reports
 from poolwatch.cli.settings import checked
+from poolwatch.database.opening import open_for_writing
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.period import Period
-from tests.support import CAPTURES, history_ad, load, poolwatch, post_script, site, submitted
+from tests.support import (
+    ANY_PORT,
+    CAPTURES,
+    count,
+    eventually,
+    history_ad,
+    jobs,
+    load,
+    poolwatch,
+    post_script,
+    site,
+    submitted,
+)
 
 # Stands where `mail` would: keeps its arguments and its input.
 POSTMAN = """
@@ -129,3 +142,18 @@ def test_a_command_that_hangs_or_is_missing_and_a_dry_run(db, logs, postman, cap
 def test_recipients_are_not_ignored(db):
     with pytest.raises(ExplainedError, match=r"need a report_command with \{to\}"):
         send(db, "2026-W10", report_to="one@example.org")
+
+
+def test_a_week_waits_for_the_service_to_read_past_its_end(db, logs, start):
+    # The service last caught up long before the week, and has been down since.
+    with open_for_writing(load(db, logs)) as connection:
+        connection.execute("insert into checkpoints values ('caught_up_at', '1000000000')")
+    (logs / "jobs.log").write_text(jobs(1, 2, 3))
+    with pytest.raises(ExplainedError, match="has not read up to the end of 2020-W01"):
+        send(db, "2020-W01", report_wait_minutes=0.001)
+    assert not (db.parent / "reports").exists()
+    weekly = start("weekly", "--db", db, "--week", "2020-W01", cwd=db.parent)
+    eventually(lambda: "waiting for the service" in weekly.output)
+    start("run", logs, "--db", db, *ANY_PORT)
+    assert weekly.popen.wait(60) == 0, weekly.output
+    assert count(db, "job_events") == 3

@@ -12,6 +12,8 @@ from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import yaml
+from aiosmtpd.controller import Controller
+from aiosmtpd.handlers import Message
 
 from deploy.monitoring.files import DEPLOY
 from tests.support import CAPTURES, append, eventually
@@ -105,6 +107,22 @@ def webhook():
             server.shutdown()
 
 
+@contextmanager
+def mail_server():
+    """Gives its port, and the list of the messages that it receives."""
+    received = []
+
+    class Handler(Message):
+        handle_message = staticmethod(received.append)
+
+    server = Controller(Handler(), hostname="127.0.0.1", port=free_port())
+    server.start()
+    try:
+        yield server.port, received
+    finally:
+        server.stop()
+
+
 def get(address, route, **parameters):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     url = f"http://{address}{route}?{urllib.parse.urlencode(parameters)}"
@@ -127,13 +145,20 @@ def _server(program, folder, config, *flags):
         process.wait()
 
 
-def alertmanager(folder, webhook_url):
-    config = shipped("prometheus/alertmanager.yml")
+def alertmanager(folder, webhook_url, mail_port=None):
+    """The shipped file, with its webhooks uncommented. It sends mail only if given a port."""
+    text = (
+        (DEPLOY / "prometheus/alertmanager.yml")
+        .read_text()
+        .replace("\n    #webhook", "\n    webhook")
+    )
+    config = yaml.safe_load(re.sub(r"#(  - url: ).*", rf"\g<1>{webhook_url}", text))
     config["route"] |= {"group_wait": "1s", "group_interval": "1s"}
-    config["receivers"] = [
-        {"name": receiver["name"], "webhook_configs": [{"url": webhook_url}]}
-        for receiver in config["receivers"]
-    ]
+    if mail_port:
+        config["global"]["smtp_smarthost"] = f"127.0.0.1:{mail_port}"
+    else:
+        for receiver in config["receivers"]:
+            del receiver["email_configs"]
     flags = f"--storage.path={folder / 'silences'}", "--cluster.listen-address="
     return _server("prometheus-alertmanager", folder, config, *flags)
 

@@ -128,6 +128,11 @@ groups:
           max by (pool, schedd, owner, dag) (
             (htcondor_dag_script_last_failure_timestamp_seconds{script="post"} or last_over_time(htcondor_dag_script_last_failure_timestamp_seconds{script="post"}[10m]) and on (job, instance) up == 0)
           )
+          and count_over_time((
+          max by (pool, schedd, owner, dag) (
+            (htcondor_dag_script_last_failure_timestamp_seconds{script="post"} or last_over_time(htcondor_dag_script_last_failure_timestamp_seconds{script="post"}[10m]) and on (job, instance) up == 0)
+          )
+          )[2m:1m]) >= 2
         instant: true
         range: false
         refId: A
@@ -159,7 +164,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 1m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -181,6 +186,13 @@ groups:
               max by (pool, owner) (htcondor_dag_script_last_failure_timestamp_seconds{script="post"} or last_over_time(htcondor_dag_script_last_failure_timestamp_seconds{script="post"}[10m]) and on (job, instance) up == 0) > time() - 1800
             ) >= 3
           )
+          and count_over_time((
+          max by (pool) (
+            count by (pool) (
+              max by (pool, owner) (htcondor_dag_script_last_failure_timestamp_seconds{script="post"} or last_over_time(htcondor_dag_script_last_failure_timestamp_seconds{script="post"}[10m]) and on (job, instance) up == 0) > time() - 1800
+            ) >= 3
+          )
+          )[2m:1m]) >= 2
         instant: true
         range: false
         refId: A
@@ -202,7 +214,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 1m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -229,6 +241,13 @@ groups:
               / (max by (pool) (quantile_over_time(0.75, htcondor_pool_cores[6h])) > 0) > 0.25
             and on (pool) time() - max by (pool) (last_over_time(htcondor_negotiator_last_cycle_timestamp_seconds[10m])) <= 900
           )
+          and count_over_time((
+          max by (pool) (
+            1 - max by (pool) (last_over_time(htcondor_pool_cores[10m]))
+              / (max by (pool) (quantile_over_time(0.75, htcondor_pool_cores[6h])) > 0) > 0.25
+            and on (pool) time() - max by (pool) (last_over_time(htcondor_negotiator_last_cycle_timestamp_seconds[10m])) <= 900
+          )
+          )[11m:1m]) >= 11
         instant: true
         range: false
         refId: A
@@ -250,7 +269,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 10m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -274,6 +293,15 @@ groups:
                 quantile_over_time(0.5, htcondor_recent_holds{reason!="user"}[1d] offset 15m)
               )
           )
+          and count_over_time((
+          max by (pool) (
+            sum by (pool) (last_over_time(htcondor_recent_holds{reason!="user"}[10m])) >= 50
+            unless sum by (pool) (last_over_time(htcondor_recent_holds{reason!="user"}[10m]))
+              < 5 * sum by (pool) (
+                quantile_over_time(0.5, htcondor_recent_holds{reason!="user"}[1d] offset 15m)
+              )
+          )
+          )[6m:1m]) >= 6
         instant: true
         range: false
         refId: A
@@ -295,7 +323,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 5m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -315,6 +343,11 @@ groups:
           max by (pool) (
             max by (pool) (last_over_time(htcondor_misfiled_submitters[10m])) > 0
           )
+          and count_over_time((
+          max by (pool) (
+            max by (pool) (last_over_time(htcondor_misfiled_submitters[10m])) > 0
+          )
+          )[6m:1m]) >= 6
         instant: true
         range: false
         refId: A
@@ -346,7 +379,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 5m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -407,6 +440,11 @@ groups:
           max by (pool) (
             time() - max by (pool) (last_over_time(htcondor_negotiator_last_cycle_timestamp_seconds[10m])) > 900
           )
+          and count_over_time((
+          max by (pool) (
+            time() - max by (pool) (last_over_time(htcondor_negotiator_last_cycle_timestamp_seconds[10m])) > 900
+          )
+          )[3m:1m]) >= 3
         instant: true
         range: false
         refId: A
@@ -428,7 +466,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 2m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -449,6 +487,12 @@ groups:
             (htcondor_dag_script_failures_total unless on (pool) htcondor_negotiator_last_cycle_timestamp_seconds)
             or (up{job="poolwatch"} == 1 unless on () last_over_time(htcondor_negotiator_last_cycle_timestamp_seconds[1d]))
           )
+          and count_over_time((
+          max by (instance) (
+            (htcondor_dag_script_failures_total unless on (pool) htcondor_negotiator_last_cycle_timestamp_seconds)
+            or (up{job="poolwatch"} == 1 unless on () last_over_time(htcondor_negotiator_last_cycle_timestamp_seconds[1d]))
+          )
+          )[31m:1m]) >= 31
         instant: true
         range: false
         refId: A
@@ -470,7 +514,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 30m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -491,6 +535,12 @@ groups:
             htcondor_recent_matches > 0
             and on (pool) sum by (pool) (htcondor_recent_job_events) == 0
           )
+          and count_over_time((
+          max by (pool) (
+            htcondor_recent_matches > 0
+            and on (pool) sum by (pool) (htcondor_recent_job_events) == 0
+          )
+          )[21m:1m]) >= 21
         instant: true
         range: false
         refId: A
@@ -512,7 +562,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 20m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -537,6 +587,11 @@ groups:
           max by (instance) (
             up{job="poolwatch"} == 0
           )
+          and count_over_time((
+          max by (instance) (
+            up{job="poolwatch"} == 0
+          )
+          )[6m:1m]) >= 6
         instant: true
         range: false
         refId: A
@@ -558,7 +613,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 5m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -601,11 +656,11 @@ groups:
         to: 0
     for: 5m
     noDataState: OK
-    execErrState: Error
+    execErrState: Alerting
     labels:
       severity: critical
     annotations:
-      summary: Prometheus has no poolwatch target
+      summary: Prometheus does not answer, or has no poolwatch target
       description: No other alert can fire until the job named poolwatch is scraped.
       command: poolwatch metrics
       runbook_url: docs/alerts.md#poolwatchnotscraped
@@ -619,6 +674,11 @@ groups:
           max by (instance) (
             poolwatch_broker_up == 0
           )
+          and count_over_time((
+          max by (instance) (
+            poolwatch_broker_up == 0
+          )
+          )[6m:1m]) >= 6
         instant: true
         range: false
         refId: A
@@ -640,7 +700,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 5m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -661,6 +721,12 @@ groups:
             time() - poolwatch_shipper_last_seen_timestamp_seconds > 300
             unless on (job, instance) poolwatch_broker_up == 0
           )
+          and count_over_time((
+          max by (pool, host) (
+            time() - poolwatch_shipper_last_seen_timestamp_seconds > 300
+            unless on (job, instance) poolwatch_broker_up == 0
+          )
+          )[6m:1m]) >= 6
         instant: true
         range: false
         refId: A
@@ -682,7 +748,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 5m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -702,6 +768,11 @@ groups:
           max by (instance) (
             sum by (instance) (poolwatch_bytes_behind) > 1e6
           )
+          and count_over_time((
+          max by (instance) (
+            sum by (instance) (poolwatch_bytes_behind) > 1e6
+          )
+          )[16m:1m]) >= 16
         instant: true
         range: false
         refId: A
@@ -723,7 +794,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 15m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -743,6 +814,11 @@ groups:
           max by (instance) (
             sum by (instance) (poolwatch_consumer_lag_messages) > 1000
           )
+          and count_over_time((
+          max by (instance) (
+            sum by (instance) (poolwatch_consumer_lag_messages) > 1000
+          )
+          )[16m:1m]) >= 16
         instant: true
         range: false
         refId: A
@@ -764,7 +840,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 15m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -786,6 +862,13 @@ groups:
             or increase(poolwatch_gaps_total[1h]) > 0
             or (poolwatch_gaps_total > 0 unless last_over_time(poolwatch_gaps_total[10m] offset 1h))
           )
+          and count_over_time((
+          max by (instance) (
+            poolwatch_stored_gaps - min_over_time(poolwatch_stored_gaps[1h]) > 0
+            or increase(poolwatch_gaps_total[1h]) > 0
+            or (poolwatch_gaps_total > 0 unless last_over_time(poolwatch_gaps_total[10m] offset 1h))
+          )
+          )[6m:1m]) >= 6
         instant: true
         range: false
         refId: A
@@ -807,7 +890,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 5m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -829,6 +912,13 @@ groups:
             or increase(poolwatch_unparsed_records_total[1h]) > 0
             or (poolwatch_unparsed_records_total > 0 unless last_over_time(poolwatch_unparsed_records_total[10m] offset 1h))
           )
+          and count_over_time((
+          max by (instance) (
+            poolwatch_stored_unparsed - min_over_time(poolwatch_stored_unparsed[1h]) > 0
+            or increase(poolwatch_unparsed_records_total[1h]) > 0
+            or (poolwatch_unparsed_records_total > 0 unless last_over_time(poolwatch_unparsed_records_total[10m] offset 1h))
+          )
+          )[6m:1m]) >= 6
         instant: true
         range: false
         refId: A
@@ -850,7 +940,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 5m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -870,6 +960,11 @@ groups:
           max by (instance) (
             poolwatch_unreadable_dags > 0 or poolwatch_stored_unreadable_dags > 0
           )
+          and count_over_time((
+          max by (instance) (
+            poolwatch_unreadable_dags > 0 or poolwatch_stored_unreadable_dags > 0
+          )
+          )[11m:1m]) >= 11
         instant: true
         range: false
         refId: A
@@ -891,7 +986,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 10m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -911,6 +1006,11 @@ groups:
           max by (instance) (
             poolwatch_unreadable_files > 0
           )
+          and count_over_time((
+          max by (instance) (
+            poolwatch_unreadable_files > 0
+          )
+          )[11m:1m]) >= 11
         instant: true
         range: false
         refId: A
@@ -932,7 +1032,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 10m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -952,6 +1052,11 @@ groups:
           max by (instance) (
             poolwatch_archive_failing > 0
           )
+          and count_over_time((
+          max by (instance) (
+            poolwatch_archive_failing > 0
+          )
+          )[91m:1m]) >= 91
         instant: true
         range: false
         refId: A
@@ -973,7 +1078,7 @@ groups:
       relativeTimeRange:
         from: 0
         to: 0
-    for: 90m
+    for: 0m
     noDataState: OK
     execErrState: KeepLast
     labels:
