@@ -5,7 +5,7 @@ from functools import partial
 
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.shipping import broker_of
-from poolwatch.cli.writing import ONE_WRITER, database, warn_of_shared_schedds
+from poolwatch.cli.writing import ONE_WRITER, damaged_records, database, warn_of_shared_schedds
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.bulk.workers import WorkerPool
@@ -41,6 +41,7 @@ def _consume(settings: Settings, broker: Broker, workers: WorkerPool, *, once: b
             partial(pipeline_metrics.of_shippers, shippers),
         )
         warn_of_shared_schedds(connection)
+        damaged_before = damaged_records(connection)
         with closing(consumer), storing(settings, service, connection, store) as tally:
             consumer.try_to_connect()
             with (
@@ -56,4 +57,5 @@ def _consume(settings: Settings, broker: Broker, workers: WorkerPool, *, once: b
         if once:
             store.write(Batch(checkpoints={CAUGHT_UP: None}))
             warn_of_shared_schedds(connection)
+            tally.unparsed = max(0, damaged_records(connection) - damaged_before)
             print(f"Read {broker.servers} into {settings.db}: {tally}.")

@@ -15,7 +15,7 @@ from poolwatch.cli.wiring import (
     name_schedds,
     require_logs,
 )
-from poolwatch.cli.writing import database, warn_of_shared_schedds
+from poolwatch.cli.writing import damaged_records, database, warn_of_shared_schedds
 from poolwatch.database.deriving import derive
 from poolwatch.database.opening import drop_cache
 from poolwatch.database.refresher import Refresher
@@ -48,7 +48,7 @@ def load(settings: Settings, *, replace: bool, list_passed_over: bool = False) -
         sources = name_schedds(sources, store.checkpoints(), store)
         if replace:
             forget(store, sources, options.is_ours)
-        tally = Tally(store)
+        tally, damaged_before = Tally(store), damaged_records(connection)
 
         def write(batch: Batch) -> None:
             tally.write(batch)
@@ -59,6 +59,7 @@ def load(settings: Settings, *, replace: bool, list_passed_over: bool = False) -
                 _with_progress(follower) if sys.stderr.isatty() else follower.to_end(), write
             )
         derive(connection)
+        tally.unparsed = max(0, damaged_records(connection) - damaged_before)
         passed_over = [p for p in follower.passed_over() if not p.startswith(own_files)]
         for path in passed_over if list_passed_over else ():
             print(printable(path))

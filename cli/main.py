@@ -182,8 +182,11 @@ def sql(
     config: Config = None,
     db: Db = None,
     form: Annotated[
-        Format, typer.Option("--format", case_sensitive=False, help="The form of the result.")
-    ] = Format.TABLE,
+        Format | None,
+        typer.Option(
+            "--format", case_sensitive=False, help="[default: by --out's ending, else table]"
+        ),
+    ] = None,
     out: Out = None,
     timezone: Annotated[
         str | None, option("ZONE", "Print times in this zone. [default: UTC]")
@@ -288,7 +291,8 @@ def doctor(
 @app.command()
 def explain(
     kind: Annotated[
-        Literal["job", "user", "group", "machine", "dag"], typer.Argument(help="What NAME is.")
+        Literal["job", "user", "group", "machine", "dag"],
+        typer.Argument(help="What NAME is.", case_sensitive=False),
     ],
     name: Annotated[
         str, typer.Argument(metavar="NAME", help="A job id, login, group, host or DAG file.")
@@ -327,7 +331,7 @@ def backup(
     config: Config = None,
     db: Db = None,
 ) -> None:
-    """Write a consistent copy of the database, which any DuckDB client can open."""
+    """Write a consistent copy of the database, which DuckDB 2.0 or later can open."""
     settings = _settings(locals())
     from poolwatch.cli import reading
 

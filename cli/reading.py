@@ -17,13 +17,20 @@ from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.named_queries import named_queries
 from poolwatch.queries.period import instant
 from poolwatch.reports import tables
+from poolwatch.reports.escaping import escaped
 
 _FORMATS = {"table": tables.as_table, "csv": tables.as_csv, "json": tables.as_json}
 
 
 def sql(
-    settings: Settings, request: SqlRequest, form: str, out: Path | None, shown_in: ZoneInfo | None
+    settings: Settings,
+    request: SqlRequest,
+    form: str | None,
+    out: Path | None,
+    shown_in: ZoneInfo | None,
 ) -> None:
+    ending = out.suffix.lower()[1:] if out else ""
+    form = form or (ending if ending in (*_FORMATS, "parquet") else "table")
     if form == "parquet" and not out and sys.stdout.isatty():
         raise ExplainedError("Parquet is binary: give --out FILE, or redirect the output")
     refuse_database(settings, out)
@@ -63,7 +70,10 @@ def sql_request(settings: Settings, query: str, assignments: list[str]) -> SqlRe
 def metrics(settings: Settings, at: str | None, only_pool: str | None) -> None:
     when = instant(at, zone_of(settings)) if at else None
     request = MetricsRequest(at=when, pool=only_pool, variables=settings.for_views)
-    sys.stdout.buffer.write(b"".join(ask(settings.db, request)))
+    page = b"".join(ask(settings.db, request))
+    if sys.stdout.isatty():
+        page = "\n".join(map(escaped, page.decode().split("\n"))).encode()
+    sys.stdout.buffer.write(page)
 
 
 def backup(settings: Settings, target: Path) -> None:

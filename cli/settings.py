@@ -41,7 +41,6 @@ PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
 _PLACEHOLDERS = ("to", "subject", "file", "group", "week")
 _HINTS = {
     "topic_prefix": "use only letters, digits, dots, dashes and underscores",
-    "memory_limit": "give a size, like 2GB",
 }
 
 
@@ -86,6 +85,16 @@ def _pattern(text: str) -> str:
     except duckdb.Error as error:
         raise ValueError(f"{text!r} is not a usable regular expression: {error}") from None
     return text
+
+
+def _size(text: str) -> str:
+    if not (size := re.fullmatch(r"(?i)(\d+(?:\.\d+)? ?[KMGT]i?)B?", text.strip())):
+        raise ValueError("give a size, like 2GB")
+    return f"{size[1]}B"
+
+
+def _lower(value: Any) -> str:
+    return str(value).lower()
 
 
 def _upper(value: Any) -> str:
@@ -170,7 +179,7 @@ class Settings(SourceSettings):
     state: Path | None = None
     listen: Annotated[Address, BeforeValidator(_address)] | None = None
 
-    memory_limit: Annotated[str, Field(pattern=r"(?i)^\d+(\.\d+)? ?[KMGT]i?B$")] = "2GB"
+    memory_limit: Annotated[str, AfterValidator(_size)] = "2GB"
     archive_after_days: Annotated[int, Field(gt=0, le=36_500)] | None = None
     query_seconds: Annotated[float, Field(gt=0, le=86_400)] = 60
     query_rows: Annotated[int, Field(gt=0)] = 5_000_000
@@ -187,7 +196,7 @@ class Settings(SourceSettings):
     send_script_output: bool = False
 
     report_folder: Path = Path("reports")
-    report_format: Literal["html", "csv", "json"] = "html"
+    report_format: Annotated[Literal["html", "csv", "json"], BeforeValidator(_lower)] = "html"
     report_admin_logs_only: bool = False
     report_command: Annotated[list[str], BeforeValidator(_words), AfterValidator(_command)] = []
     report_command_seconds: Annotated[float, Field(gt=0, le=86_400)] = 120
@@ -294,9 +303,20 @@ def _from_environment() -> dict[str, str]:
     return values
 
 
+def text_of(file: Path) -> str:
+    try:
+        return file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise ExplainedError(
+            f"{file}: line {line} is not UTF-8 (it has the byte {error.object[error.start]:#x});"
+            " save the file as UTF-8"
+        ) from None
+
+
 def _from_file(config: Path) -> dict[str, Any]:
     try:
-        values = tomllib.loads(config.read_text(encoding="utf-8-sig"))
+        values = tomllib.loads(text_of(config))
     except (OSError, ValueError) as error:
         raise ExplainedError(f"{config}: {getattr(error, 'strerror', error)}") from None
     tables = values.get("sources")

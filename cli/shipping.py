@@ -4,7 +4,7 @@ from contextlib import closing, suppress
 from functools import partial
 from importlib.util import find_spec
 
-from poolwatch.cli.settings import Settings
+from poolwatch.cli.settings import Settings, text_of
 from poolwatch.cli.wiring import (
     HOST,
     checked_sources,
@@ -33,7 +33,7 @@ def broker_of(settings: Settings) -> Broker:
         path.open().close()
     password = settings.kafka_password.get_secret_value() if settings.kafka_password else None
     if settings.kafka_password_file:
-        password = settings.kafka_password_file.read_text(encoding="utf-8-sig").rstrip("\n")
+        password = text_of(settings.kafka_password_file).rstrip("\n")
     mechanism = settings.kafka_sasl_mechanism
     if mechanism == "GSSAPI" and not find_spec("gssapi"):
         raise ExplainedError("GSSAPI needs the package gssapi: install poolwatch's extra, kerberos")

@@ -43,6 +43,11 @@ def database(
         ) from None
 
 
+def damaged_records(connection: duckdb.DuckDBPyConnection) -> int:
+    """Copies of a log repeat its damage, so only the view can count it."""
+    return int(rows(connection, "lookups/losses")[0]["unparsed"])
+
+
 def warn_of_shared_schedds(connection: duckdb.DuckDBPyConnection) -> None:
     for row in rows(connection, "lookups/shared_schedds"):
         log.warning(

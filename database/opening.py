@@ -31,6 +31,8 @@ _CONFIG = {
     "python_enable_replacements": False,
     # For new files. Most columns are NULL in most rows, and small blocks waste less on those.
     "default_block_size": 64 * 1024,
+    # For new files and backups, so that a newer DuckDB writes nothing that 2.0 cannot open.
+    "storage_compatibility_version": "v2.0.0",
 }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import date, datetime
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -94,7 +95,7 @@ class Answerer:
                 read_only.reading(self.connection, request.variables) as session,
                 self.supervise(session),
             ):
-                if isinstance(request, MetricsRequest | DoctorRequest) and request.pool:
+                if not isinstance(request, SqlRequest) and request.pool:
                     self._require_pool(session, request.pool)
                 if isinstance(request, SqlRequest):
                     yield from self._sql(session, request)
@@ -111,8 +112,10 @@ class Answerer:
             name for name, _ in self.schedds
         }
         if pool not in known:
+            nearest = get_close_matches(pool.lower(), known, n=1)
+            hint = f". Did you mean {nearest[0]}?" if nearest else ""
             raise QueryError(
-                f"no pool is named {pool}; there are: {', '.join(sorted(known)) or 'none'}"
+                f"no pool is named {pool}; there are: {', '.join(sorted(known)) or 'none'}{hint}"
             )
 
     def _sql(self, session: duckdb.DuckDBPyConnection, request: SqlRequest) -> Iterator[bytes]:

@@ -1,7 +1,7 @@
 """The span of time that a report covers."""
 
 import re
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Self
 from zoneinfo import ZoneInfo
 
@@ -30,7 +30,7 @@ class Period(BaseModel):
 
     @classmethod
     def week(cls, text: str, zone: ZoneInfo) -> Self:
-        year, week = _numbers(r"(\d{4})-?W(\d\d?)", text, "an ISO week, like 2026-W51")
+        year, week = _numbers(r"(\d{4})(?:[-/ ]?W|[-/])(\d\d?)", text, "an ISO week, like 2026-W51")
         try:
             monday = date.fromisocalendar(year, week, 1)
         except ValueError:
@@ -41,7 +41,7 @@ class Period(BaseModel):
 
     @classmethod
     def month(cls, text: str, zone: ZoneInfo) -> Self:
-        year, month = _numbers(r"(\d{4})-(0?[1-9]|1[0-2])", text, "a month, like 2026-12")
+        year, month = _numbers(r"(\d{4})[-/](0?[1-9]|1[0-2])", text, "a month, like 2026-12")
         months = (divmod(year * 12 + month - 1 + n, 12) for n in (-1, 0, 1))
         return cls._of_days(f"{year}-{month:02}", zone, *(date(y, m + 1, 1) for y, m in months))
 
@@ -68,14 +68,29 @@ class Period(BaseModel):
 
 
 def instant(text: str, zone: ZoneInfo) -> float:
-    """An ISO date or time, which is in `zone` unless it says otherwise."""
+    """A date or time, which is in `zone` unless it says otherwise."""
     try:
-        at = datetime.fromisoformat(text.strip())
+        at = _parsed(" ".join(text.split()))
     except ValueError:
         at = None
     if at is None or at.year not in range(1970, YEARS.stop + 1):
         raise ExplainedError(f"{text!r} is not an ISO time, like 2026-03-04 or 2026-03-04T09:15Z")
     return (at if at.tzinfo else at.replace(tzinfo=zone)).timestamp()
+
+
+def _parsed(text: str) -> datetime:
+    """ISO with loose punctuation, and the other forms that we print. None is ambiguous."""
+    if re.fullmatch(r"\d{10}(\.\d+)?|\d(\.\d+)?e\+09", text):
+        return datetime.fromtimestamp(float(text), UTC)
+    if text[:1].isalpha():
+        return datetime.strptime(text, "%a %d %b %Y %H:%M")  # noqa: DTZ007
+    text = re.sub(
+        r"^(\d{4})[-/](\d\d?)(?:[-/](\d\d?)|$)",
+        lambda day: f"{day[1]}-{day[2]:0>2}-{day[3] or 1:0>2}",
+        text.upper(),
+    )
+    text = re.sub(r"(?<=[ T])(?=\d:)", "0", text)
+    return datetime.fromisoformat(re.sub(r" ?(UTC|GMT)$", "Z", text))
 
 
 def _numbers(pattern: str, text: str, wanted: str) -> tuple[int, int]:

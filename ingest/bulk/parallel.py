@@ -55,9 +55,10 @@ class Workers(WorkerPool):
             yield from self.in_order(read_small_logs, _bundles(files))
 
     def read_most(self, reader: Reader, source: Source) -> Iterator[Batch]:
-        """Move the reader on to just before the file's end."""
-        position, size = reader.position, reader.file.opened.st_size
-        is_suitable = position.kind.in_segments and not reader.file.is_archive
+        """Move the reader on to just before the file's end, or its first hole."""
+        position, file = reader.position, reader.file
+        size = min(file.opened.st_size, file.next_hole(position.offset))
+        is_suitable = position.kind.in_segments and not file.is_archive
         if not is_suitable or size - position.offset < MIN_SEGMENTS * SEGMENT_BYTES:
             return
         # The first records set what all the others share: the year, the file's first stamp.

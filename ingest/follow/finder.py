@@ -57,11 +57,8 @@ class Source:
         """Raises OSError for a log that cannot be used."""
         head, name = file.head(HEAD_BYTES), os.path.basename(file.path)
         identity = recognise(head, file.path, self.site.time_format)
-        if identity is None and re.search(r"Log|\.log|dagman|^history", name):
-            if name.endswith((".xz", ".bz2", ".zst")):
-                raise OSError("only gzip archives are read; unpack this one")
-            if re.search("Log|dagman", name) and has_unknown_stamps(head):
-                raise OSError(UNKNOWN_STAMPS)
+        if identity is None and re.search("Log|dagman", name) and has_unknown_stamps(head):
+            raise OSError(UNKNOWN_STAMPS)
         if identity and KINDS[identity.origin].is_export and not self.trusts(file.opened.st_uid):
             return None
         if not identity or not KINDS[identity.origin].pool_wide or self.trusts(file.opened.st_uid):

@@ -1,19 +1,17 @@
-"""One open log, plain or gzipped, and the guards on opening it."""
+"""One open log, plain or compressed, and the guards on opening it."""
 
-import gzip
+import errno
 import os
 import pwd
 import stat
-import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from poolwatch.ingest.follow.unpacking import PIECE_BYTES, Unpacker, is_packed
 from poolwatch.parsers.core.daemon_log import wall_clock
 
-PIECE_BYTES = 64 * 1024
 LAST_LINES_BYTES = 4096
 MAX_WRITTEN_HOLE_BYTES = 16 * 1024 * 1024
 
@@ -35,13 +33,13 @@ class LogFile:
         self._fd = _open_guarded(path, guard) if guard else _open_regular(path)
         try:
             self.opened = self.stat()
-            self.is_archive = os.pread(self._fd, 2, 0) == b"\x1f\x8b"
+            self.is_archive = is_packed(self._fd)
         except OSError:
             self.close()
             raise
         if self.is_archive:
             # Looking ahead has a stream of its own, because going back in one means starting again.
-            self._stream, self._lookahead = _Gzip(self._fd), _Gzip(self._fd)
+            self._stream, self._lookahead = Unpacker(self._fd), Unpacker(self._fd)
 
     def __enter__(self) -> Self:
         return self
@@ -72,14 +70,28 @@ class LogFile:
         head = self.read(0, size)
         if not head.startswith(b"\0"):
             return head
-        start = 0
-        with suppress(OSError):
-            start = 0 if self.is_archive else os.lseek(self._fd, 0, os.SEEK_DATA)
+        start = self.next_data(0)
         for offset in range(start, start + MAX_WRITTEN_HOLE_BYTES, size):
             chunk = self.read(offset, size)
             if len(chunk) < size or chunk.strip(b"\0"):
                 return self.read(offset + len(chunk) - len(chunk.lstrip(b"\0")), size)
         return b""
+
+    def next_data(self, offset: int) -> int:
+        """The end of the hole at this offset. Without a hole there, the offset itself."""
+        return offset if self.is_archive else self._seek(offset, os.SEEK_DATA)
+
+    def next_hole(self, offset: int) -> int:
+        """The start of the first hole from this offset on, or else the file's end."""
+        return self._seek(offset, os.SEEK_HOLE)
+
+    def _seek(self, offset: int, whence: int) -> int:
+        try:
+            return os.lseek(self._fd, offset, whence)
+        except OSError as error:
+            if error.errno != errno.ENXIO:
+                raise
+            return max(offset, self.stat().st_size)
 
     def tail(self) -> bytes:
         """The last few lines. An archive's would take too long to reach."""
@@ -98,47 +110,6 @@ class LogFile:
         while chunk := peek(offset, PIECE_BYTES):
             yield chunk
             offset += len(chunk)
-
-
-class _Gzip:
-    """Random access that stays cheap while each read starts within the one before."""
-
-    def __init__(self, fd: int) -> None:
-        self._stream = gzip.GzipFile(fileobj=_Cursor(fd), mode="rb")
-        self._start, self._window = 0, b""
-        self.damage: str | None = None
-
-    def read(self, offset: int, size: int) -> bytes:
-        """A damaged archive ends where the damage is."""
-        is_near = self._start <= offset <= self._start + len(self._window)
-        window = bytearray(self._window[offset - self._start :] if is_near else b"")
-        try:
-            if not is_near:
-                self.damage = None
-                self._stream.seek(offset)
-            while not self.damage and len(window) < size:
-                if not (piece := self._stream.read1(min(size - len(window), PIECE_BYTES))):
-                    break
-                window += piece
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            self.damage = f"damaged gzip file: {error}"
-        self._start, self._window = offset, bytes(window)
-        return self._window[:size]
-
-
-class _Cursor:
-    """Reads a shared descriptor at an offset of its own."""
-
-    def __init__(self, fd: int) -> None:
-        self._fd, self._offset = fd, 0
-
-    def read(self, size: int, /) -> bytes:
-        data = os.pread(self._fd, size, self._offset)
-        self._offset += len(data)
-        return data
-
-    def seek(self, offset: int, /) -> None:
-        self._offset = offset
 
 
 def check_link(path: str, target: os.stat_result) -> None:

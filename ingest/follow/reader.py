@@ -10,8 +10,8 @@ from enum import Enum, auto
 from functools import partial
 
 from poolwatch.ingest.follow.log_file import LogFile, printable, user_name
-from poolwatch.ingest.follow.positions import Position, signature, tail_hash
-from poolwatch.parsers.core.base import Parsed, Parser, utc
+from poolwatch.ingest.follow.positions import TAIL_BYTES, Position, signature, tail_hash
+from poolwatch.parsers.core.base import MAX_RECORD_BYTES, Parsed, Parser, utc
 from poolwatch.parsers.core.clock import DAY
 from poolwatch.parsers.core.context import Context, Site, dag_of
 from poolwatch.parsers.core.state import ParserState
@@ -105,6 +105,8 @@ class Reader:
         position.caught_up_at = self.seen if at_end and not self.leftover else None
         if position.tentative or (self.leftover and not self._live):
             parsed.events.extend(self._revise(parsed.events, rest if at_end else b""))
+        if position.state.skipping and self.progress is Progress.MORE and up_to is None:
+            self._leap_hole()
         return parsed
 
     def skip_to(self, reached: Position) -> None:
@@ -113,6 +115,14 @@ class Reader:
         position.offset, position.tail_hash = reached.offset, reached.tail_hash
         position.state = reached.state
         self._parser = self._new_parser(self._context, position.state)
+
+    def _leap_hole(self) -> None:
+        """A hole of terabytes costs its maker nothing. The parser would keep only its end."""
+        position = self.position
+        landing = self.file.next_data(position.offset) - MAX_RECORD_BYTES
+        if landing > position.offset + TAIL_BYTES:
+            position.offset = landing
+            position.tail_hash = tail_hash(bytes(landing - position.tail_start))
 
     def _may_fill(self, hole: int, size: int) -> bool:
         if self.position.offset + hole >= self._holes_before:

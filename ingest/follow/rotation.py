@@ -11,7 +11,8 @@ from poolwatch.parsers.core.signs import Identity
 from poolwatch.parsers.kinds import KINDS, Kind
 
 _SUFFIX = re.compile(
-    r"(?:\.(?P<old>old)|[.-](?P<date>\d{8}(?:T\d{6})?)|\.(?P<number>\d{1,7}))?(?P<gz>\.gz)?$",
+    r"(?:\.(?P<old>old)|[.-](?P<date>\d{8}(?:T\d{6})?)|\.(?P<number>\d{1,7}))?"
+    r"(?P<packed>\.(?:gz|xz|bz2|zst))?$",
     re.IGNORECASE,
 )
 
@@ -68,7 +69,7 @@ def _name_order(path: str) -> tuple[int, int, str]:
         return 0, 0, ""
     if suffix["date"] or suffix["number"]:
         return 1, -int(suffix["number"] or 0), suffix["date"] or ""
-    return (2, 0, "") if suffix["gz"] else (3, 0, "")
+    return (2, 0, "") if suffix["packed"] else (3, 0, "")
 
 
 def _undo_repeated_hour(ordered: list[Member], time_format: str | None) -> list[Member]:

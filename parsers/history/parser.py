@@ -23,7 +23,7 @@ _ASSIGNMENT = re.compile(r"^\ufeff?[ \t]*(\w+) = (.*)", re.MULTILINE)
 _REMOVED_OR_COMPLETED = 3, 4
 _OLD_VERSION = re.compile(r"\$CondorVersion: (?:[67]\.|8\.[0-4]\.)")
 # PER_JOB_HISTORY_DIR names a file after the job's id, or its GlobalJobId.
-_JOB_FILE = re.compile(r"history\.(?:\d+\.\d+|.*#\d+\.\d+#\d+)(?:\.gz)?")
+_JOB_FILE = re.compile(r"history\.(?:\d+\.\d+|.*#\d+\.\d+#\d+)(?:\.(?:gz|xz|bz2|zst))?")
 _RUNS_FILE = re.compile(r"job\.(?:runs\.)?\d+\.\d+\.ads")
 _DUMP = re.compile(r"\ufeff?\s*(?:(?P<json>\[\s*\{)|\w+ = )")
 _IS_FINISHED = re.compile(r'\b(?:JobStatus(?: = |": ?)[34]\b|EpochWriteDate(?: = |":))')

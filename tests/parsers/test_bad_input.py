@@ -1,12 +1,13 @@
 """Files as users really have them, and as a hostile one might write them."""
 
-import gzip
 import itertools
 import os
 import subprocess
 from dataclasses import replace
+from itertools import cycle, islice
 
 import pytest
+from xopen import xopen
 
 from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events.codes import JobCode
@@ -28,6 +29,7 @@ from tests.support import (
     rows,
     submitted,
     terminated,
+    value,
 )
 
 SAMPLES = [
@@ -245,23 +247,49 @@ def test_a_line_of_a_gigabyte_takes_little_memory(db, logs):
     assert usage.ru_maxrss < 600 * 1024
 
 
+@pytest.mark.parametrize("size", [2**21 + 5, 2**40])
+def test_a_hole_is_not_read_to_its_end(db, logs, size):
+    with (logs / "jobs.log").open("wb") as file:
+        file.write(jobs(1).encode())
+        file.seek(size)
+        file.write(jobs(2).encode())
+        file.truncate(2 * size)
+    poolwatch("load", logs, "--db", db)
+    assert rows(db, "select cluster_id, source_offset from job_events order by 1") == [
+        (1, 0),
+        (2, size),
+    ]
+    assert rows(db, "select reason from unparsed") == [("NUL bytes",)] * 2
+
+
+def pack(path, data):
+    with xopen(path, "wb", threads=0) as file:
+        file.write(data)
+
+
 def test_archives(db, logs, tmp_path):
-    for path in (CAPTURES / "accounting/log").iterdir():
-        (logs / f"{path.name}.gz").write_bytes(gzip.compress(path.read_bytes()))
+    endings = cycle(["gz", "xz", "bz2", "zst"])
+    for path in sorted((CAPTURES / "accounting/log").iterdir()):
+        for ending in islice(endings, 2):
+            pack(logs / f"{path.name}.1.{ending}", path.read_bytes())
     plain = load(tmp_path / "plain", CAPTURES / "accounting/log")
     assert rows(load(db, logs), "select id from events order by 1") == rows(
         plain, "select id from events order by 1"
     )
+    assert count(db, "files") == 2 * count(plain, "files")
 
 
-def test_a_cut_archive_gives_what_it_holds_and_a_gap(db, logs):
-    (logs / "jobs.log.gz").write_bytes(gzip.compress(jobs(*range(1, 3000)).encode())[:-100])
-    (logs / "EventLog.1.xz").write_bytes(b"\xfd7zXZ")
-    warnings = poolwatch("load", logs, "--db", db).stderr
-    assert "jobs.log.gz: damaged gzip file" in warnings
-    assert "EventLog.1.xz: only gzip" in warnings
-    assert 2900 < count(db, "job_events") < 2999
-    assert (count(db, "gaps"), count(db, "unparsed")) == (1, 0)
+@pytest.mark.parametrize("ending", ["gz", "xz", "bz2", "zst"])
+def test_a_cut_archive_gives_what_it_holds_and_a_gap(db, logs, ending):
+    pack(file := logs / f"jobs.log.{ending}", jobs(*range(1, 3000)).encode())
+    whole = file.read_bytes()
+    # Archives that are joined read as one. This one's second part is cut short.
+    pack(file, jobs(*range(3000, 3100)).encode())
+    file.write_bytes(whole + file.read_bytes()[:-100])
+    # The zstd reader's buffer takes up to 64 KiB with it.
+    assert (2400 if ending == "zst" else 2999) <= count(load(db, logs), "job_events") < 3099
+    assert value(db, "select reason from gaps").startswith("damaged compressed file")
+    assert count(db, "unparsed") == 0
 
 
 def test_a_writer_that_keeps_its_offset_in_an_emptied_file(db, logs):
