@@ -13,6 +13,7 @@ from typing import Any
 from zoneinfo import available_timezones
 
 from poolwatch.cli import DEPLOY, condor_host
+from poolwatch.cli.outputs import write_text
 from poolwatch.cli.settings import Settings, checked
 from poolwatch.cli.wiring import zone_of
 from poolwatch.parsers.errors import ExplainedError
@@ -33,8 +34,7 @@ def init(flags: Mapping[str, Any], out: Path | None, *, force: bool) -> None:
         sys.stdout.buffer.write(text.encode())
         return
     out.parent.mkdir(parents=True, exist_ok=True)
-    with out.open("w" if force else "x", encoding="utf-8") as file:
-        file.write(text)
+    write_text(out, text)
     print(f"Wrote {out}.")
 
 

@@ -14,6 +14,7 @@ from poolwatch.ingest.kafka.consumer import Consumer, reread
 from poolwatch.ingest.kafka.group import telling_group
 from poolwatch.ingest.kafka.heartbeats import Listener
 from poolwatch.ingest.store.writer import Store
+from poolwatch.queries.statements import rows
 from poolwatch.service import pipeline_metrics
 from poolwatch.service.catching_up import CAUGHT_UP, noting_catch_ups
 from poolwatch.service.loop import Service
@@ -40,8 +41,8 @@ def _consume(settings: Settings, broker: Broker, workers: WorkerPool, *, once: b
             partial(pipeline_metrics.of_broker, consumer.retrier),
             partial(pipeline_metrics.of_shippers, shippers),
         )
-        warn_of_shared_schedds(connection)
-        damaged_before = damaged_records(connection)
+        warn_of_shared_schedds(partial(rows, connection))
+        damaged_before = damaged_records(partial(rows, connection))
         with closing(consumer), storing(settings, service, connection, store) as tally:
             consumer.try_to_connect()
             with (
@@ -56,6 +57,6 @@ def _consume(settings: Settings, broker: Broker, workers: WorkerPool, *, once: b
                     service.pump(poll, tally, lambda: 0)
         if once:
             store.write(Batch(checkpoints={CAUGHT_UP: None}))
-            warn_of_shared_schedds(connection)
-            tally.unparsed = max(0, damaged_records(connection) - damaged_before)
+            warn_of_shared_schedds(partial(rows, connection))
+            tally.unparsed = max(0, damaged_records(partial(rows, connection)) - damaged_before)
             print(f"Read {broker.servers} into {settings.db}: {tally}.")

@@ -5,7 +5,9 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
+
+import duckdb
 
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import (
@@ -16,7 +18,9 @@ from poolwatch.cli.wiring import (
     require_logs,
 )
 from poolwatch.cli.writing import damaged_records, database, warn_of_shared_schedds
+from poolwatch.database.client import is_served
 from poolwatch.database.deriving import derive
+from poolwatch.database.hand_over import HandOver
 from poolwatch.database.opening import drop_cache
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
@@ -25,47 +29,72 @@ from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.ingest.follow.log_file import printable
 from poolwatch.ingest.store.replace import forget
 from poolwatch.ingest.store.writer import Store
-from poolwatch.queries.statements import rows
+from poolwatch.parsers.errors import ExplainedError
+from poolwatch.queries.statements import Row, rows
 from poolwatch.queries.wording import counted
+from poolwatch.service.catching_up import CAUGHT_UP
 from poolwatch.service.tally import Tally
 
-_ADVICE = (
-    "stop the service, load, and start it again (it resumes where it stopped), or copy the files"
-    " into a folder that it follows, or send them to `consume` with `poolwatch ship --once`"
-)
+_ADVICE = "--replace needs the database to itself, so stop the service for the while"
 
 log = logging.getLogger(__name__)
+
+
+class _OwnDatabase:
+    """Takes the batches when no service does, and leaves what is derived until the end."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, memory_limit: str) -> None:
+        self.connection, self._memory_limit = connection, memory_limit
+        self.store = Store(connection, Refresher(connection), defer=True)
+        self.store.write(Batch(checkpoints={CAUGHT_UP: None}))
+
+    def checkpoints(self) -> dict[str, str]:
+        return self.store.checkpoints()
+
+    def rows(self, name: str) -> list[Row]:
+        return rows(self.connection, name)
+
+    def write(self, batch: Batch) -> None:
+        self.store.write(batch)
+        with self.connection.cursor() as session:
+            drop_cache(session, self._memory_limit)
 
 
 def load(settings: Settings, *, replace: bool, list_passed_over: bool = False) -> None:
     sources = checked_sources(settings, live=False)
     own_files = os.path.abspath(settings.db)
-    with closing(Workers()) as workers, database(settings, _ADVICE) as connection:
-        store = Store(connection, Refresher(connection), defer=True)
+    with closing(Workers()) as workers, ExitStack() as stack:
+        target: HandOver | _OwnDatabase
+        if not replace and is_served(settings.db):
+            target = HandOver(settings.db)
+        else:
+            connection = stack.enter_context(database(settings, _ADVICE))
+            target = _OwnDatabase(connection, settings.memory_limit)
         options = Options(
             is_ours=is_file(settings.db), read_most=workers.read_most, read_small=workers.read_small
         )
-        sources = name_schedds(sources, store.checkpoints(), store)
-        if replace:
-            forget(store, sources, options.is_ours)
-        tally, damaged_before = Tally(store), damaged_records(connection)
-
-        def write(batch: Batch) -> None:
-            tally.write(batch)
-            drop_cache(connection, settings.memory_limit)
-
-        with closing(follower_for(settings, sources, store.checkpoints(), options)) as follower:
-            _write_all(
-                _with_progress(follower) if sys.stderr.isatty() else follower.to_end(), write
-            )
-        derive(connection)
-        tally.unparsed = max(0, damaged_records(connection) - damaged_before)
+        sources, tally = name_schedds(sources, target.checkpoints(), target), Tally(target)
+        with ExitStack() as reading:
+            forgotten: set[str] = set()
+            if replace and isinstance(target, _OwnDatabase):
+                reading.enter_context(target.store.all_or_nothing())
+                forgotten = forget(target.store, sources, options.is_ours)
+            damaged_before = damaged_records(target.rows)
+            follower = follower_for(settings, sources, target.checkpoints(), options)
+            reading.callback(follower.close)
+            batches = _with_progress(follower) if sys.stderr.isatty() else follower.to_end()
+            _write_all(batches, tally.write)
+            if failed := forgotten & follower.scanner.unreadable.keys():
+                raise ExplainedError(f"{min(failed)} could not be read, so nothing was replaced")
+        if isinstance(target, _OwnDatabase):
+            derive(target.connection)
+        tally.unparsed = max(0, damaged_records(target.rows) - damaged_before)
         passed_over = [p for p in follower.passed_over() if not p.startswith(own_files)]
         for path in passed_over if list_passed_over else ():
             print(printable(path))
         require_logs(follower)
-        warn_of_shared_schedds(connection)
-        if (gaps := rows(connection, "lookups/losses")[0]["gaps"]) > tally.gaps:
+        warn_of_shared_schedds(target.rows)
+        if (gaps := target.rows("lookups/losses")[0]["gaps"]) > tally.gaps:
             log.warning("the view `gaps` lists %s in all", counted(gaps, "gap"))
     print(f"Read {counted(len(follower.positions()), 'log')} into {settings.db}: {tally}.")
     if passed_over:

@@ -71,7 +71,7 @@ def load(
     time_format: TimeFormat = None,
     dag_roots: DagRoots = None,
     replace: Annotated[
-        bool, typer.Option("--replace", help="First forget what these files gave.")
+        bool, typer.Option("--replace", help="Replace what these files gave before.")
     ] = False,
     list_passed_over: Annotated[
         bool, typer.Option("--list-passed-over", help="Name the files that were not read as logs.")
@@ -82,6 +82,23 @@ def load(
     from poolwatch.cli import loading
 
     loading.load(settings, replace=replace, list_passed_over=list_passed_over)
+
+
+@app.command()
+def forget(
+    names: Annotated[
+        list[str],
+        typer.Argument(metavar="LOG...", help="A path or folder as it was read, or a file_id."),
+    ],
+    config: Config = None,
+    db: Db = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Delete them, rather than list them.")] = False,
+) -> None:
+    """Take some logs' rows out of the database. The logs need not exist any more."""
+    settings = _settings(locals())
+    from poolwatch.cli import forgetting
+
+    forgetting.forget(settings, names, is_confirmed=yes)
 
 
 @app.command()

@@ -2,12 +2,12 @@
 
 import os
 import sys
-import tempfile
 from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from poolwatch.cli.outputs import replacing
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import zone_of
 from poolwatch.database.client import ask, ask_for_table
@@ -35,7 +35,7 @@ def sql(
         raise ExplainedError("Parquet is binary: give --out FILE, or redirect the output")
     refuse_database(settings, out)
     table = ask_for_table(settings.db, request)
-    with out.open("wb") if out else nullcontext(sys.stdout.buffer) as stream:
+    with replacing(out) if out else nullcontext(sys.stdout.buffer) as stream:
         if form == "parquet":
             import pyarrow.parquet
 
@@ -78,17 +78,12 @@ def metrics(settings: Settings, at: str | None, only_pool: str | None) -> None:
 
 def backup(settings: Settings, target: Path) -> None:
     refuse_database(settings, target)
-    if target.is_dir() or not target.parent.is_dir():
+    if (target.exists() and not target.is_file()) or not target.parent.is_dir():
         raise ExplainedError(f"{target}: give the name of a file, in a folder that exists")
-    # The target changes only once the copy is whole.
-    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-        partial = Path(folder, "partial")
-        with partial.open("wb") as stream:
-            stream.writelines(ask(settings.db, BackupRequest(), scratch_in=Path(folder).absolute()))
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.chmod(settings.db.stat().st_mode & 0o666)
-        partial.replace(target)
+    with replacing(target) as stream:
+        scratch = Path(stream.name).parent / "copy"
+        stream.writelines(ask(settings.db, BackupRequest(), scratch))
+        os.fchmod(stream.fileno(), settings.db.stat().st_mode & 0o666)
     print(f"Wrote {target} ({target.stat().st_size / 1e6:,.1f} MB).")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from poolwatch.cli.outputs import write_text
 from poolwatch.cli.reading import refuse_database
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import zone_of
@@ -88,7 +89,7 @@ def write(settings: Settings, report: Figures, form: str | None, out: Path | Non
     if report["is_empty"]:
         print(f"poolwatch: {escaped(' '.join(report['summary']))}", file=sys.stderr)
     if out:
-        out.write_text(text, encoding="utf-8")
+        write_text(out, text)
         print(f"Wrote the report for {report['period']['label']} to {out}.")
     else:
         sys.stdout.buffer.write(text.encode())

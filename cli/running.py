@@ -9,6 +9,7 @@ from poolwatch.cli.writing import ONE_WRITER, database, warn_of_shared_schedds
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.follow.follower import Options
 from poolwatch.ingest.store.writer import Store
+from poolwatch.queries.statements import rows
 from poolwatch.service import pipeline_metrics
 from poolwatch.service.catching_up import noting_catch_ups
 from poolwatch.service.loop import Service
@@ -30,7 +31,7 @@ def run(settings: Settings) -> None:
             Options(live=True, with_rotated=True, is_ours=is_file(settings.db)),
         )
         service.metrics.append(partial(pipeline_metrics.of_following, follower))
-        warn_of_shared_schedds(connection)
+        warn_of_shared_schedds(partial(rows, connection))
         with (
             closing(follower),
             storing(settings, service, connection, store, schedds) as sink,

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from poolwatch.cli import reporting
+from poolwatch.cli.outputs import write_text
 from poolwatch.cli.reporting import Figures
 from poolwatch.cli.settings import PLACEHOLDER, Settings
 from poolwatch.cli.waiting import wait_for_end_of
@@ -113,7 +114,7 @@ class _Week:
         stem = f"group-{plain_name(report['group'])}" if report["group"] else "pool"
         file = folder / f"{stem}.{self.settings.report_format}"
         text = reporting.render(report, self.settings.report_format)
-        file.write_text(_folded(text) if file.suffix == ".html" else text, encoding="utf-8")
+        write_text(file, _folded(text) if file.suffix == ".html" else text)
         return file
 
     def _command(self, group: str | None, file: Path) -> list[str]:

@@ -1,21 +1,23 @@
 """What every command that writes the database does."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import duckdb
 
 from poolwatch.cli.settings import Settings
-from poolwatch.database.client import connect_to_service
+from poolwatch.database.client import is_served
 from poolwatch.database.opening import one_line, open_for_writing
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.statements import rows
+from poolwatch.queries.statements import Row
 
 ONE_WRITER = "a database has one writer, so stop that one or give another --db"
+# Runs a statement of `queries`, by its name.
+Rows = Callable[[str], list[Row]]
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +27,7 @@ def database(
     settings: Settings, advice: str, *, forget_missing_archive: bool = False
 ) -> Iterator[duckdb.DuckDBPyConnection]:
     """`advice` says what to do if a service holds it."""
-    if service := connect_to_service(settings.db):
-        service.close()
+    if is_served(settings.db):
         raise ExplainedError(f"{settings.db} is in use by a running poolwatch service; {advice}")
     try:
         with open_for_writing(
@@ -43,20 +44,20 @@ def database(
         ) from None
 
 
-def damaged_records(connection: duckdb.DuckDBPyConnection) -> int:
+def damaged_records(rows: Rows) -> int:
     """Copies of a log repeat its damage, so only the view can count it."""
-    return int(rows(connection, "lookups/losses")[0]["unparsed"])
+    return int(rows("lookups/losses")[0]["unparsed"])
 
 
-def warn_of_shared_schedds(connection: duckdb.DuckDBPyConnection) -> None:
-    for row in rows(connection, "lookups/shared_schedds"):
+def warn_of_shared_schedds(rows: Rows) -> None:
+    for row in rows("lookups/shared_schedds"):
         log.warning(
             "the schedd %s has jobs from several submit hosts (%s), whose job ids may collide;"
             " give each its own --schedd, with `load --replace`",
             row["schedd"],
             ", ".join(row["hosts"][:5]),
         )
-    for row in rows(connection, "lookups/twin_schedds"):
+    for row in rows("lookups/twin_schedds"):
         log.warning(
             "%d jobs in the history of %s were also submitted, in that second, under %s; if that"
             " is one schedd they count twice, until `load --replace` gives both one name",

@@ -1,7 +1,6 @@
 """Gets a request answered: by the service if one holds the database, else from the file."""
 
 import socket
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from poolwatch.database import wire
-from poolwatch.database.opening import LOCK_WAIT_SECONDS, Locked, open_for_reading
+from poolwatch.database.opening import LOCK_WAIT_SECONDS, Locked, beside, open_for_reading
 from poolwatch.database.requests import Answerer, Request, SqlRequest
 from poolwatch.parsers.errors import QueryError
 
@@ -19,7 +18,8 @@ from poolwatch.parsers.errors import QueryError
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def ask(db: Path, request: Request, scratch_in: Path | None = None) -> Iterator[bytes]:
+def ask(db: Path, request: Request, scratch: Path | None = None) -> Iterator[bytes]:
+    """Without a service, a backup is made in the folder `scratch`."""
     # A service that is starting or stopping holds the file for a moment without answering.
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     while True:
@@ -27,10 +27,10 @@ def ask(db: Path, request: Request, scratch_in: Path | None = None) -> Iterator[
             yield from _ask_service(service, request)
             return
         try:
-            with _ONE_AT_A_TIME, tempfile.TemporaryDirectory(dir=scratch_in) as scratch:
-                with open_for_reading(db, Path(scratch)) as connection:
-                    yield from Answerer(connection, Path(scratch)).answer(request)
-                return
+            scratch = scratch or beside(db, ".backup")
+            with _ONE_AT_A_TIME, open_for_reading(db, scratch) as connection:
+                yield from Answerer(connection, scratch).answer(request)
+            return
         except Locked as error:
             if time.monotonic() > deadline:
                 raise Locked(f"{error}, which serves no queries; try again when it ends") from None
@@ -39,6 +39,12 @@ def ask(db: Path, request: Request, scratch_in: Path | None = None) -> Iterator[
 
 def ask_for_table(db: Path, request: SqlRequest) -> pa.Table:
     return pa.ipc.open_stream(b"".join(ask(db, request))).read_all()
+
+
+def is_served(db: Path) -> bool:
+    if service := connect_to_service(db):
+        service.close()
+    return service is not None
 
 
 def connect_to_service(db: Path) -> socket.socket | None:

@@ -26,6 +26,7 @@ LOCK_WAIT_SECONDS = 3.0
 KEPT_CACHE = "48MB"
 # For a reading command that has to bring the database up to date.
 REBUILD_MEMORY = "2GB"
+_HEADERS_BYTES = 3 * 4096
 _CONFIG = {
     "autoinstall_known_extensions": False,
     "python_enable_replacements": False,
@@ -45,7 +46,7 @@ def beside(db: Path, suffix: str) -> Path:
 
 
 def require_database(db: Path) -> None:
-    if not db.exists():
+    if not db.exists() or not db.stat().st_size:
         raise QueryError(f"there is no database at {db}; `poolwatch load` makes one")
 
 
@@ -62,6 +63,12 @@ def open_for_writing(
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.1)
+        except QueryError:
+            if not _is_stump(db):
+                raise
+            db.resolve().unlink()
+            connection = _connect(db, read_only=False, memory_limit=memory_limit)
+            break
     with connection:
         schema.migrate(connection)
         archive = Archive(connection, db)
@@ -132,6 +139,14 @@ def _connect(
         raise Locked(
             f"{db} is in use by another process ({holder[0] if holder else 'PID unknown'})"
         ) from None
+
+
+def _is_stump(db: Path) -> bool:
+    """Whether a full disk or a kill cut the file short within its headers, as it was being made."""
+    if not db.is_file() or db.stat().st_size >= _HEADERS_BYTES or beside(db, ".wal").exists():
+        return False
+    head = db.read_bytes()
+    return not head or head[8:12] == b"DUCK"
 
 
 def one_line(error: Exception) -> str:

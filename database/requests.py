@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 
 import duckdb
 import pyarrow as pa
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
 from poolwatch.database import read_only
@@ -74,7 +74,6 @@ Request = Annotated[
     SqlRequest | MetricsRequest | ReportRequest | DoctorRequest | ExplainRequest | BackupRequest,
     Field(discriminator="kind"),
 ]
-REQUEST: TypeAdapter[Request] = TypeAdapter(Request)
 
 
 @dataclass(frozen=True)

@@ -46,5 +46,7 @@ def read_frames(stream: BufferedIOBase) -> Iterator[bytes]:
             return
         if kind == ERROR:
             raise QueryError(stream.read(size).decode())
-        yield stream.read(size)
+        if len(payload := stream.read(size)) < size:
+            break
+        yield payload
     raise QueryError("the service stopped before it had answered")

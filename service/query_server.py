@@ -1,21 +1,28 @@
 """Answers requests on the socket, within limits that keep ingestion and scrapes going."""
 
+import os
 import re
+import socket
 import socketserver
 import stat
+import struct
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import duckdb
-from pydantic import ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from poolwatch.database import wire
-from poolwatch.database.requests import REQUEST, Answerer
+from poolwatch.database.hand_over import WriteRequest, batch_in
+from poolwatch.database.opening import one_line
+from poolwatch.database.requests import Answerer, Request
+from poolwatch.ingest.batch import Batch, Sink
 from poolwatch.parsers.core.base import explain
 from poolwatch.parsers.errors import QueryError
 
@@ -25,6 +32,11 @@ WATCH_SECONDS = 0.05
 _SHORT_OF_MEMORY = re.compile(
     "(?i)out of memory|to allocate|not allocate|failed to pin|transaction is aborted"
 )
+
+_REQUEST: TypeAdapter[Request | WriteRequest] = TypeAdapter(
+    Annotated[Request | WriteRequest, Field(discriminator="kind")]
+)
+_CREDENTIALS = struct.Struct("iII")
 
 T = TypeVar("T")
 
@@ -49,7 +61,8 @@ class QueryServer(socketserver.ThreadingUnixStreamServer):
     request_queue_size = 64
     daemon_threads = True
 
-    def __init__(self, db: Path, answerer: Answerer, max_seconds: float) -> None:
+    def __init__(self, db: Path, answerer: Answerer, store: Sink, max_seconds: float) -> None:
+        self._store, self.writers = store, {0, os.geteuid(), db.stat().st_uid}
         self.answerer = replace(answerer, supervise=self._supervise)
         self.max_seconds = max_seconds
         self.turns = threading.Semaphore(MAX_QUERIES_AT_ONCE)
@@ -87,6 +100,9 @@ class QueryServer(socketserver.ThreadingUnixStreamServer):
             with _unless_short_of_memory():
                 return work()
             return work()
+
+    def write(self, batch: Batch) -> None:
+        self.with_priority(partial(self._store.write, batch))
 
     def close(self) -> None:
         self._path.unlink(missing_ok=True)
@@ -141,9 +157,12 @@ class _Handler(socketserver.StreamRequestHandler):
 
     def _answer(self, line: bytes) -> None:
         try:
-            request = REQUEST.validate_json(line)
+            request = _REQUEST.validate_json(line)
         except ValidationError as error:
             raise QueryError(f"the service does not know this request: {explain(error)}") from None
+        if isinstance(request, WriteRequest):
+            self._take_batch()
+            return
         if not self.server.turns.acquire(timeout=self.server.max_seconds):
             raise QueryError(f"the service is busy with {MAX_QUERIES_AT_ONCE} other queries")
         try:
@@ -152,3 +171,14 @@ class _Handler(socketserver.StreamRequestHandler):
                     wire.write_frame(self.wfile, wire.DATA, chunk)
         finally:
             self.server.turns.release()
+
+    def _take_batch(self) -> None:
+        peer = self.connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
+        _, uid, _ = _CREDENTIALS.unpack(peer)
+        if uid not in self.server.writers:
+            raise QueryError("only root and the database's owner may load while a service runs")
+        wire.write_frame(self.wfile, wire.DATA)
+        try:
+            self.server.write(batch_in(wire.read_frames(self.rfile)))
+        except (duckdb.Error, ValueError) as error:
+            raise QueryError(f"the service could not store this: {one_line(error)}") from None

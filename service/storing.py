@@ -26,16 +26,6 @@ from poolwatch.service.settings import StoreSettings
 from poolwatch.service.tally import Tally
 
 
-class _PriorityStore:
-    """Stops users' queries if a write needs their memory."""
-
-    def __init__(self, store: Store, server: QueryServer) -> None:
-        self._store, self._server = store, server
-
-    def write(self, batch: Batch) -> None:
-        self._server.with_priority(partial(self._store.write, batch))
-
-
 @contextmanager
 def storing(
     settings: StoreSettings,
@@ -71,11 +61,11 @@ def storing(
 
     retention = Retention(connection, settings.db, settings.archive_after_days)
     with (
-        closing(QueryServer(settings.db, answerer, settings.query_seconds)) as server,
+        closing(QueryServer(settings.db, answerer, store, settings.query_seconds)) as server,
         retention.running(),
     ):
         service.in_background("SQL server", server.serve)
-        tally = Tally(_PriorityStore(store, server))
+        tally = Tally(server)
         service.metrics += (
             partial(server.with_priority, from_database),
             partial(pipeline_metrics.of_writing, tally),

@@ -101,13 +101,17 @@ class Archive:
             f'"{name}"::{"VARCHAR" if kind in _AS_TEXT else kind} as "{name}"'
             for name, kind, _ in self._columns(family)
         )
-        self._connection.execute(
-            statement("archive/write_day").format(family=family, columns=columns),
-            {"day": day, "before": before, "path": str(unfinished)},
-        )
-        unfinished.chmod(self._db.stat().st_mode & 0o666)
-        _flush(unfinished)
-        unfinished.rename(path)
+        try:
+            self._connection.execute(
+                statement("archive/write_day").format(family=family, columns=columns),
+                {"day": day, "before": before, "path": str(unfinished)},
+            )
+            unfinished.chmod(self._db.stat().st_mode & 0o666)
+            _flush(unfinished)
+            unfinished.rename(path)
+        finally:
+            # On a full disk, half a file would hold the last of the room.
+            unfinished.unlink(missing_ok=True)
         for folder in path.parents[:4]:
             _flush(folder)
         return path

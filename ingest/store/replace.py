@@ -11,11 +11,12 @@ from poolwatch.ingest.store.writer import Store, StoredFile
 
 def forget(
     store: Store, sources: Sequence[Source], is_ours: Callable[[os.stat_result], bool]
-) -> None:
-    """Files are known by content, so rows stay whose file has rotated away and cannot be reread."""
+) -> set[str]:
+    """Returns the files' paths. Rows stay whose file has rotated away and cannot be read again."""
     saved = Positions(store.checkpoints())
     files: set[StoredFile] = set()
     positions: set[str] = set()
+    paths: set[str] = set()
     for source in sources:
         for path in source.files(lambda *_: None):
             try:
@@ -27,6 +28,7 @@ def forget(
                 continue  # The load that follows reports it.
             if identity is None:
                 continue
+            paths.add(path)
             alike = saved.with_file_id(identity.file_id)
             own = [p for p in alike if p.path == path or p.inode == file.opened.st_ino]
             # A copy that was loaded under a pool or schedd of its own is left alone.
@@ -39,3 +41,4 @@ def forget(
                 files.add(StoredFile(identity.file_id))
             positions |= {p.key for p in alike if (p.pool, p.schedd) not in others}
     store.forget(files, positions)
+    return paths

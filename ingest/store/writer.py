@@ -1,8 +1,9 @@
 """The one writer of the DuckDB tables."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import datetime, timedelta
 from itertools import chain
 from typing import Any, NamedTuple, Protocol
@@ -48,6 +49,9 @@ class Store:
         self, connection: duckdb.DuckDBPyConnection, derived: Derived, *, defer: bool = False
     ) -> None:
         self._connection, self._derived, self._defer = connection, derived, defer
+        # A service also writes, from another thread, what `load` hands over.
+        self._writing = threading.Lock()
+        self._is_in_transaction = False
 
     def checkpoints(self) -> dict[str, str]:
         return dict(self._connection.execute(statement("checkpoints")).fetchall())
@@ -56,10 +60,25 @@ class Store:
         """The id and the whole text of each Kafka message that could not be read."""
         return self._connection.execute(statement("unreadable_messages")).fetchall()
 
+    def files(self) -> list[dict[str, Any]]:
+        """The logs that have rows here."""
+        table: pa.Table = self._connection.sql(statement("stored_files")).to_arrow_table()
+        return table.to_pylist()
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """The writes within this share one transaction."""
+        was_in_transaction, self._is_in_transaction = self._is_in_transaction, True
+        try:
+            with nullcontext() if was_in_transaction else transaction(self._connection):
+                yield
+        finally:
+            self._is_in_transaction = was_in_transaction
+
     def write(self, batch: Batch) -> None:
         """Land the new events, what they outdate, and the checkpoints, in one transaction."""
         tables = _merge([*to_tables(batch.events), *batch.tables])
-        with transaction(self._connection):
+        with self._writing, self.all_or_nothing():
             for family, table in tables.items():
                 with self._registered("changed_events", table):
                     if self._land(family, table):
@@ -71,7 +90,7 @@ class Store:
     def forget(self, files: Iterable[StoredFile], checkpoints: Iterable[str]) -> None:
         schema = pa.schema(dict.fromkeys(StoredFile._fields, pa.string()))
         table = pa.Table.from_pylist([file._asdict() for file in files], schema)
-        with transaction(self._connection), self._registered("forgotten", table):
+        with self.all_or_nothing(), self._registered("forgotten", table):
             for family in FAMILIES:
                 self._connection.execute(statement("find_forgotten").format(family=family))
                 self._derived.mark(family)
@@ -79,7 +98,7 @@ class Store:
             [(source,)] = self._connection.execute(statement("forgotten_in_archive")).fetchall()
             if source:
                 raise ExplainedError(
-                    f"events of {source} are archived, and cannot be replaced there;"
+                    f"events of {source} are archived, and cannot be deleted there;"
                     " a backup has them all in its tables"
                 )
             self._save(dict.fromkeys(checkpoints))

@@ -2,6 +2,9 @@
 
 import os
 import resource
+import socket
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -11,12 +14,14 @@ import pytest
 
 from benchmarks.synthetic import job_records
 from poolwatch.api import QueryError, sql
+from poolwatch.database import wire
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.service.loop import Service
 from tests.support import (
     ANY_PORT,
     CAPTURES,
     append,
+    as_root,
     contents,
     count,
     eventually,
@@ -161,8 +166,44 @@ def test_backup(db, serve, tmp_path):
 
 def test_a_second_writer_is_told_what_to_do(db, serve, logs):
     serve()
-    assert "stop the service, load, and start it again" in failure("load", logs, "--db", db)
+    assert "stop the service" in failure("load", logs, "--replace", "--db", db)
     assert "one writer" in failure("run", logs, "--db", db, *ANY_PORT)
+
+
+def test_load_hands_over_to_the_service(db, serve, logs, tmp_path):
+    service, old = serve(), CAPTURES / "post-script"
+    (logs / "late.log").write_text(jobs(7) + "junk\n...\n")
+    eventually(lambda: count(db, "unparsed"), 1)
+    loading = "load", old, logs, "--db", db, "--timezone", "UTC"
+    assert "0 unparsed, 0 gaps" in poolwatch(*loading).stdout
+    assert ": 0 events" in poolwatch(*loading).stdout
+    append(logs / "jobs.log", jobs(99))
+    eventually(lambda: count(db, "jobs where cluster_id = 99"), 1)
+    with service.down():
+        clean = load(tmp_path / "clean", old, logs, schedd=socket.gethostname())
+    assert service.url
+    assert contents(db) == contents(clean)
+    for view in "runs", "script_runs", "files", "gaps":
+        assert count(db, view) == count(clean, view)
+
+
+@as_root
+def test_whoever_may_only_read_cannot_hand_over(db, serve):
+    serve()
+    with socket.socket(socket.AF_UNIX) as client, wire.address(db) as address:
+        # The service sees who connected. Only root's capabilities get this user to the socket.
+        script = "import socket, sys; socket.socket(fileno=int(sys.argv[1])).connect(sys.argv[2])"
+        as_nobody = (
+            "setpriv",
+            "--reuid=65534",
+            "--inh-caps=+dac_override",
+            "--ambient-caps=+dac_override",
+        )
+        command = *as_nobody, sys.executable, "-c", script, str(client.fileno()), address
+        subprocess.run(command, pass_fds=[client.fileno()], check=True)
+        client.sendall(b'{"kind": "write"}\n')
+        with client.makefile("rb") as answer, pytest.raises(QueryError, match="only root and"):
+            next(wire.read_frames(answer))
 
 
 def test_a_database_among_the_logs_stays_locked(logs, start):

@@ -1,0 +1,16 @@
+-- One row per log, name that it was read under, pool and schedd.
+select file_id, source, pool, schedd, count(*) as events, min(time) as first, max(time) as last
+from (
+    select file_id, source, pool, schedd, time from stored_jobs
+    union all
+    select file_id, source, pool, schedd, time from stored_dagman
+    union all
+    select file_id, source, pool, schedd, time from stored_history
+    union all
+    select file_id, source, pool, null, time from stored_negotiator
+    union all
+    select file_id, source, pool, schedd, time from raw_pipeline
+)
+where file_id != ''
+group by all
+order by source, first, file_id;
