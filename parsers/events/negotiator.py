@@ -1,10 +1,10 @@
 """Events of NegotiatorLog and MatchLog."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from poolwatch.parsers.events.base import Amount, Integer, LogEvent
+from poolwatch.parsers.events.base import AddedIn, Amount, Integer, LogEvent
 
 
 class NegotiatorEvent(LogEvent):
@@ -112,6 +112,17 @@ class SubmitterStopped(NegotiatorEvent):
     kind: Literal["submitter_stopped"]
     submitter: str | None = None
     reason: Literal["share_used", "ceiling", "out_of_time", "schedd_error"]
+
+
+class TurnHalted(NegotiatorEvent):
+    """The turn under way has no share to hand out."""
+
+    kind: Annotated[Literal["turn_halted"], AddedIn(2)]
+
+
+class TurnEnded(NegotiatorEvent):
+    kind: Annotated[Literal["turn_ended"], AddedIn(2)]
+    submitters: Integer = Field(description="How many were not finished with.")
 
 
 class RequestEvent(NegotiatorEvent):

@@ -11,7 +11,8 @@ from poolwatch.parsers.core.base import Fields
 
 _PIECES = {
     "g": r"[-+.\w]+",
-    "job": r"(?P<cluster_id>\d+)\.(?P<proc_id>\d+)",
+    # The request for an owned capacity unit (OCU) has proc -99.
+    "job": r"(?P<cluster_id>\d+)\.(?P<proc_id>-?\d+)",
     "group": r"(?P<acct_group>\S+)",
     "who": r"(?P<submitter>\S+)",
     "schedd": r"(?P<schedd_address><\S*>)",
@@ -99,6 +100,8 @@ _LINES: tuple[_Line, ...] = (
         r"Group (?P<capped_by>\S+) with accept_surplus=false .* constraining allocation in"
         " (?:sub)?group {group} to (?P<limit_cores>{g})",
     ),
+    ("turn_halted", "Halting negotiation: no slots available .*"),
+    ("turn_ended", r"negotiateWithGroup resources used \w+Ads length (?P<submitters>\d+)"),
     ("submitter_turn", "Negotiating with {who} at {schedd}"),
     (
         "request",

@@ -12,7 +12,7 @@ create table derived_marks (
 create table derived_log_spans (
     family varchar, pool varchar, schedd varchar, origin varchar, file_id varchar, dag varchar,
     hour bigint, first_at timestamptz, last_at timestamptz, events bigint,
-    first_queued_at timestamptz, names_groups boolean
+    first_queued_at timestamptz, names_groups boolean, schedd_addresses varchar[]
 );
 
 -- One row per line at which a file, a cycle or the negotiator begins or ends.

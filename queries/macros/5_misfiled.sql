@@ -55,6 +55,7 @@ names as materialized (
     full join claimed using (pool, name)
     join latest using (pool)
     where len(configured.names) > 0 and (is_login and '.' in name) is not true
+        and not is_nice(name)
 ),
 
 candidates as materialized (

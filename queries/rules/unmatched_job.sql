@@ -1,4 +1,9 @@
-with outcomes as materialized (from derived_requests where time between $since and $until),
+-- A schedd's address changes when it restarts, so its name is used where that is known.
+with outcomes as materialized (
+    select *, coalesce(job_schedd, schedd_address) as queue
+    from request_lines
+    where time between $since and $until and proc_id >= 0
+),
 
 groups as not materialized (
     from derived_group_cycles where started_at between $since - interval 1 day and $until
@@ -45,37 +50,35 @@ in_vain as materialized (
 ),
 
 repeated as (
-    select pool, schedd_address, cluster_id, proc_id, submitter
+    select pool, queue, cluster_id, proc_id, submitter
     from in_vain
     group by all
     having count(distinct cycle_id) >= 3
 ),
 
-requests as (
+unmatched as (
     select
-        pool, schedd_address, cluster_id, proc_id, submitter,
+        pool, queue, job_schedd, cluster_id, proc_id, submitter,
         min(acct_group) as acct_group,
         count(distinct cycle_id) as cycles,
         min(time) as first_at,
         min(free) as free,
         [min(request_line(e)), max(request_line(e))] as evidence
     from in_vain as e
-    semi join repeated using (pool, schedd_address, cluster_id, proc_id, submitter)
+    semi join repeated using (pool, queue, cluster_id, proc_id, submitter)
     group by all
 )
 
-select *, cluster_id || '.' || proc_id as subject, utc_text(first_at) as since
-from requests
+select
+    *, cluster_id || '.' || proc_id as subject, utc_text(first_at) as since,
+    (select count(distinct queue) > 1 from outcomes where pool = own.pool) as has_other_schedds
+from unmatched as own
 anti join (from outcomes where kind = 'match') as matched
-    on (requests.pool, requests.schedd_address, requests.cluster_id, requests.proc_id)
-        = (matched.pool, matched.schedd_address, matched.cluster_id, matched.proc_id)
-            and matched.time >= first_at
+    on (own.pool, own.queue, own.cluster_id, own.proc_id)
+        = (matched.pool, matched.queue, matched.cluster_id, matched.proc_id)
+    and matched.time >= first_at
 anti join period_jobs as job
-    on requests.pool = job.pool and requests.cluster_id = job.cluster_id
-        and requests.proc_id = job.proc_id
-    and job.started_at >= first_at
-        and (
-            job.owner is null or job.owner in requests.submitter
-                or job.submitter in requests.submitter
-        )
-order by cycles desc, cluster_id, proc_id;
+    on own.pool = job.pool and own.cluster_id = job.cluster_id and own.proc_id = job.proc_id
+    and job.schedd = coalesce(job_schedd, job.schedd) and job.started_at >= first_at
+    and (job.owner is null or job.owner in own.submitter or job.submitter in own.submitter)
+order by cycles desc, cluster_id, proc_id, queue;

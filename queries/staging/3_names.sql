@@ -4,6 +4,27 @@ create or replace macro host_of(address)
     as nullif(regexp_extract(address, '^<(\[[^\]]+\]|[^:?>]+)', 1), '');
 create or replace macro alias_of(address)
     as nullif(regexp_extract(address, '[?&]alias=([^&>]+)', 1), '');
+
+-- Daemons that share a port differ in their sockets. The numbers change when HTCondor restarts.
+create or replace macro socket_of(address) as regexp_replace(
+    nullif(regexp_extract(address, '[?&]sock=([^&>]+)', 1), ''),
+    '(^|_)\d+_[0-9a-f]{4}(_\d+)?$', ''
+);
+create or replace macro sockets_differ(one, other)
+    as coalesce(nullif(socket_of(one), '') != nullif(socket_of(other), ''), false);
+
+-- Whether an address is that of a schedd, to judge by an address that it once had, or else by its
+-- name. NULL if there is nothing to compare.
+create or replace macro is_address_of(address, submit_host, schedd) as if(
+    submit_host is null,
+    schedd = coalesce(nullif(nullif(socket_of(address), 'schedd'), '') || '@', '')
+        || alias_of(address),
+    not sockets_differ(address, submit_host) and (
+        host_of(address) = host_of(submit_host)
+        or (alias_of(address) in (schedd, alias_of(submit_host))) is true
+    )
+);
+
 create or replace macro machine_of(slot) as split_part(slot, '@', -1);
 create or replace macro machine_at(slot, address)
     as coalesce(machine_of(slot), alias_of(address), host_of(address));
@@ -25,6 +46,9 @@ create or replace macro without_domain(submitter) as regexp_replace(submitter, '
 create or replace macro claimed_group(submitter) as
     regexp_extract(without_domain(submitter), '^(.*)\.', 1);
 
+-- `nice_user = true` puts a job in this group, which sites seldom configure.
+create or replace macro is_nice(submitter) as starts_with(submitter, 'nice-user.');
+
 -- The deepest configured group on the way to the claimed one, as the negotiator finds it.
 create or replace macro submitter_group(submitter, configured) as case
     when claimed_group(submitter) = '' then '<none>'
@@ -38,6 +62,7 @@ create or replace macro submitter_group(submitter, configured) as case
         )[-1],
         '<none>'
     )
+    when is_nice(submitter) then '<none>'
 end;
 
 create or replace macro group_list(names) as

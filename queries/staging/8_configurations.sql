@@ -12,26 +12,28 @@ qualify known_from < known_until;
 -- One line stands for many jobs of a cluster, which all have the one submitter.
 create or replace macro submitters_of(jobs) as table
 with negotiated as (
-    select
-        pool, cluster_id, schedd_address, schedd as alias, submitter,
-        min(time) as since, max(time) as until
+    select pool, cluster_id, schedd_address, submitter, min(time) as since, max(time) as until
     from derived_requests
     semi join query_table(jobs) using (pool, cluster_id)
-    where not starts_with(submitter, 'DedicatedScheduler@')
+    where proc_id >= 0 and not starts_with(submitter, 'DedicatedScheduler@')
     group by all
 ),
 
-merged as (
-    select
-        pool, cluster_id, host_of(schedd_address) as host, alias,
-        without_domain(submitter) as name, min(since) as since, max(until) as until
-    from negotiated
-    group by all
+-- The procs of a cluster share their addresses, which are slow to take apart.
+addresses as (
+    from (select distinct pool, cluster_id, schedd, submit_host from query_table(jobs))
+    join (select *, without_domain(submitter) as name from negotiated) using (pool, cluster_id)
+    where is_address_of(schedd_address, submit_host, schedd)
 )
 
-select job, list_sort(list(distinct name)) as negotiated_as
-from query_table(jobs)
-join merged using (pool, cluster_id)
-where (host = host_of(submit_host) or alias = schedd) and since <= last_known_at
+select
+    job,
+    -- Without a shared port, only the whole address tells apart the schedds of one host.
+    list_sort(coalesce(
+        list(distinct name) filter (schedd_address = own.submit_host), list(distinct name)
+    )) as negotiated_as
+from query_table(jobs) as own
+join addresses using (pool, schedd, cluster_id)
+where own.submit_host is not distinct from addresses.submit_host and since <= last_known_at
     and until >= began_at
 group by job;

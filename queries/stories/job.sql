@@ -3,14 +3,14 @@ with wanted as materialized (
 ),
 
 asked as materialized (
-    from derived_requests where cluster_id = cluster_in($name) and proc_id = proc_in($name)
+    from request_lines where cluster_id = cluster_in($name) and proc_id = proc_in($name)
 ),
 
 -- A central manager alone knows a job only by its requests.
 subjects as (
     select pool, schedd, job_id, submitted_at, finished_at, submit_host from wanted
     union all by name
-    select distinct pool, schedd from asked where not exists (from wanted)
+    select distinct pool, coalesce(job_schedd, schedd) as schedd from asked where not exists (from wanted)
 ),
 
 lines as (
@@ -20,7 +20,11 @@ lines as (
     select job_id, s.pool, s.schedd, request_line(e), reason
     from subjects as s
     join asked as e on e.pool = s.pool
-        and coalesce(host_of(schedd_address) = host_of(submit_host), e.schedd = s.schedd, true)
+        and not sockets_differ(schedd_address, submit_host)
+        and coalesce(
+            job_schedd = s.schedd, if(job_id is null, e.schedd = s.schedd, null),
+            is_address_of(schedd_address, submit_host, s.schedd), true
+        )
         and e.time between coalesce(submitted_at, the_beginning())
             and coalesce(finished_at, the_end())
     union all

@@ -2,7 +2,7 @@
 with ids as (
     select cluster_id, proc_id from derived_jobs
     union all
-    select cluster_id, proc_id from derived_requests
+    select cluster_id, proc_id from derived_requests where proc_id >= 0
 ),
 
 -- A request is there once for each cycle, so more are taken than are shown.

@@ -13,7 +13,7 @@ claims as (
         union all
         select pool, submitter, null, time from derived_requests
     )
-    where pool not in (select pool from negotiated)
+    where pool not in (select pool from negotiated) and is_nice(submitter) is not true
     group by all
 ),
 

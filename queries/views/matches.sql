@@ -11,11 +11,13 @@ select
     negotiating_group,
     slot,
     machine_of(slot) as machine,
-    victim is not null as preempted,
-    victim,
+    request.victim is not null as preempted,
+    -- Of a partitionable slot, the line gives only how many of its parts were taken.
+    if(victim like '% dslots', null, request.victim) as victim,
     cycle_id,
     id,
     source,
-    source_offset
-from derived_requests
+    source_offset,
+    job_schedd
+from request_lines as request
 where kind = 'match';

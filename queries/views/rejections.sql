@@ -13,6 +13,7 @@ select
     cycle_id,
     id,
     source,
-    source_offset
-from derived_requests
+    source_offset,
+    job_schedd
+from request_lines
 where kind = 'rejection';

@@ -6,6 +6,7 @@ from poolwatch.cli.settings import Settings
 from poolwatch.database.client import ask
 from poolwatch.database.requests import DoctorRequest
 from poolwatch.ingest.follow.follower import Options
+from poolwatch.queries.period import Period
 from tests.support import CAPTURES, ZONES, event_log_header, job_event, load, submitted
 
 RESERVATIONS = [
@@ -17,6 +18,12 @@ RESERVATIONS = [
 def findings(db, **settings):
     request = DoctorRequest(variables=Settings(**settings).for_views)
     return json.loads(b"".join(ask(db, request)))["findings"]
+
+
+def findings_ever(db):
+    """Those of all time, for a database whose pools were recorded on different days."""
+    period = Period(label="ever", zone="UTC", before=0, since=0, until=4e9)
+    return json.loads(b"".join(ask(db, DoctorRequest(period=period))))["findings"]
 
 
 def subjects(found, rule):

@@ -23,7 +23,7 @@ lines as (
 select
     lines.pool, cycle_id, id, time, kind, place, origin, round, acct_group, submitter, reason,
     capped_by, pool_cores, quota_cores, used_cores, demand_cores, limit_cores, schedd_address,
-    cluster_id, proc_id, slot, victim, lines.source, lines.source_offset
+    cluster_id, proc_id, slot, victim, submitters, lines.source, lines.source_offset
 from lines
 left join seconds
     on lines.pool = seconds.pool and lines.second = seconds.second
@@ -33,7 +33,7 @@ left join seconds
 -- The lines whose meaning depends on the round and the turns that they are in, with those.
 create or replace temp table turn_lines as
 select
-    cycle_id, id, kind, place, acct_group, reason, capped_by, limit_cores,
+    cycle_id, id, kind, place, acct_group, reason, capped_by, limit_cores, submitters,
     if(origin = 'match_log', null, coalesce(last_value(round ignore nulls) over logged, 1))
         as in_round,
     if(

@@ -16,14 +16,21 @@ with figures as materialized (
 limits as (
     select
         cycle_id,
-        acct_group,
+        coalesce(acct_group, negotiating_group) as acct_group,
         arg_min(reason, place) filter (kind = 'group_turn' and in_round = 1) as skip_reason,
         max(limit_cores) filter (kind = 'group_turn' and in_round = 1) as limit_cores,
         bool_or(kind = 'group_halted' or reason = 'at or over quota') as at_limit,
         bool_or(kind = 'group_capped' and capped_by != acct_group and in_round = 1)
-            as capped_by_parent
+            as capped_by_parent,
+        min(limit_cores) filter (kind = 'group_capped' and in_round = 1) as capped_at,
+        coalesce(
+            bool_or(submitters = 0) filter (in_round = 1),
+            -- Release 0.1 kept no ends of turns. One that began and was not halted ran its course.
+            bool_and(kind = 'group_capped' or (kind = 'group_turn' and reason is null))
+                filter (in_round = 1)
+        ) as had_nobody_left
     from turn_lines
-    where acct_group is not null
+    where acct_group is not null or kind in ('turn_halted', 'turn_ended')
     group by all
 ),
 
@@ -47,11 +54,12 @@ submitters as (
     join (select distinct on (alike) alike, names from named) using (alike)
 ),
 
+-- The negotiator names a submitter, even to skip it, only if it has idle jobs.
 asks as (
     select
         cycle_id,
         acct_group,
-        bool_or(kind != 'submitter_stopped') as asked,
+        true as has_idle_jobs,
         bool_or(rejected_for is not null) as rejected,
         bool_and(rejected_for = 'no match found') as only_unmatched,
         bool_or(rejected_for = 'PREEMPTION_REQUIREMENTS == False') as may_not_preempt,

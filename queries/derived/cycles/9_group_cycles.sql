@@ -62,8 +62,10 @@ select
     only_unmatched, cycle_id, source, source_offset,
     if(
         quota_cores is null,
-        asked is true and at_limit is not true,
-        asked is true or (own_demand_cores - own_used_cores >= 1 and skip_reason is not null)
+        has_idle_jobs is true and at_limit is not true,
+        -- Demand outlasts the jobs by minutes, which only a turn that finds nobody to ask reveals.
+        has_idle_jobs is true
+            or (own_demand_cores - own_used_cores >= 1 and had_nobody_left is not true)
     ) as waiting,
     case
         when pool_cores = 0 then 'no_machines'
@@ -71,7 +73,7 @@ select
         when not rejected and ran_out_of_time then 'out_of_time'
         when quota_cores < 1 and coalesce(limit_cores, 0) < 1 then 'no_quota'
         when hit_concurrency_limit then 'concurrency_limit'
-        when capped_by_parent or hit_ceiling then 'capped'
+        when capped_by_parent or capped_at - own_used_cores < 1 or hit_ceiling then 'capped'
     end as stated_cause,
     groups_over_quota > (used_cores > quota_cores)::int or oversubscribed as others_hold_cores
 from figures

@@ -1,0 +1,33 @@
+-- The machine that a shadow's message blames, if it names one. A transfer that fails at the access
+-- point names the slot too, but is no fault of its.
+create or replace macro blamed_machine(reason) as if(
+    reason like '%failure at access point%', null,
+    nullif(regexp_extract(
+        reason,
+        '(?:Error from (?:starter on )?|failure at execution point )(?:[^\s:]*@)?([\w.-]+)', 1
+    ), '')
+);
+
+-- One row per attempt that a machine ended before the job began to execute. Those leave no run.
+-- `runs` names a table that holds the runs of that time.
+create or replace macro failed_starts_between(runs, since, until) as table
+with errors as (
+    select *, blamed_machine(reason) as machine
+    from job_steps
+    where time >= since and time < until and machine is not null
+        and code in (ulog_shadow_exception(), ulog_evicted(), ulog_held())
+)
+
+from errors
+anti join query_table(runs) as run
+    on errors.job_id = run.job_id and time >= coalesce(started_at, the_beginning())
+    and epoch(time) <= epoch(counted_until) + 5
+-- An exception can be followed at once by a hold with the same words.
+qualify (
+    code = ulog_held()
+    and epoch(time) - epoch(lag(time) over (partition by job_id order by time, code)) <= 5
+) is not true;
+
+-- A share is unknown if it is of too few.
+create or replace macro share_of_enough(part, whole, fewest)
+    as if(whole >= fewest, part / whole, null);
