@@ -5,6 +5,9 @@ from typing import NamedTuple
 from poolwatch.parsers.core.base import Parser
 from poolwatch.parsers.core.context import Context
 from poolwatch.parsers.core.state import ParserState
+from poolwatch.parsers.daemons.access_point import ScheddParser, ShadowParser
+from poolwatch.parsers.daemons.machine import StartdParser, StarterParser
+from poolwatch.parsers.daemons.master import MasterParser
 from poolwatch.parsers.dagman.parser import DagmanParser
 from poolwatch.parsers.events.base import LogKind
 from poolwatch.parsers.history.parser import HistoryParser, JobFileParser, JsonParser, LongParser
@@ -42,13 +45,20 @@ KINDS: dict[LogKind, Kind] = {
     "negotiator_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),
     "match_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),
     "dagman_out": Kind(DagmanParser),
+    "master_log": Kind(MasterParser, pool_wide=True),
+    "sched_log": Kind(ScheddParser, pool_wide=True),
+    "shadow_log": Kind(ShadowParser, pool_wide=True),
+    "start_log": Kind(StartdParser, pool_wide=True),
+    "starter_log": Kind(StarterParser, pool_wide=True),
     "event_log": Kind(JobLogParser, pool_wide=True, untrusted_as="user_log", endless=True,
                       numbered=True, in_segments=True),
     "nodes_log": Kind(JobLogParser, in_segments=True),
     "user_log": Kind(JobLogParser, in_segments=True),
 }
 # fmt: on
-NO_KNOWN_KIND = "not a NegotiatorLog, MatchLog, job event log, history or dagman.out"
+NO_KNOWN_KIND = (
+    "not a NegotiatorLog, MatchLog, job event log, history, dagman.out or other known log"
+)
 
 
 def make_parser(context: Context, state: ParserState) -> Parser:

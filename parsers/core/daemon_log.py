@@ -48,6 +48,8 @@ def may_run_on(line: str, start: int = 0) -> bool:
 
 class DaemonLogParser(Parser):
     RECORD_END = re.compile(rb"\n")
+    # Whether a stamp inside a line is taken for the start of a record that follows a torn one.
+    SPLITS_LINES = True
 
     def __init__(self, context: Context, state: ParserState) -> None:
         super().__init__(context, state)
@@ -81,8 +83,9 @@ class DaemonLogParser(Parser):
             stamp, start = None, 0
         else:
             return
-        while may_run_on(line, start) and (inner := self._inner_stamp.search(line, start)):
-            if not (prefix := self._prefix.match(line, inner.start())):
+        while self.SPLITS_LINES and may_run_on(line, start):
+            inner = self._inner_stamp.search(line, start)
+            if not inner or not (prefix := self._prefix.match(line, inner.start())):
                 break
             piece = line[start : inner.start()]
             try:

@@ -77,6 +77,46 @@ class DagmanState:
 
 
 @dataclass(slots=True)
+class Banner:
+    """What a daemon has said of itself so far, as it starts."""
+
+    daemon: str
+    offset: int
+    name: str | None = None
+    pid: int | None = None
+    down_since: int | None = None
+
+
+@dataclass(slots=True)
+class Pending:
+    """A reason that a log gave, which becomes an event if a later line shows its effect."""
+
+    reason: str
+    text: str
+    offset: int
+
+
+@dataclass(slots=True)
+class DaemonState:
+    read_since: int | None = None
+    banner: Banner | None = None
+    host: str | None = None
+    # The daemon's name in DAEMON_LIST, or a starter's slot.
+    name: str | None = None
+    has_exited: bool = False
+    last_error: str | None = None
+    # A starter has yet to start its job.
+    is_preparing: bool = False
+    # The master's daemons by pid, a machine's jobs by slot, and reasons by slot or match.
+    children: dict[str, str] = field(default_factory=dict)
+    jobs: dict[str, str] = field(default_factory=dict)
+    pending: dict[str, Pending] = field(default_factory=dict)
+
+    def forget_process(self) -> None:
+        self.children, self.jobs, self.pending = {}, {}, {}
+
+
+@dataclass(slots=True)
 class ParserState:
     clock: ClockState = field(default_factory=ClockState)
     # How often each key has come up in the last few seconds.
@@ -87,6 +127,7 @@ class ParserState:
     open_work: int = 0
     negotiator: NegotiatorState = field(default_factory=NegotiatorState)
     dagman: DagmanState = field(default_factory=DagmanState)
+    daemon: DaemonState = field(default_factory=DaemonState)
 
     def enter_next_file(self) -> None:
         """Carry on in the file that rotation began."""

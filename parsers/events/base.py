@@ -19,8 +19,9 @@ Time = Annotated[
 ]
 
 Origin = Literal[
-    "event_log", "nodes_log", "user_log", "negotiator_log", "match_log", "dagman_out", "history"
-]
+    "event_log", "nodes_log", "user_log", "negotiator_log", "match_log", "dagman_out", "history",
+    "master_log", "sched_log", "shadow_log", "start_log", "starter_log",
+]  # fmt: skip
 # History comes in more forms than one, and the events of them all have the origin "history".
 LogKind = Literal[Origin, "history_file", "history_long", "history_json", "epoch_file"]
 Guess = Literal["year", "hour"]

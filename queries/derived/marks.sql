@@ -21,3 +21,6 @@ select
     min(time) as first_at, max(time) as last_at
 from query_table(changed)
 group by all;
+
+create or replace macro marks_of_daemons(changed) as table
+select * replace ('daemons' as part, hash(first_at) as key) from marks_of_hours(changed);

@@ -31,6 +31,16 @@ create table derived_gaps (
 -- One row per schedd whose EventLog names jobs' groups.
 create table derived_group_loggers (pool varchar, schedd varchar);
 
+-- One row per event of the family `daemons`, and per `Preempting` line of the negotiator. They are
+-- no part of the log spans, so that they never move the time up to which a pool is known.
+create table derived_daemon_lines (
+    pool varchar, schedd varchar, host varchar, origin varchar, time timestamptz, kind varchar,
+    daemon varchar, name varchar, pid bigint, down_since bigint, crashed boolean,
+    cluster_id bigint, proc_id bigint, slot varchar, submitter varchar, startd_address varchar,
+    reason varchar, reason_code bigint, reason_subcode bigint, text varchar,
+    id uuid, source varchar, source_offset bigint
+);
+
 create table derived_cycles (
     pool varchar, started_at timestamptz, closed_at timestamptz, complete boolean, place hugeint,
     pool_cores double, matches bigint, rejections bigint, preemptions bigint, rounds bigint,

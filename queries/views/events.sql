@@ -10,4 +10,7 @@ select id, time, kind, pool, schedd, origin, guessed, source, source_offset, fil
 from dagman_events
 union all
 select id, time, kind, pool, schedd, origin, guessed, source, source_offset, file_id
-from stored_history;
+from stored_history
+union all
+select id, time, kind, pool, schedd, origin, guessed, source, source_offset, file_id
+from stored_daemons anti join retracted using (id);

@@ -110,7 +110,7 @@ def test_an_unknown_time_format_names_the_flag(logs):
 
 def test_damage_is_said_and_the_rest_loads(db, logs):
     (logs / "jobs.log").write_text(jobs(1) + "what is this\n" + jobs(2))
-    (logs / "SchedLog").write_text(daemon_log(0, "** condor_schedd (CONDOR_SCHEDD) STARTING UP"))
+    (logs / "CredLog").write_text(daemon_log(0, "** condor_credd (CONDOR_CREDD) STARTING UP"))
     os.mkfifo(logs / "pipe")
     done = poolwatch("load", logs, "--db", db)
     assert done.stdout.splitlines() == [

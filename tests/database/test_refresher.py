@@ -69,6 +69,8 @@ def stories(tmp_path_factory):
     return [
         events_of(folder / "days", pool="generated"),
         events_of(lost, pool="lost"),
+        events_of(CAPTURES / "crashes/log", pool="crashes"),
+        events_of(CAPTURES / "preempt-limits/log", zone="America/Chicago", pool="preempt-limits"),
         *(
             events_of(CAPTURES / name, zone=ZONES.get(name, "UTC"), schedd=name)
             for name in recorded

@@ -20,6 +20,7 @@ from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.core.context import Context, Site
 from poolwatch.parsers.core.signs import HEAD_BYTES
 from poolwatch.parsers.core.state import ParserState
+from poolwatch.parsers.events import FAMILIES
 from poolwatch.parsers.kinds import make_parser
 from poolwatch.parsers.recognise import recognise
 from tests.support.times import utc
@@ -67,7 +68,7 @@ def count(db, relation):
 
 def contents(db):
     """Every stored row, less the name that its file had at the time."""
-    tables = "raw_jobs", "raw_negotiator", "raw_dagman", "raw_history", "raw_pipeline"
+    tables = [f"raw_{family}" for family in FAMILIES]
     return {t: rows(db, f"select * exclude (source) from {t} order by all") for t in tables}
 
 

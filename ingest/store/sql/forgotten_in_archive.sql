@@ -7,6 +7,8 @@ from (
     union all
     select file_id, pool, schedd, source from stored_history
     union all
+    select file_id, pool, schedd, source from stored_daemons
+    union all
     select file_id, pool, null, source from stored_negotiator
 ) as stored
 join forgotten on stored.file_id = forgotten.file_id

@@ -1,0 +1,1 @@
+"""The logs of the master, the schedd, shadows, the startd and starters."""

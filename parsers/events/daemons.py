@@ -1,0 +1,72 @@
+"""Events of MasterLog, SchedLog, ShadowLog, StartLog and StarterLog."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from poolwatch.parsers.events.base import AddedIn, Integer, LogEvent
+
+ClaimReason = Literal["refused", "unreachable"]
+StopReason = Literal[
+    "rank",
+    "priority",
+    "preempt_expression",
+    "draining",
+    "shutdown",
+    "vacate_command",
+    "lease_expired",
+    "starter_died",
+    "out_of_memory",
+    "not_started",
+    "exception",
+    "removed",
+    "see_code",
+]
+
+
+class DaemonEvent(LogEvent):
+    schedd: str = Field(description="The name given to the source, whichever daemon wrote it.")
+    host: str | None = Field(None, description="Where the log was written, if its banner was read.")
+    text: str | None = Field(None, description="The log's words, less what may be a claim id.")
+
+
+class ProcessEvent(DaemonEvent):
+    daemon: str = Field(description="The kind of daemon, in lower case.")
+    name: str | None = Field(None, description="Its name in DAEMON_LIST, in lower case.")
+    pid: Integer | None = None
+
+
+class DaemonStarted(ProcessEvent):
+    kind: Annotated[Literal["daemon_started"], AddedIn(2)]
+    down_since: Integer | None = Field(
+        None, description="If the process before it logged no exit: its last Unix time alive."
+    )
+
+
+class DaemonStopped(ProcessEvent):
+    kind: Annotated[Literal["daemon_stopped"], AddedIn(2)]
+    crashed: bool
+
+
+class SlotEvent(DaemonEvent):
+    cluster_id: Integer | None = None
+    proc_id: Integer | None = None
+    slot: str | None = Field(None, description="A machine's own logs leave out the host.")
+
+
+class ClaimFailed(SlotEvent):
+    """A match could not be claimed, or a claim could not be activated."""
+
+    kind: Annotated[Literal["claim_failed"], AddedIn(2)]
+    reason: ClaimReason
+    submitter: str | None = None
+    startd_address: str | None = None
+
+
+class JobStopped(SlotEvent):
+    """Why a job was stopped, or could not start."""
+
+    kind: Annotated[Literal["job_stopped"], AddedIn(2)]
+    reason: StopReason
+    reason_code: Integer | None = Field(None, description="HTCondor's code for a hold or eviction.")
+    reason_subcode: Integer | None = None

@@ -1,0 +1,15 @@
+set variable chunk = (select chunk_between(min(first_at), max(last_at)) from due);
+
+delete from derived_daemon_lines where is_in_chunk(time);
+
+insert into derived_daemon_lines by name
+with lines as (
+    select * exclude (guessed, file_id) from chunk_of('daemons')
+    union all by name
+    select id, time, 'job_stopped' as kind, pool, origin, source, source_offset, slot, reason,
+        'Preempting ' || victim || ' on ' || slot || ' for ' || submitter as text
+    from chunk_of('negotiator')
+    where kind = 'preemption'
+)
+
+from lines anti join retracted using (id) order by time;
