@@ -83,7 +83,9 @@ def backup(settings: Settings, target: Path) -> None:
     with replacing(target) as stream:
         scratch = Path(stream.name).parent / "copy"
         stream.writelines(ask(settings.db, BackupRequest(), scratch))
-        os.fchmod(stream.fileno(), settings.db.stat().st_mode & 0o666)
+        # A service can still copy a database whose file has been deleted.
+        mode = settings.db.stat().st_mode if settings.db.exists() else 0o600
+        os.fchmod(stream.fileno(), mode & 0o666)
     print(f"Wrote {target} ({target.stat().st_size / 1e6:,.1f} MB).")
 
 

@@ -77,6 +77,7 @@ def ship(settings: Settings, *, once: bool) -> None:
             ),
         )
         tally = Tally(shipper)
+        service.watch(state.path, "restart the service, and it sends the logs again")
         service.checks.append(lambda: shipper.retrier.trouble)
         service.metrics += (
             partial(pipeline_metrics.of_writing, tally),

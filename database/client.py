@@ -14,6 +14,8 @@ from poolwatch.database.opening import LOCK_WAIT_SECONDS, Locked, beside, open_f
 from poolwatch.database.requests import Answerer, Request, SqlRequest
 from poolwatch.parsers.errors import QueryError
 
+# A service that starts afresh leaves its socket in place, and answers again within this time.
+RESTART_SECONDS = 20.0
 # DuckDB shares one instance of a file within a process, and it can be locked down only once.
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -21,7 +23,8 @@ _ONE_AT_A_TIME = threading.Lock()
 def ask(db: Path, request: Request, scratch: Path | None = None) -> Iterator[bytes]:
     """Without a service, a backup is made in the folder `scratch`."""
     # A service that is starting or stopping holds the file for a moment without answering.
-    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    is_restarting = wire.socket_path(db).is_socket()
+    deadline = time.monotonic() + (RESTART_SECONDS if is_restarting else LOCK_WAIT_SECONDS)
     while True:
         if service := connect_to_service(db):
             yield from _ask_service(service, request)

@@ -61,9 +61,8 @@ class HandOver:
                 stream.flush()
                 answers = wire.read_frames(stream)
                 next(answers)
-                for frame in _frames_of(batch):
-                    wire.write_frame(stream, wire.DATA, frame)
-                wire.write_frame(stream, wire.END)
+                stream.writelines(wire.frame(wire.DATA, part) for part in _parts_of(batch))
+                stream.write(wire.frame(wire.END))
                 stream.flush()
                 next(answers, None)
         except ConnectionError:
@@ -73,7 +72,7 @@ class HandOver:
         return ask_for_table(self._db, SqlRequest(query=query)).to_pylist()
 
 
-def _frames_of(batch: Batch) -> Iterator[bytes]:
+def _parts_of(batch: Batch) -> Iterator[bytes]:
     tables = [*to_tables(batch.events), *batch.tables]
     heading = _Heading(checkpoints=batch.checkpoints, families=[family for family, _ in tables])
     yield heading.model_dump_json().encode()

@@ -35,8 +35,8 @@ def address(db: Path) -> Iterator[str]:
         os.close(folder)
 
 
-def write_frame(stream: BufferedIOBase, kind: bytes, payload: bytes = b"") -> None:
-    stream.write(_HEADER.pack(kind, len(payload)) + payload)
+def frame(kind: bytes, payload: bytes = b"") -> bytes:
+    return _HEADER.pack(kind, len(payload)) + payload
 
 
 def read_frames(stream: BufferedIOBase) -> Iterator[bytes]:

@@ -1,13 +1,15 @@
 """What the long-running commands share: signals, threads, health and listening."""
 
 import logging
+import os
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
-from prometheus_client.core import Metric
+from prometheus_client.core import GaugeMetricFamily, Metric
 
 from poolwatch.ingest.batch import Batch, Sink
 from poolwatch.parsers.errors import ExplainedError
@@ -59,11 +61,29 @@ class Service:
 
         threading.Thread(target=watched, name=name, daemon=True).start()
 
+    def watch(self, path: Path, advice: str) -> None:
+        """A file that is open stays usable when it is deleted, so nothing else would notice."""
+        opened, has_warned = path.stat(), False
+
+        def check() -> str | None:
+            nonlocal has_warned
+            with suppress(OSError):
+                if os.path.samestat(opened, path.stat()):
+                    return None
+            trouble = f"{path} has been deleted or replaced; {advice}"
+            if not has_warned:
+                log.error("%s", trouble)
+            has_warned = True
+            return trouble
+
+        self.checks.append(check)
+
     def fail(self, reason: str) -> None:
         self._failure = self._failure or reason
         self.stop.set()
 
     def collect(self) -> Iterator[Metric]:
+        yield GaugeMetricFamily("poolwatch_healthy", "0 while /health is 503.", not self.trouble())
         for source in list(self.metrics):
             yield from source()
 

@@ -1,4 +1,4 @@
-"""Answers requests on the socket, within limits that keep ingestion and scrapes going."""
+"""Answers requests on the socket, and gives way to ingestion and scrapes."""
 
 import os
 import re
@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -25,6 +25,7 @@ from poolwatch.database.requests import Answerer, Request
 from poolwatch.ingest.batch import Batch, Sink
 from poolwatch.parsers.core.base import explain
 from poolwatch.parsers.errors import QueryError
+from poolwatch.service.watchdog import Client, Watchdog
 
 MAX_QUERIES_AT_ONCE = 4
 WATCH_SECONDS = 0.05
@@ -32,7 +33,6 @@ WATCH_SECONDS = 0.05
 _SHORT_OF_MEMORY = re.compile(
     "(?i)out of memory|to allocate|not allocate|failed to pin|transaction is aborted"
 )
-
 _REQUEST: TypeAdapter[Request | WriteRequest] = TypeAdapter(
     Annotated[Request | WriteRequest, Field(discriminator="kind")]
 )
@@ -50,24 +50,18 @@ def _unless_short_of_memory() -> Iterator[None]:
             raise
 
 
-@dataclass
-class _Running:
-    session: duckdb.DuckDBPyConnection
-    deadline: float
-    stopped_because: str | None = None
-
-
 class QueryServer(socketserver.ThreadingUnixStreamServer):
     request_queue_size = 64
     daemon_threads = True
 
-    def __init__(self, db: Path, answerer: Answerer, store: Sink, max_seconds: float) -> None:
-        self._store, self.writers = store, {0, os.geteuid(), db.stat().st_uid}
-        self.answerer = replace(answerer, supervise=self._supervise)
-        self.max_seconds = max_seconds
+    def __init__(self, db: Path, answerer: Answerer, store: Sink, watchdog: Watchdog) -> None:
+        self.answerer, self._store, self.watchdog = answerer, store, watchdog
+        self.writers = {0, os.geteuid(), db.stat().st_uid}
         self.turns = threading.Semaphore(MAX_QUERIES_AT_ONCE)
-        self._running: dict[int, _Running] = {}
-        self._is_closing = False
+        # A scrape and a write that each took some of the turns would wait for each other.
+        self._alone = threading.Lock()
+        self.handing_over = threading.Lock()
+        self.is_closing = False
         # Holding the database proves that a socket found here is a dead service's.
         self._path = wire.socket_path(db)
         self._path.unlink(missing_ok=True)
@@ -83,19 +77,13 @@ class QueryServer(socketserver.ThreadingUnixStreamServer):
         self.serve_forever(WATCH_SECONDS)
 
     def service_actions(self) -> None:
-        for query in list(self._running.values()):
-            if time.monotonic() > query.deadline:
-                query.stopped_because = f"it ran for over {self.max_seconds:g} s (query_seconds)"
-            if query.stopped_because:
-                # Repeated, because an interrupt between two statements is lost.
-                with suppress(duckdb.Error):
-                    query.session.interrupt()
+        self.watchdog.look()
 
     def with_priority(self, work: Callable[[], T]) -> T:
         """Do the service's own work, at the cost of users' queries if memory is short."""
         with _unless_short_of_memory():
             return work()
-        with self._without_queries("the service needed the memory (memory_limit)"):
+        with self._alone, self._without_queries("the service needed the memory (memory_limit)"):
             # Twice, as the first attempt may only clear a transaction that was left aborted.
             with _unless_short_of_memory():
                 return work()
@@ -106,17 +94,19 @@ class QueryServer(socketserver.ThreadingUnixStreamServer):
 
     def close(self) -> None:
         self._path.unlink(missing_ok=True)
-        self._is_closing = True
+        self.is_closing = True
         with self._without_queries("the service is stopping"):
             self.shutdown()
         self.socket.close()
+        # A batch that `load` is handing over must land before the database is closed.
+        with self.handing_over:
+            pass
 
     @contextmanager
     def _without_queries(self, reason: str) -> Iterator[None]:
         taken, deadline = 0, time.monotonic() + 30
         while taken < MAX_QUERIES_AT_ONCE and time.monotonic() < deadline:
-            for query in list(self._running.values()):
-                query.stopped_because = reason
+            self.watchdog.stop_all(reason)
             taken += self.turns.acquire(timeout=WATCH_SECONDS)
         try:
             yield
@@ -124,61 +114,61 @@ class QueryServer(socketserver.ThreadingUnixStreamServer):
             for _ in range(taken):
                 self.turns.release()
 
-    @contextmanager
-    def _supervise(self, session: duckdb.DuckDBPyConnection) -> Iterator[None]:
-        if self._is_closing:
-            raise QueryError("the service is stopping")
-        query = self._running[id(session)] = _Running(session, time.monotonic() + self.max_seconds)
-        try:
-            yield
-        except Exception:
-            if query.stopped_because:
-                raise QueryError(f"the query was stopped: {query.stopped_because}") from None
-            raise
-        finally:
-            del self._running[id(session)]
-
 
 class _Handler(socketserver.StreamRequestHandler):
     server: QueryServer
 
     def setup(self) -> None:
         super().setup()
+        self._client = Client(self.connection)
         # A client that stops reading must not keep its turn.
-        self.connection.settimeout(self.server.max_seconds)
+        self.connection.settimeout(self.server.watchdog.max_seconds)
 
     def handle(self) -> None:
         with suppress(OSError):
             try:
-                self._answer(self.rfile.readline(wire.MAX_REQUEST_BYTES))
-                wire.write_frame(self.wfile, wire.END)
+                request = self._request()
+                if isinstance(request, WriteRequest):
+                    self._take_batch()
+                else:
+                    self._answer(request)
+                self._client.send(wire.END)
             except QueryError as error:
-                wire.write_frame(self.wfile, wire.ERROR, str(error).encode(errors="replace"))
+                self._client.send(wire.ERROR, str(error).encode(errors="replace"))
 
-    def _answer(self, line: bytes) -> None:
+    def _request(self) -> Request | WriteRequest:
         try:
-            request = _REQUEST.validate_json(line)
+            return _REQUEST.validate_json(self.rfile.readline(wire.MAX_REQUEST_BYTES))
         except ValidationError as error:
             raise QueryError(f"the service does not know this request: {explain(error)}") from None
-        if isinstance(request, WriteRequest):
-            self._take_batch()
-            return
-        if not self.server.turns.acquire(timeout=self.server.max_seconds):
+
+    def _answer(self, request: Request) -> None:
+        server = self.server
+        if not server.turns.acquire(timeout=server.watchdog.max_seconds):
             raise QueryError(f"the service is busy with {MAX_QUERIES_AT_ONCE} other queries")
         try:
-            with closing(self.server.answerer.answer(request)) as chunks:
+            self._refuse_if_closing()
+            watching = partial(server.watchdog.watching, self._client)
+            with closing(replace(server.answerer, supervise=watching).answer(request)) as chunks:
                 for chunk in chunks:
-                    wire.write_frame(self.wfile, wire.DATA, chunk)
+                    self._client.send(wire.DATA, chunk)
         finally:
-            self.server.turns.release()
+            server.turns.release()
 
     def _take_batch(self) -> None:
         peer = self.connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
         _, uid, _ = _CREDENTIALS.unpack(peer)
         if uid not in self.server.writers:
             raise QueryError("only root and the database's owner may load while a service runs")
-        wire.write_frame(self.wfile, wire.DATA)
+        self._client.send(wire.DATA)
         try:
-            self.server.write(batch_in(wire.read_frames(self.rfile)))
+            batch = batch_in(wire.read_frames(self.rfile))
+            with self.server.handing_over:
+                self._refuse_if_closing()
+                self.server.write(batch)
         except (duckdb.Error, ValueError) as error:
             raise QueryError(f"the service could not store this: {one_line(error)}") from None
+
+    def _refuse_if_closing(self) -> None:
+        if self.server.is_closing:
+            raise QueryError("the service is stopping")

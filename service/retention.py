@@ -24,7 +24,7 @@ class Retention:
     """Archives beside ingestion. A failure loses nothing, so it is only reported and retried."""
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, db: Path, days: int | None) -> None:
-        self._days, self._db = days, db
+        self._days, self._db, self._folder = days, db, archive_folder(db)
         self._session, self._stop, self._is_failing = connection.cursor(), threading.Event(), False
 
     @contextmanager
@@ -41,22 +41,32 @@ class Retention:
 
     def metrics(self) -> Iterator[Metric]:
         yield GaugeMetricFamily(
-            "poolwatch_archive_failing", "1 if the last archiving failed.", self._is_failing
+            "poolwatch_archive_failing", "1 if it cannot be written or read.", self._is_failing
         )
 
+    def note_failure(self, error: Exception) -> None:
+        if not self._is_failing:
+            log.error("cannot archive to %s, or read it: %s", self._folder, one_line(error))
+        self._is_failing = True
+
     def _work(self) -> None:
-        while self._days and not self._stop.is_set():
+        while not self._stop.is_set():
             try:
-                for events in Archive(self._session, self._db).move(days_ago(self._days)):
-                    log.info("archived %s", counted(events, "event"))
-                    if self._stop.is_set():
-                        return
+                self._archive()
                 self._is_failing = False
             except (duckdb.Error, OSError, ExplainedError) as error:
                 if not self._stop.is_set():
-                    self._is_failing = True
-                    log.error("cannot archive to %s: %s", archive_folder(self._db), one_line(error))
+                    self.note_failure(error)
             self._stop.wait(CHECK_SECONDS)
+
+    def _archive(self) -> None:
+        archive = Archive(self._session, self._db)
+        # If its storage is not mounted, new files would go beneath the mount point.
+        archive.require_files()
+        for events in archive.move(days_ago(self._days)) if self._days else ():
+            log.info("archived %s", counted(events, "event"))
+            if self._stop.is_set():
+                return
 
 
 def days_ago(days: int) -> datetime:

@@ -29,6 +29,7 @@ class StoreSettings(Protocol):
     """The settings of a service that holds the database."""
 
     db: Path
+    memory_limit: str
     query_rows: int
     query_seconds: float
     archive_after_days: int | None

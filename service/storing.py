@@ -8,11 +8,14 @@ from itertools import chain
 
 import duckdb
 from prometheus_client.core import Metric
+from pydantic import ByteSize, TypeAdapter
 
 from poolwatch.database.opening import beside, one_line
 from poolwatch.database.read_only import reading
 from poolwatch.database.requests import Answerer
+from poolwatch.database.wire import socket_path
 from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.store.archive import pass_over_archive
 from poolwatch.ingest.store.writer import Store
 from poolwatch.queries.metrics.collector import PoolCollector
 from poolwatch.queries.statements import rows
@@ -21,9 +24,11 @@ from poolwatch.service.catching_up import CAUGHT_UP
 from poolwatch.service.loop import Service
 from poolwatch.service.paging_metrics import PagingThresholds
 from poolwatch.service.query_server import QueryServer
+from poolwatch.service.restarting import restart
 from poolwatch.service.retention import Retention
 from poolwatch.service.settings import StoreSettings
 from poolwatch.service.tally import Tally
+from poolwatch.service.watchdog import Watchdog
 
 
 @contextmanager
@@ -42,9 +47,19 @@ def storing(
     answerer = Answerer(readers, beside(settings.db, ".backup"), schedds, settings.query_rows)
     paging = PagingThresholds(settings.paging)
 
+    retention = Retention(connection, settings.db, settings.archive_after_days)
+
     def read(half: Callable[[PoolCollector], list[Metric]]) -> list[Metric]:
-        with reading(readers, settings.for_views) as session:
-            return half(PoolCollector(session, schedds=schedds))
+        try:
+            with reading(readers, settings.for_views) as session:
+                return half(PoolCollector(session, schedds=schedds))
+        except (duckdb.IOException, duckdb.InvalidInputException) as error:
+            # The metrics are about recent events, so they hold while the archive is away.
+            with reading(readers, settings.for_views) as session:
+                pass_over_archive(session)
+                metrics = half(PoolCollector(session, schedds=schedds))
+            retention.note_failure(error)
+            return metrics
 
     def from_database() -> list[Metric]:
         try:
@@ -59,11 +74,17 @@ def storing(
             service.fail(f"the database failed: {one_line(error)}")
             raise
 
-    retention = Retention(connection, settings.db, settings.archive_after_days)
+    watchdog = Watchdog(
+        settings.query_seconds,
+        TypeAdapter(ByteSize).validate_python(settings.memory_limit),
+        partial(restart, settings.db, service.stop),
+    )
     with (
-        closing(QueryServer(settings.db, answerer, store, settings.query_seconds)) as server,
+        closing(QueryServer(settings.db, answerer, store, watchdog)) as server,
         retention.running(),
     ):
+        service.watch(settings.db, "save it with `poolwatch backup` before you stop the service")
+        service.watch(socket_path(settings.db), "restart the service, or nothing can query it")
         service.in_background("SQL server", server.serve)
         tally = Tally(server)
         service.metrics += (

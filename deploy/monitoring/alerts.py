@@ -243,6 +243,16 @@ PIPELINE = [
     ),
     NOT_SCRAPED,
     Alert(
+        name="PoolwatchUnhealthy",
+        severity="critical",
+        labels=("instance",),
+        condition="poolwatch_healthy == 0 unless on (job, instance) poolwatch_broker_up == 0",
+        pending_minutes=5,
+        summary="poolwatch at {instance} answers, but is stuck or has lost a file of its own",
+        description="Read its /health before you restart it.",
+        command=LATEST_EVENTS,
+    ),
+    Alert(
         name="PoolwatchBrokerUnreachable",
         severity="warning",
         labels=("instance",),

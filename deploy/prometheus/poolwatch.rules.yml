@@ -192,6 +192,19 @@ groups:
       description: No other alert can fire until the job named poolwatch is scraped.
       command: poolwatch metrics
       runbook_url: docs/alerts.md#poolwatchnotscraped
+  - alert: PoolwatchUnhealthy
+    expr: |
+      max by (instance) (
+        poolwatch_healthy == 0 unless on (job, instance) poolwatch_broker_up == 0
+      )
+    for: 5m
+    labels:
+      severity: critical
+    annotations:
+      summary: poolwatch at {{ $labels.instance }} answers, but is stuck or has lost a file of its own
+      description: Read its /health before you restart it.
+      command: poolwatch sql 'select pool, max(time) from events group by pool'
+      runbook_url: docs/alerts.md#poolwatchunhealthy
   - alert: PoolwatchBrokerUnreachable
     expr: |
       max by (instance) (

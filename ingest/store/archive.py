@@ -36,6 +36,12 @@ def archive_folder(db: Path) -> Path:
     return Path(f"{db.resolve()}.archive").resolve()
 
 
+def pass_over_archive(session: duckdb.DuckDBPyConnection) -> None:
+    """From now on, this session sees only the events that are in the database itself."""
+    for family in LOG_FAMILIES:
+        session.execute(statement("archive/pass_over").format(family=family))
+
+
 class Archive:
     """The database lists the files that count. Files never change, and none is ever deleted.
 

@@ -299,6 +299,24 @@ tests:
               command: poolwatch metrics
               runbook_url: docs/alerts.md#poolwatchnotscraped
 
+  - name: a service is unhealthy, and another only waits for its broker
+    interval: 1m
+    input_series:
+      - {series: 'poolwatch_healthy{instance="i"}', values: 1x3 0x10}
+      - {series: 'poolwatch_healthy{instance="j"}', values: 1x3 0x10}
+      - {series: 'poolwatch_broker_up{instance="j"}', values: 1x3 0x10}
+    alert_rule_test:
+      - {eval_time: 8m, alertname: PoolwatchUnhealthy}
+      - eval_time: 9m
+        alertname: PoolwatchUnhealthy
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: i}
+            exp_annotations:
+              summary: poolwatch at i answers, but is stuck or has lost a file of its own
+              description: Read its /health before you restart it.
+              command: *latest_events
+              runbook_url: docs/alerts.md#poolwatchunhealthy
+
   - name: one shipper of two dies, and elsewhere the broker silences all
     interval: 1m
     input_series:

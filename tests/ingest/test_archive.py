@@ -152,6 +152,15 @@ def test_a_service_that_cannot_archive_says_so_and_goes_on(days, logs, start):
     assert clusters(days) == [1, 2, 3]
 
 
+def test_scrapes_go_on_while_the_archive_is_away(db, logs, start):
+    move(load(db, CAPTURES / "starvation"))
+    service = start("run", logs, "--db", db, *ANY_PORT)
+    quota = service.metric("htcondor_group_quota_cores")
+    archive_folder(db).rename(logs.parent / "unmounted")
+    assert service.metric("htcondor_group_quota_cores") == quota > 0
+    assert service.metric("poolwatch_archive_failing") == 1
+
+
 def test_moved_together_and_moved_apart(days, tmp_path):
     move(days)
     elsewhere = days.rename(tmp_path / "renamed.duckdb")

@@ -15,6 +15,8 @@ import pytest
 from benchmarks.synthetic import job_records
 from poolwatch.api import QueryError, sql
 from poolwatch.database import wire
+from poolwatch.database.client import connect_to_service
+from poolwatch.database.requests import SqlRequest
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.service.loop import Service
 from tests.support import (
@@ -134,7 +136,8 @@ def test_queries_that_take_all_the_memory_give_way_to_ingestion(db, serve, logs)
     service, done = serve(memory_limit="300MB"), threading.Event()
 
     def hog():
-        while not done.is_set():
+        # Without the service, the query would run in this process and with no limit.
+        while not done.is_set() and service.popen.poll() is None:
             with pytest.raises(QueryError):
                 sql("select len(list(hash(range))) from range(1000000000)", db=db)
 
@@ -147,6 +150,53 @@ def test_queries_that_take_all_the_memory_give_way_to_ingestion(db, serve, logs)
             done.set()
     assert [each.exception() for each in hogs] == [None, None]
     service.stop()
+
+
+# One call that takes little memory and many minutes, and in which DuckDB sees no interrupt.
+UNSTOPPABLE = "select levenshtein(repeat('a', 2000000), repeat('b', 2000000))"
+
+
+@pytest.mark.parametrize(
+    ("query", "limit"),
+    [("select len(range(1000000000))", "memory_limit"), (UNSTOPPABLE, "query_seconds")],
+)
+def test_the_limits_hold_for_a_query_that_duckdb_cannot_stop(db, serve, logs, query, limit):
+    service = serve(query_seconds=1 if query == UNSTOPPABLE else 600, memory_limit="200MB")
+    assert limit in failure("sql", query, "--db", db)
+    append(logs / "jobs.log", jobs(2))
+    eventually(lambda: count(db, "job_events"), 2)
+    eventually(lambda: service.get("/health")[0], 200)
+    service.stop()
+
+
+def asking(db, query):
+    client = connect_to_service(db)
+    client.sendall(SqlRequest(query=query).model_dump_json().encode() + b"\n")
+    return client
+
+
+def test_queries_end_with_their_clients_and_none_outlasts_a_sigterm(db, serve):
+    service = serve(query_seconds=600)
+    for client in [asking(db, ENDLESS) for _ in range(4)]:
+        client.close()
+    assert poolwatch("sql", "select 42", "--db", db).stdout.endswith("42\n")
+    # The second never reads its result.
+    with asking(db, UNSTOPPABLE), asking(db, "from range(4000000)"):
+        assert poolwatch("sql", "select 1", "--db", db)
+        service.stop()
+    assert "afresh" not in service.output
+    assert count(db, "job_events") == 1
+
+
+def test_a_deleted_database_is_noticed_and_can_still_be_saved(db, serve, tmp_path):
+    service = serve()
+    assert service.metric("poolwatch_healthy") == 1
+    db.unlink()
+    status, reason = service.get("/health")
+    assert (status, service.metric("poolwatch_healthy")) == (503, 0)
+    assert f"{db} has been deleted" in reason
+    poolwatch("backup", tmp_path / "saved", "--db", db)
+    assert count(tmp_path / "saved", "jobs") == 1
 
 
 def test_backup(db, serve, tmp_path):

@@ -82,12 +82,12 @@ class Process:
     def url(self):
         def announced():
             assert self.popen.poll() is None, self.output
-            return re.search(
+            return re.findall(
                 r"serving (http://\S+)/metrics", self._log.read_bytes()[self._skip :].decode()
             )
 
         eventually(lambda: bool(announced()))
-        return announced()[1]
+        return announced()[-1]
 
     def get(self, route):
         try:

@@ -664,6 +664,52 @@ groups:
       description: No other alert can fire until the job named poolwatch is scraped.
       command: poolwatch metrics
       runbook_url: docs/alerts.md#poolwatchnotscraped
+  - uid: PoolwatchUnhealthy
+    title: PoolwatchUnhealthy
+    condition: firing
+    data:
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |
+          max by (instance) (
+            poolwatch_healthy == 0 unless on (job, instance) poolwatch_broker_up == 0
+          )
+          and count_over_time((
+          max by (instance) (
+            poolwatch_healthy == 0 unless on (job, instance) poolwatch_broker_up == 0
+          )
+          )[6m:1m]) >= 6
+        instant: true
+        range: false
+        refId: A
+      refId: A
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: __expr__
+      model:
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
+        refId: firing
+      refId: firing
+      relativeTimeRange:
+        from: 0
+        to: 0
+    for: 0m
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      severity: critical
+    annotations:
+      summary: poolwatch at {{ $labels.instance }} answers, but is stuck or has lost a file of its own
+      description: Read its /health before you restart it.
+      command: poolwatch sql 'select pool, max(time) from events group by pool'
+      runbook_url: docs/alerts.md#poolwatchunhealthy
   - uid: PoolwatchBrokerUnreachable
     title: PoolwatchBrokerUnreachable
     condition: firing
