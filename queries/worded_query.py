@@ -19,6 +19,7 @@ _WORDS.filters |= {
     "amount": wording.amount,
     "duration": wording.duration,
     "counted": wording.counted,
+    "listed": wording.listed,
     "quoted": shlex.quote,
 }
 

@@ -1,5 +1,7 @@
 """How figures and causes are put into words."""
 
+from collections.abc import Sequence
+
 NOTHING = "\N{EN DASH}"
 # The most of a user's text that a metric's label holds.
 LABEL_LENGTH = 200
@@ -35,3 +37,9 @@ def duration(seconds: float | None) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("ch") else "s")
+
+
+def listed(names: Sequence[str], total: int) -> str:
+    """The first few of `total` names, as in "a, b and 3 more"."""
+    *others, last = [*names, f"{total - len(names):,} more"] if total > len(names) else names
+    return f"{', '.join(others)} and {last}" if others else last

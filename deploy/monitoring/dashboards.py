@@ -211,6 +211,13 @@ def _dag_scripts() -> list[Builder[Panel]]:
             {"{{owner}}": f"sum by (owner) ({nodes})"},
             stacked=True,
         ),
+        graph(
+            "Failed DAGs",
+            "Failed within a day, by a job, a script or a submission, and not submitted again."
+            " `poolwatch doctor` names them.",
+            {"{{schedd}}": f"sum by (schedd) (htcondor_failed_dags{{{POOL}}})"},
+            stacked=True,
+        ),
         listing(
             "DAGs",
             "Run `poolwatch explain dag FILE` for the story of one.",

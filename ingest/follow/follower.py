@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.follow.dag_outlines import DagOutlines
 from poolwatch.ingest.follow.dag_watch import DagWatch
 from poolwatch.ingest.follow.finder import Source
-from poolwatch.ingest.follow.open_files import OpenFiles, ReadMost, Steps
+from poolwatch.ingest.follow.open_files import Annotate, OpenFiles, ReadMost, Steps
 from poolwatch.ingest.follow.positions import Position, Positions
 from poolwatch.ingest.follow.rotation import Neighbours, live_name
 from poolwatch.ingest.follow.scanner import Change, Scanner
@@ -46,9 +47,12 @@ class Follower:
         self.tracked = Positions(checkpoints)
         self.dags = DagWatch(options.dag_roots, sources, checkpoints)
         self.scanner = Scanner(options.is_ours, self.dags.recheck)
-        details = ScriptDetails(options.dag_roots, with_output=options.script_output)
+        annotators: list[Annotate] = [
+            ScriptDetails(options.dag_roots, with_output=options.script_output),
+            DagOutlines(options.dag_roots),
+        ]
         self._open = OpenFiles(
-            self.tracked, self.scanner, self.dags, options.read_most, details, live=options.live
+            self.tracked, self.scanner, self.dags, options.read_most, annotators, live=options.live
         )
         self._tracker = Tracker(
             self.tracked, self.scanner, self._open, with_rotated=options.with_rotated

@@ -4,7 +4,7 @@ import itertools
 import logging
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follow.dag_watch import DagWatch
@@ -35,12 +35,12 @@ class OpenFiles:
         scanner: Scanner,
         dags: DagWatch,
         read_most: ReadMost,
-        annotate: Annotate,
+        annotators: Sequence[Annotate],
         *,
         live: bool,
     ) -> None:
         self._positions, self._scanner, self._dags = positions, scanner, dags
-        self._read_most, self._annotate, self._live = read_most, annotate, live
+        self._read_most, self._annotators, self._live = read_most, annotators, live
         self.chatter = 0
         self.is_behind = False
         # Each open reader and when it last read, the least recent first.
@@ -81,7 +81,8 @@ class OpenFiles:
         for _ in range(CHUNKS_PER_POLL) if is_rationed else itertools.count():
             parsed = reader.next_batch(ended=ended)
             self.chatter += parsed.chatter
-            parsed.events.extend(self._annotate(parsed.events, reader, source))
+            for annotate in self._annotators:
+                parsed.events.extend(annotate(parsed.events, reader, source))
             yield Batch(parsed.events, log_bytes=parsed.consumed)
             if reader.progress is not Progress.MORE:
                 return

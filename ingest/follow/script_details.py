@@ -24,7 +24,7 @@ MAX_TEXT = 2000
 MAX_DELAY_SECONDS = 60
 
 
-class _Allowance:
+class Allowance:
     """Reads a user's files until their bytes add up to a limit."""
 
     def __init__(self, guard: Guard, limit: int) -> None:
@@ -41,6 +41,12 @@ class _Allowance:
         return ""
 
 
+def owners_guard(reader: Reader, source: Source, roots: Sequence[Path]) -> Guard:
+    """A user wrote the DAG's files, so only that user's own files are opened."""
+    uid = reader.file.opened.st_uid
+    return source.guard or Guard(user_name(uid), uid, (*roots, source.folder.resolve()))
+
+
 class ScriptDetails:
     def __init__(self, dag_roots: Sequence[Path], *, with_output: bool) -> None:
         self._roots, self._with_output = tuple(root.resolve() for root in dag_roots), with_output
@@ -51,20 +57,15 @@ class ScriptDetails:
         ]
         if not failures:
             return []
-        # A user wrote the DAG's files, so only that user's own files are opened.
-        uid = reader.file.opened.st_uid
-        guard = source.guard or Guard(user_name(uid), uid, (*self._roots, source.folder.resolve()))
-        read_dag, read_debug = (
-            _Allowance(guard, DAG_BYTES).read,
-            _Allowance(guard, DEBUG_BYTES).read,
-        )
+        guard = owners_guard(reader, source, self._roots)
+        read_dag, read_debug = Allowance(guard, DAG_BYTES).read, Allowance(guard, DEBUG_BYTES).read
         outputs = cache(lambda path: dag_files.outputs(read_debug(path)))
-        dags: dict[int, dag_files.DagScripts] = {}
+        dags: dict[int, dag_files.DagFiles] = {}
         details: list[Event] = []
         for failure in failures:
             run = reader.position.state.dagman.submission_at(failure.source_offset)
             if run.offset not in dags:
-                dags[run.offset] = dag_files.DagScripts(reader.file.path, run, read_dag)
+                dags[run.offset] = dag_files.DagFiles(reader.file.path, run, read_dag)
             if script := dags[run.offset].find(failure.node, failure.script):
                 records = outputs(script.debug_file) if script.debug_file else {}
                 details.append(

@@ -46,6 +46,7 @@ class Submission:
     use_dag_dir: bool = False
     outfile_dir: str = ""
     nodes_log: str = ""
+    rescue_file: str = ""
     new_parser: bool = False
     # Whether the nodes of several DAG files get their file's number before their names.
     numbers_nodes: bool = True
@@ -64,6 +65,8 @@ class DagmanState:
     # The last node and error mentioned, for the lines that refer to them without naming them.
     node: str | None = None
     start_error: str | None = None
+    # The number of nodes, from the line that gives it until the counts that follow.
+    size: int | None = None
     # How many verdicts without an event time each node has had. A replay skips that many.
     verdicts: dict[str, int] = field(default_factory=dict)
     earlier_verdicts: dict[str, int] = field(default_factory=dict)

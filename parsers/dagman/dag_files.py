@@ -1,4 +1,4 @@
-"""A DAG's SCRIPT lines as DAGMan reads them, and the debug files that keep scripts' output.
+"""A DAG's files as DAGMan reads them, and the debug files that keep scripts' output.
 
 DAGMan has had two parsers. This accepts what either does.
 """
@@ -17,7 +17,7 @@ MAX_INCLUDE_DEPTH = 50
 
 _COMMAND = re.compile(
     r"(JOB|NODE|SUBDAG\s+EXTERNAL|FINAL|SERVICE|PROVISIONER|SUBMIT[-_]DESCRIPTION"
-    r"|SPLICE|INCLUDE|SCRIPT)\s+(.+)",
+    r"|SPLICE|INCLUDE|SCRIPT|(?:WEAK\s+)?PARENT|DONE|CONNECT)\s+(.+)",
     re.IGNORECASE,
 )
 # ALL_NODES passes over nodes of these types.
@@ -58,21 +58,34 @@ class _Node(NamedTuple):
     folder: str
     # Its place among the declarations, or None if ALL_NODES passes it over.
     order: int | None
+    keyword: str = "JOB"
+
+
+class Link(NamedTuple):
+    """Each of the children waits for all of the parents. A name may be that of a splice."""
+
+    parents: list[str]
+    children: list[str]
+    weak: bool = False
 
 
 @dataclass
-class _Scope:
+class Scope:
     """A DAG or one splice, with the files that it includes. ALL_NODES reaches no further."""
 
     unread: list[_File]
     nodes: dict[str, _Node] = field(default_factory=dict)
-    splices: dict[str, "_Scope"] = field(default_factory=dict)
+    splices: dict[str, "Scope"] = field(default_factory=dict)
     # By node and type of script, each with its place among the declarations. The last one wins.
     scripts: dict[tuple[str, str], tuple[int, Script]] = field(default_factory=dict)
+    links: list[Link] = field(default_factory=list)
+    premarked: set[str] = field(default_factory=set)
+    # CONNECT joins splices by pins, which are not followed, so some links are then missing.
+    has_pins: bool = False
 
 
-class DagScripts:
-    """The scripts of the DAG that wrote `log`. `read` gives a file's text, or "" if it cannot."""
+class DagFiles:
+    """The files of the DAG that wrote `log`. `read` gives a file's text, or "" if it cannot."""
 
     def __init__(self, log: str, submission: Submission, read: Callable[[str], str]) -> None:
         self._submission, self._read, self._order = submission, read, count()
@@ -82,7 +95,7 @@ class DagScripts:
             # The first DAG file is beside the log, even if both were copied from elsewhere.
             names[:1] = [dag_of(log)]
         is_numbered = len(names) > 1 and submission.numbers_nodes
-        self._top = _Scope(
+        self.top = Scope(
             [
                 self._file(name, self._folder, f"{number}." if is_numbered else "")
                 for number, name in enumerate(names)
@@ -91,9 +104,9 @@ class DagScripts:
 
     def find(self, name: str, script: str) -> Script | None:
         """Reads only the splices that the node is in."""
-        scope = self._loaded(self._top)
+        scope = self.loaded(self.top)
         while name not in scope.nodes and (splice := scope.splices.get(name.partition("+")[0])):
-            scope, name = self._loaded(splice), name.partition("+")[2]
+            scope, name = self.loaded(splice), name.partition("+")[2]
         node = scope.nodes.get(name, _Node(self._folder, None))
         lines = [scope.scripts.get((name, script))]
         for_all = scope.scripts.get(("ALL_NODES", script))
@@ -104,18 +117,24 @@ class DagScripts:
             return found._replace(debug_file=_join(node.folder, found.debug_file))
         return found
 
+    def rescued(self) -> set[str]:
+        """The nodes that the run's rescue file marks as done."""
+        name = self._submission.rescue_file
+        text = self._read(_join(self._folder, name)) if name else ""
+        return {rest for keyword, rest in _commands(text, False) if keyword == "DONE"}
+
     def _file(self, name: str, folder: str, prefix: str) -> _File:
         path = _join(folder, name)
         return _File(
             path, posixpath.dirname(path) if self._submission.use_dag_dir else folder, prefix
         )
 
-    def _loaded(self, scope: _Scope) -> _Scope:
+    def loaded(self, scope: Scope) -> Scope:
         while scope.unread:
             self._add(scope, scope.unread.pop(0), ())
         return scope
 
-    def _add(self, scope: _Scope, file: _File, included_by: tuple[str, ...]) -> None:
+    def _add(self, scope: Scope, file: _File, included_by: tuple[str, ...]) -> None:
         """Like DAGMan, take a file's nodes first, and then its scripts and includes in order."""
         if file.path in included_by or len(included_by) > MAX_INCLUDE_DEPTH:
             return
@@ -123,6 +142,12 @@ class DagScripts:
         for keyword, rest in _commands(self._read(file.path), self._submission.new_parser):
             if keyword in ("SCRIPT", "INCLUDE"):
                 later.append((keyword, rest))
+            elif keyword.endswith("PARENT"):
+                scope.links.append(_link(rest, file.prefix, weak=keyword != "PARENT"))
+            elif keyword == "DONE":
+                scope.premarked.add(file.prefix + rest)
+            elif keyword == "CONNECT":
+                scope.has_pins = True
             elif len(words := _words(rest)) > 1:
                 self._declare(scope, file, keyword, words)
         for keyword, rest in later:
@@ -135,17 +160,26 @@ class DagScripts:
                 script = Script(line["command"], line["debug"])
                 scope.scripts[node, line["script"].lower()] = next(self._order), script
 
-    def _declare(self, scope: _Scope, file: _File, keyword: str, words: list[str]) -> None:
+    def _declare(self, scope: Scope, file: _File, keyword: str, words: list[str]) -> None:
         name, folder = file.prefix + words[0], file.folder
         for option, value in pairwise(words[2:]):
             if option.upper() == "DIR":
                 folder = _join(file.folder, _unquoted(value))
                 break
         if keyword == "SPLICE":
-            scope.splices[name] = _Scope([self._file(_unquoted(words[1]), folder, file.prefix)])
+            scope.splices[name] = Scope([self._file(_unquoted(words[1]), folder, file.prefix)])
         else:
             order = None if keyword in _SPECIAL_NODES else next(self._order)
-            scope.nodes[name] = _Node(folder, order)
+            scope.nodes[name] = _Node(folder, order, keyword)
+            if len(words) > 2 and words[-1].upper() == "DONE":
+                scope.premarked.add(name)
+
+
+def _link(text: str, prefix: str, *, weak: bool) -> Link:
+    words = text.split()
+    middle = next((n for n, word in enumerate(words) if word.upper() == "CHILD"), len(words))
+    names = [prefix + word for word in words]
+    return Link(names[:middle], names[middle + 1 :], weak)
 
 
 def _working_folder(log_folder: str, submission: Submission) -> str:

@@ -25,6 +25,17 @@ _LINES = (
     ("dag_recovering", "Running in RECOVERY mode.*"),
     ("dag_recovered", r"\.\.\.done with RECOVERY mode.*"),
     ("dag_aborting", r"Aborting DAG\.\.\."),
+    ("dag_unparsable", "Failed to parse (?P<text>.+)"),
+    ("dag_removed", "Received SIGUSR1"),
+    ("size", r"Dag contains (?P<nodes>\d{{1,9}}) total (?:jobs|nodes)"),
+    ("size", r"Of (?P<nodes>\d{{1,9}}) nodes total:"),
+    ("dag_parsed", r"Number of pre-completed nodes: (?P<done_nodes>\d+)"),
+    # Done, Pre, Queued, Post, Ready, Un-Ready, Failed and, from 10.2, Futile.
+    (
+        "dag_progress",
+        r"(?P<done_nodes>\d+)(?: +-?\d+){{5}} +(?P<failed_nodes>\d+)(?: +(?P<futile_nodes>\d+))?",
+    ),
+    ("nodes_linked", r"PARENTS: .*WAITING: \d+ CHILDREN: (?P<children>.+)"),
     ("dag_succeeded", "All jobs Completed!"),
     ("dag_exited", r"\*\*\*\* \S+ \(condor_DAGMAN\) .*EXITING WITH STATUS (?P<exit_code>-?\d+)"),
     (

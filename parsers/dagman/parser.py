@@ -51,6 +51,11 @@ class DagmanParser(DaemonLogParser):
             "argument": self._argument,
             "setting_off": self._setting_off,
             "dag_nodes_log": self._nodes_log,
+            "dag_rescue_read": self._rescue_read,
+            "size": self._size,
+            "dag_parsed": self._progress,
+            "dag_progress": self._progress,
+            "nodes_linked": self._children,
             "echo": self._echo,
             "names_node": self._names_node,
             "start_error": self._start_error,
@@ -142,6 +147,23 @@ class DagmanParser(DaemonLogParser):
     def _nodes_log(self, fields: Fields) -> None:
         self._own.submission_at(self._at).nodes_log = fields["text"][:_MAX_PATH]
         self._plain(fields)
+
+    def _rescue_read(self, fields: Fields) -> None:
+        self._own.submission_at(self._at).rescue_file = fields["text"][:_MAX_PATH]
+        self._plain(fields)
+
+    def _size(self, fields: Fields) -> None:
+        self._own.size = int(fields["nodes"])
+
+    def _progress(self, fields: Fields) -> None:
+        nodes, self._own.size = self._own.size, None
+        if nodes is not None:
+            self._plain(fields | {"total_nodes": nodes})
+
+    def _children(self, fields: Fields) -> None:
+        """A failed node's summary names its children, also where the DAG file cannot be read."""
+        if self._own.node:
+            self._plain(fields | {"parents": self._own.node})
 
     def _dag_input(self, fields: Fields) -> None:
         submission = self._own.submission_at(self._at)

@@ -1,10 +1,10 @@
 """Events of dagman.out."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from poolwatch.parsers.events.base import Id, Integer, LogEvent
+from poolwatch.parsers.events.base import AddedIn, Id, Integer, LogEvent
 
 Script = Literal["pre", "post", "hold"]
 
@@ -32,6 +32,41 @@ class DagFile(DagEvent):
 class DagExited(DagEvent):
     kind: Literal["dag_exited"]
     exit_code: Integer
+
+
+class DagRemoved(DagEvent):
+    kind: Annotated[Literal["dag_removed"], AddedIn(2)]
+
+
+class DagUnparsable(DagEvent):
+    kind: Annotated[Literal["dag_unparsable"], AddedIn(2)]
+    text: str = Field(description="The file that DAGMan found a mistake in.")
+
+
+class DagProgress(DagEvent):
+    """DAGMan's counts of nodes: once it has read its files, and then whenever they change."""
+
+    kind: Annotated[Literal["dag_parsed", "dag_progress"], AddedIn(2)]
+    total_nodes: Integer
+    done_nodes: Integer
+    failed_nodes: Integer | None = None
+    futile_nodes: Integer | None = None
+
+
+class NodesListed(DagEvent):
+    """Nodes that the DAG's files declare, or mark as done before the run begins."""
+
+    kind: Annotated[Literal["nodes_declared", "nodes_premarked"], AddedIn(2)]
+    text: str = Field(description="Their names, with spaces between.")
+
+
+class NodesLinked(DagEvent):
+    """Each of the children waits for all of the parents. Both are names with spaces between."""
+
+    kind: Annotated[Literal["nodes_linked"], AddedIn(2)]
+    parents: str
+    children: str
+    weak: bool = Field(False, description="The children run even if a parent fails.")
 
 
 class NodeEvent(DagEvent):

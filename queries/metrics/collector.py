@@ -52,6 +52,7 @@ class PoolCollector:
         return [
             _script_failures(found, schedds),
             *self._failed_nodes(),
+            self._failed_dags(schedds),
             self._reservations(sorted({pool for pool, _ in schedds})),
             *activity_metrics.of_schedds(self._session, self._now, schedds),
         ]
@@ -75,6 +76,18 @@ class PoolCollector:
             for row in self._rows("metrics/reservation_breaches", until=until or 0, pools=pools):
                 breaches.add_metric((row["pool"], row["machines"]), row["breaches"])
         return breaches
+
+    def _failed_dags(self, schedds: list[tuple[str, str]]) -> Metric:
+        dags = GaugeMetricFamily(
+            "htcondor_failed_dags",
+            "DAGs that failed within a day, and have not been submitted again.",
+            labels=("pool", "schedd"),
+        )
+        found = self._rows("metrics/failed_dags", at=self._now)
+        counts = {(row["pool"], row["schedd"]): row["dags"] for row in found}
+        for schedd in schedds:
+            dags.add_metric(schedd, counts.get(schedd, 0))
+        return dags
 
     def _failed_nodes(self) -> Iterator[Metric]:
         nodes = GaugeMetricFamily(

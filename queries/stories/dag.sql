@@ -1,9 +1,10 @@
-with logged as materialized (from dagman_events where dag = $name and time between $since and $until),
+with logged as materialized (from dag_lines_between($since, $until, $name)),
 
 lines as (
     select pool, schedd, dagman_line(e) as line from logged as e
     where kind not in (
-        'dag_input', 'dag_nodes_log', 'script_started', 'script_command', 'node_failed'
+        'dag_input', 'dag_nodes_log', 'dag_parsed', 'dag_progress', 'nodes_declared',
+        'nodes_premarked', 'nodes_linked', 'script_started', 'script_command', 'node_failed'
     )
     union all
     -- Without dagman.out, the nodes log tells the story.
@@ -12,16 +13,15 @@ lines as (
     where dag = $name and time between $since and $until and not exists (from logged)
 ),
 
-endings as (
-    select pool, schedd, count(*) filter (kind = 'dag_started') as runs,
-        arg_max(coalesce(exit_code, -1), (time, source_offset))
-            filter (kind in ('dag_started', 'dag_exited')) as exit_code
-    from logged group by all
+latest as materialized (
+    select *, count(*) over (partition by pool, schedd) as runs
+    from dag_runs_between($since, the_end(), $name)
+    qualify is_latest
 )
 
-select *, $name as subject
+select *, $name as subject, parse_filename($name) as name
 from (select pool, schedd, max(line, $most) as evidence from lines group by all)
-left join endings using (pool, schedd)
+left join dag_outcomes_of('latest', $since, $until, $name) using (pool, schedd)
 left join (
     select pool, schedd, count(*) as failures
     from script_runs where dag = $name and failed group by all

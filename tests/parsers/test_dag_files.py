@@ -10,7 +10,7 @@ from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.ingest.follow.log_file import LogFile
 from poolwatch.parsers.core.state import Submission
-from poolwatch.parsers.dagman.dag_files import DagScripts, outputs
+from poolwatch.parsers.dagman.dag_files import DagFiles, outputs
 from tests.support import DATA, site
 
 CASES = DATA / "cases/dag-file-syntax"
@@ -90,7 +90,7 @@ def test_circles_of_includes_end():
         "/d/top.dag": "include more.dag\nFINAL end x.sub\nscript debug all.txt ALL post all_nodes check.sh $NODE\n",
         "/d/more.dag": "JOB a a.sub DIR work\nINCLUDE more.dag\nINCLUDE top.dag\nSPLICE s top.dag\n",
     }
-    scripts = DagScripts("/d/top.dag.dagman.out", Submission(), lambda path: files.get(path, ""))
+    scripts = DagFiles("/d/top.dag.dagman.out", Submission(), lambda path: files.get(path, ""))
     for node in "a", "s+s+a":
         assert scripts.find(node, "post") == ("check.sh $NODE", "/d/work/all.txt")
     assert scripts.find("end", "post") is scripts.find("a", "pre") is None

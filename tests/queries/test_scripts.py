@@ -108,6 +108,7 @@ def test_the_story_of_a_run():
         e.kind
         for e in events
         if e.kind.startswith("dag_") or e.kind in ("node_retried", "node_failed")
+        if e.kind not in ("dag_parsed", "dag_progress")
     ]
     assert told == [
         "dag_started", "dag_nodes_log", "dag_input", "node_retried", "node_failed", "dag_aborting",

@@ -32,7 +32,7 @@ def subjects(found, rule):
 
 def capture(name, part="", **settings):
     def make(folder):
-        return load(folder / "db", CAPTURES / name / part, **({"zone": ZONES[name]} | settings))
+        return load(folder / "db", CAPTURES / name / part, **({"zone": ZONES.get(name)} | settings))
 
     return make
 
@@ -72,6 +72,7 @@ EXAMPLES = {
     "wrong_zone": (capture("accounting", "log", zone="UTC"), {}),
     "misfiled_submitter": (capture("misfiled-groups"), {}),
     "starved_group": (capture("starvation"), {}),
+    "failed_dag": (capture("job-kinds", "home/bio002", zone="UTC"), {}),
     "post_script_failure": (capture("post-script", "home/bio001"), {}),
     "hidden_job_failure": (capture("post-script"), {}),
     "reserved_machine": (capture("reserved-nodes"), {"reservations": RESERVATIONS}),

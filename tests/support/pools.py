@@ -11,8 +11,8 @@ from poolwatch.ingest.store.writer import Store
 from tests.support.driving import site
 
 
-def source(path, pool, schedd="ap1.example.org"):
-    return Source(str(path), site(pool=pool, schedd=schedd))
+def source(path, pool, schedd="ap1.example.org", zone="UTC"):
+    return Source(str(path), site(zone, pool=pool, schedd=schedd))
 
 
 def written(folder, pool, files, schedd="ap1.example.org"):
