@@ -18,6 +18,14 @@ JOB_ATTRIBUTES = (
     "Owner", "AccountingGroup", "AcctGroup", "JobUniverse",
     "RequestCpus", "RequestMemory", "RequestGpus", "DAGManNodesLog",
 )  # fmt: skip
+# The daemon that a log goes with, its setting, and what is lost without it.
+OPTIONAL_LOGS = (
+    ("master", "MASTER_LOG", "a crash is seen only once the daemon is back"),
+    ("schedd", "SCHEDD_LOG", "failed claims are not seen"),
+    ("schedd", "SHADOW_LOG", "failed activations of claims are not seen"),
+    ("startd", "STARTD_LOG", "this machine's reasons for evictions are not seen"),
+    ("startd", "STARTER_LOG", "less is known of jobs that cannot start here"),
+)
 # Less than this may rotate away during a short outage.
 ENOUGH_EVENT_BYTES = 50_000_000
 
@@ -50,6 +58,9 @@ def survey() -> Host:
         host.warnings.append(
             "no schedd runs here (DAEMON_LIST); jobs and DAGs need the access points' logs"
         )
+    for daemon, setting, otherwise in OPTIONAL_LOGS:
+        if daemon in daemons | {"master"}:
+            _add_log(host, setting, setting.removesuffix("_LOG"), otherwise)
     _add_time_format(host, "NEGOTIATOR" if "negotiator" in daemons else "DAGMAN")
     return host
 

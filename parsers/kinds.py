@@ -30,6 +30,8 @@ class Kind(NamedTuple):
     numbered: bool = False
     # Its events name a schedd.
     has_schedd: bool = True
+    # It only explains what other logs tell, so a gap in it casts no doubt on a schedd's jobs.
+    only_explains: bool = False
     # Its parser's state depends only on the last few records, so workers can share a large file.
     in_segments: bool = False
 
@@ -45,11 +47,11 @@ KINDS: dict[LogKind, Kind] = {
     "negotiator_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),
     "match_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),
     "dagman_out": Kind(DagmanParser),
-    "master_log": Kind(MasterParser, pool_wide=True),
-    "sched_log": Kind(ScheddParser, pool_wide=True),
-    "shadow_log": Kind(ShadowParser, pool_wide=True),
-    "start_log": Kind(StartdParser, pool_wide=True),
-    "starter_log": Kind(StarterParser, pool_wide=True),
+    "master_log": Kind(MasterParser, pool_wide=True, only_explains=True),
+    "sched_log": Kind(ScheddParser, pool_wide=True, only_explains=True),
+    "shadow_log": Kind(ShadowParser, pool_wide=True, only_explains=True),
+    "start_log": Kind(StartdParser, pool_wide=True, only_explains=True),
+    "starter_log": Kind(StarterParser, pool_wide=True, only_explains=True),
     "event_log": Kind(JobLogParser, pool_wide=True, untrusted_as="user_log", endless=True,
                       numbered=True, in_segments=True),
     "nodes_log": Kind(JobLogParser, in_segments=True),

@@ -14,6 +14,8 @@ CAUSES = {
     "no_machines": "the pool had no machines",
     "schedd_error": "its access point did not answer",
     "out_of_time": "the negotiator ran out of time",
+    "claim_refused": "the machines that it was matched to refused its claims",
+    "machine_unreachable": "the machines that it was matched to did not answer",
     "unknown": "of causes that the log does not show",
 }
 

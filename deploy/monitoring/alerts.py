@@ -48,6 +48,11 @@ def failed_post_scripts(*matchers: str) -> str:
     return kept_while_down(f"htcondor_dag_script_last_failure_timestamp_seconds{{{selector}}}")
 
 
+def failed_claims(why: str, *matchers: str) -> str:
+    selector = ", ".join((f'cause="{why}"', *matchers))
+    return kept_while_down(f"htcondor_machine_claim_failures{{{selector}}}")
+
+
 LAST_CYCLE = "htcondor_negotiator_last_cycle_timestamp_seconds"
 CYCLE_AGE = f"time() - {latest(LAST_CYCLE, 'pool')}"
 IS_FRESH = f"on (pool) {CYCLE_AGE} <= {SILENT_SECONDS}"
@@ -230,6 +235,43 @@ NOT_SCRAPED = Alert(
     command="poolwatch metrics",
 )
 
+DAEMONS = [
+    Alert(
+        name="ClaimsRefused",
+        severity="warning",
+        labels=("pool",),
+        condition=f"{failed_claims('claim_refused')} >= 10",
+        pending_minutes=5,
+        details={"machine": f"topk by (pool) (1, {failed_claims('claim_refused', OWN_LABELS)})"},
+        summary="{machine} in pool {pool} refused {value:count} claims within 15 minutes",
+        description="Jobs are matched to it and turned away. Other machines may do the same.",
+        command="poolwatch doctor --pool {pool:quoted}",
+    ),
+    Alert(
+        name="MachineUnreachable",
+        severity="warning",
+        labels=("pool",),
+        condition=f"{failed_claims('machine_unreachable')} >= 3",
+        pending_minutes=5,
+        details={
+            "machine": f"topk by (pool) (1, {failed_claims('machine_unreachable', OWN_LABELS)})"
+        },
+        summary="{machine} in pool {pool} did not answer {value:count} claims within 15 minutes",
+        description="Jobs are matched to it in vain. Other machines may be unreachable too.",
+        command="poolwatch doctor --pool {pool:quoted}",
+    ),
+    Alert(
+        name="DaemonKeepsCrashing",
+        severity="warning",
+        labels=("pool", "daemon"),
+        condition=f"{kept_while_down('htcondor_daemon_crashes')} >= 3",
+        details={"host": f"topk by (pool, daemon) (1, htcondor_daemon_crashes{{{OWN_LABELS}}})"},
+        summary="The {daemon} on {host} in pool {pool} crashed {value:count} times within an hour",
+        description="The master waits longer before each new start.",
+        command="poolwatch sql 'from outages where crashed order by started_at desc limit 20'",
+    ),
+]
+
 PIPELINE = [
     Alert(
         name="PoolwatchDown",
@@ -354,5 +396,6 @@ GROUPS = {
     "poolwatch-starvation": STARVATION,
     "poolwatch-scripts": SCRIPTS,
     "poolwatch-pool": POOL,
+    "poolwatch-daemons": DAEMONS,
     "poolwatch-pipeline": PIPELINE,
 }

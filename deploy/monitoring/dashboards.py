@@ -30,6 +30,8 @@ CAUSE_COLOURS = {
     "concurrency_limit": "purple",
     "capped": "orange",
     "no_machines": "dark-red",
+    "claim_refused": "dark-orange",
+    "machine_unreachable": "dark-purple",
     "schedd_error": "super-light-red",
     "out_of_time": "super-light-blue",
     "unknown": "gray",
@@ -267,6 +269,29 @@ def _jobs() -> list[Builder[Panel]]:
             f"{averaged} A waiting request is rejected again in every cycle.",
             {"{{reason}}": _per_minute("reason", "htcondor_recent_rejections")},
             stacked=True,
+        ),
+        graph(
+            "Failed claims a minute, by cause",
+            f"{averaged} Without the SchedLog this stays at 0.",
+            {"{{cause}}": _per_minute("cause", "htcondor_recent_claim_failures")},
+            stacked=True,
+        ),
+        listing(
+            "Machines whose claims fail",
+            "In the last 15 minutes. `poolwatch doctor` names the jobs.",
+            f"max by (pool, machine, cause) (htcondor_machine_claim_failures{{{POOL}}})",
+            value="Claims",
+        ),
+        graph(
+            "Crashes of daemons",
+            "In the hour before. The view `outages` has each one.",
+            {"{{daemon}}": f"sum by (daemon) (htcondor_daemon_crashes{{{POOL}}})"},
+        ),
+        listing(
+            "Daemons that crashed",
+            "In the last hour.",
+            f"max by (pool, host, daemon) (htcondor_daemon_crashes{{{POOL}}})",
+            value="Crashes",
         ),
         graph(
             "Cycle time",

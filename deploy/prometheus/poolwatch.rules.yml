@@ -164,6 +164,47 @@ groups:
       description: The job logs no longer reach poolwatch, so holds and scripts go unseen.
       command: poolwatch sql 'select pool, schedd, max(time) from job_events group by all'
       runbook_url: docs/alerts.md#joblogssilent
+- name: poolwatch-daemons
+  rules:
+  - alert: ClaimsRefused
+    expr: |
+      max by (pool) (
+        (htcondor_machine_claim_failures{cause="claim_refused"} or last_over_time(htcondor_machine_claim_failures{cause="claim_refused"}[10m]) and on (job, instance) up == 0) >= 10
+      )
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: '{{ with printf `topk by (pool) (1, (htcondor_machine_claim_failures{cause="claim_refused", pool=%[1]q} or last_over_time(htcondor_machine_claim_failures{cause="claim_refused", pool=%[1]q}[10m]) and on (job, instance) up == 0))` $labels.pool | query }}{{ . | first | label "machine" }}{{ else }}unknown{{ end }} in pool {{ $labels.pool }} refused {{ $value | printf "%.0f" }} claims within 15 minutes'
+      description: Jobs are matched to it and turned away. Other machines may do the same.
+      command: poolwatch doctor --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
+      runbook_url: docs/alerts.md#claimsrefused
+  - alert: MachineUnreachable
+    expr: |
+      max by (pool) (
+        (htcondor_machine_claim_failures{cause="machine_unreachable"} or last_over_time(htcondor_machine_claim_failures{cause="machine_unreachable"}[10m]) and on (job, instance) up == 0) >= 3
+      )
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: '{{ with printf `topk by (pool) (1, (htcondor_machine_claim_failures{cause="machine_unreachable", pool=%[1]q} or last_over_time(htcondor_machine_claim_failures{cause="machine_unreachable", pool=%[1]q}[10m]) and on (job, instance) up == 0))` $labels.pool | query }}{{ . | first | label "machine" }}{{ else }}unknown{{ end }} in pool {{ $labels.pool }} did not answer {{ $value | printf "%.0f" }} claims within 15 minutes'
+      description: Jobs are matched to it in vain. Other machines may be unreachable too.
+      command: poolwatch doctor --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
+      runbook_url: docs/alerts.md#machineunreachable
+  - alert: DaemonKeepsCrashing
+    expr: |
+      max by (pool, daemon) (
+        (htcondor_daemon_crashes or last_over_time(htcondor_daemon_crashes[10m]) and on (job, instance) up == 0) >= 3
+      )
+    for: 0m
+    labels:
+      severity: warning
+    annotations:
+      summary: The {{ $labels.daemon }} on {{ with printf `topk by (pool, daemon) (1, htcondor_daemon_crashes{pool=%[1]q, daemon=%[2]q})` $labels.pool $labels.daemon | query }}{{ . | first | label "host" }}{{ else }}unknown{{ end }} in pool {{ $labels.pool }} crashed {{ $value | printf "%.0f" }} times within an hour
+      description: The master waits longer before each new start.
+      command: poolwatch sql 'from outages where crashed order by started_at desc limit 20'
+      runbook_url: docs/alerts.md#daemonkeepscrashing
 - name: poolwatch-pipeline
   rules:
   - alert: PoolwatchDown

@@ -18,6 +18,8 @@ from poolwatch.parsers.kinds import KINDS, NO_KNOWN_KIND
 from poolwatch.parsers.recognise import has_unknown_stamps, may_be_unfinished, recognise
 
 UNKNOWN_STAMPS = "its time stamps are in an unknown form; give DEBUG_TIME_FORMAT as --time-format"
+# `init` names these, though some appear only once a job has run.
+_OPTIONAL_LOG = re.compile(r"/(?:Master|Sched|Shadow|Start|Starter)Log\*$")
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ class Source:
     def check(self, *, may_be_empty: bool) -> None:
         """Refuse a path that does not exist, and a file of another kind that is named outright."""
         if self.is_glob:
+            may_be_empty |= bool(_OPTIONAL_LOG.search(self.pattern)) and self._has_folder()
             if not may_be_empty and not any(self.files(lambda *_: None)):
                 raise ExplainedError(
                     f"{self.pattern}: no file matches, as far as it can be searched"
@@ -88,6 +91,9 @@ class Source:
             is_rotating = isinstance(error, FileNotFoundError) and Neighbours().of(self.pattern)
             if not (may_be_empty and is_rotating):
                 raise ExplainedError(f"{self.pattern}: {describe(error)}") from None
+
+    def _has_folder(self) -> bool:
+        return os.path.isdir(fixed_part(self.pattern))
 
     def _check_file(self) -> None:
         with LogFile(self.pattern) as file:

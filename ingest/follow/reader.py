@@ -185,7 +185,7 @@ def gap_after(position: Position, reason: str) -> Gap:
         id=event_id(f"gap {position.pool} {position.schedd} {position.file_id} {position.offset}"),
         time=None if last is None else utc(last),
         pool=position.pool,
-        schedd=position.schedd,
+        schedd=None if position.kind.only_explains else position.schedd,
         source=printable(position.path),
         source_offset=position.offset,
         file_id=position.file_id,

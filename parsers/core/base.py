@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from poolwatch.parsers.core.clock import Clock, Clue
 from poolwatch.parsers.core.context import Context
+from poolwatch.parsers.core.secrets import without_claim_ids
 from poolwatch.parsers.core.signs import Signs
 from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events import EVENT, Event
@@ -153,7 +154,7 @@ class Parser(ABC):
                 source_offset=offset,
                 file_id=context.file_id,
                 reason=reason,
-                text=text,
+                text=without_claim_ids(text),
             )
         )
 

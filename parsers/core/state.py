@@ -108,8 +108,9 @@ class DaemonState:
     name: str | None = None
     has_exited: bool = False
     last_error: str | None = None
-    # A starter has yet to start its job.
+    # A starter has yet to start its job, or has been told to give it up.
     is_preparing: bool = False
+    is_dismissed: bool = False
     # The master's daemons by pid, a machine's jobs by slot, and reasons by slot or match.
     children: dict[str, str] = field(default_factory=dict)
     jobs: dict[str, str] = field(default_factory=dict)

@@ -108,7 +108,7 @@ class StarterParser(TableParser):
     def _started(self, banner: Banner, address_options: str) -> None:
         named = re.search(r"sock=(slot\d+(?:_\d+)?)_\d+_[0-9a-f]{4}_\d+(?:&|$)", address_options)
         self._own.name, self._own.last_error = named[1] if named else None, None
-        self._own.is_preparing = True
+        self._own.is_preparing, self._own.is_dismissed = True, False
 
     @reads(rf"(?:Job|Starting a \w+ universe job with ID:) {_JOB_ID}(?: set to execute .*)?")
     def _job_arrived(self, job: str) -> None:
@@ -144,9 +144,15 @@ class StarterParser(TableParser):
     def _out_of_memory(self, text: str) -> None:
         self._stopped("out_of_memory", text)
 
+    @reads(r"Shutdown(?:Graceful|Fast) all jobs\.")
+    def _dismissed(self) -> None:
+        self._own.is_dismissed = True
+
     @reads(r"(?P<text>No reconnect from shadow for \d+ seconds), aborting job execution!")
     def _lease_expired(self, text: str) -> None:
-        self._stopped("lease_expired", text)
+        """A starter also waits out the lease after its shadow has ended the run and left."""
+        if not self._own.is_dismissed:
+            self._stopped("lease_expired", text)
 
     def _stopped(self, reason: StopReason, text: str, **codes: str) -> None:
         own = self._own

@@ -57,7 +57,7 @@ create table derived_group_cycles (
     quota_cores double, used_cores double, demand_cores double, own_used_cores double,
     own_demand_cores double, limit_cores double, pool_cores double, free_cores double,
     waiting boolean, skip_reason varchar, stated_cause varchar, may_not_preempt boolean,
-    others_hold_cores boolean, only_unmatched boolean,
+    others_hold_cores boolean, only_unmatched boolean, matches bigint, matched_at timestamptz,
     cycle_id uuid, source varchar, source_offset bigint
 );
 

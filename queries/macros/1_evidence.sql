@@ -44,6 +44,10 @@ create or replace macro negotiator_line(e) as line(e, case e.kind
     else coalesce(e.text, e.kind)
 end);
 
+create or replace macro claim_line(e) as line(e, concat_ws(
+    ' ', e.cluster_id || '.' || e.proc_id, 'on ' || coalesce(e.slot, e.machine) || ':', e.detail
+));
+
 create or replace macro script_line(e) as line(e, format(
     '{} Script of node {} ended with {}', upper(e.script), e.node,
     result_text(e.exit_code, e.signal)

@@ -24,10 +24,16 @@ stretches as (
 
 starved_cycles as (
     select
-        pool, acct_group, started_at, cause, deficit_cores, number, is_latest, seconds_to_next,
+        pool, acct_group, started_at, deficit_cores, number, is_latest, seconds_to_next,
+        -- A group that is matched again and still holds nothing does not lack a machine that fits.
+        if(
+            cause = 'no_match' and own_used_cores = 0 and matches > 0
+            and lag(matches) over own > 0 and lag(number) over own = number - 1,
+            'unknown', cause
+        ) as cause,
         coalesce(number - lag(number) over own > 3 or stretch != lag(stretch) over own, true)
             as opens
-    from group_cycles
+    from judged_group_cycles
     join stretches using (cycle_id)
     where waiting and starved and started_at between since and until
     window own as (partition by pool, acct_group order by number)

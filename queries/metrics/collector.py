@@ -8,6 +8,7 @@ import duckdb
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from poolwatch.queries.metrics import activity as activity_metrics
+from poolwatch.queries.metrics import daemons as daemon_metrics
 from poolwatch.queries.metrics import negotiator as negotiator_metrics
 from poolwatch.queries.statements import Row, rows
 from poolwatch.queries.wording import LABEL_LENGTH
@@ -55,6 +56,7 @@ class PoolCollector:
             self._failed_dags(schedds),
             self._reservations(sorted({pool for pool, _ in schedds})),
             *activity_metrics.of_schedds(self._session, self._now, schedds),
+            *daemon_metrics.collect(self._rows, self._now, [pool for pool, _ in schedds]),
         ]
 
     def _shows(self, pool: str) -> bool:

@@ -77,6 +77,9 @@ anti join (from outcomes where kind = 'match') as matched
     on (own.pool, own.queue, own.cluster_id, own.proc_id)
         = (matched.pool, matched.queue, matched.cluster_id, matched.proc_id)
     and matched.time >= first_at
+anti join (from claim_failures where time between $since and $until) as failed
+    on (own.pool, own.cluster_id, own.proc_id) = (failed.pool, failed.cluster_id, failed.proc_id)
+    and failed.schedd = coalesce(job_schedd, failed.schedd)
 anti join period_jobs as job
     on own.pool = job.pool and own.cluster_id = job.cluster_id and own.proc_id = job.proc_id
     and job.schedd = coalesce(job_schedd, job.schedd) and job.started_at >= first_at

@@ -1,7 +1,23 @@
 -- One row per group in a cycle, and whether it starved. docs/starvation.md has the definition.
 create or replace view judged_group_cycles as
+-- A claim can take a while to fail, so a failure counts for its own minute and the one before.
+with failed_claims as (
+    select
+        pool as failed_pool,
+        coalesce(nullif(lower(claimed_group(submitter)), ''), '<none>') as failed_group,
+        second_of(time) // 60 - minutes_before as failed_minute,
+        count(*) as failures,
+        if(
+            2 * count(*) filter (cause = 'claim_refused') >= failures,
+            'claim_refused', 'machine_unreachable'
+        ) as failed_for
+    from claim_failures, range(2) as lags(minutes_before)
+    where submitter is not null
+    group by 1, 2, 3
+)
+
 select
-    *,
+    cycle.*,
     if(quota_cores is null, null, least(quota_cores, demand_cores)) as entitled_cores,
     free_cores < greatest(1, full_below * pool_cores) or may_not_preempt is true
         as pool_is_full,
@@ -15,11 +31,15 @@ select
         when starved is not true then null
         when stated_cause is not null then stated_cause
         when pool_is_full and others_hold_cores then 'pool_full'
+        when failures >= matches then failed_for
         when not pool_is_full and only_unmatched then 'no_match'
         else 'unknown'
     end as cause,
     if(entitled_cores < used_cores, 0, entitled_cores - used_cores) as deficit_cores
-from derived_group_cycles
+from derived_group_cycles as cycle
+left join failed_claims
+    on failed_pool = pool and failed_group = lower(acct_group)
+    and failed_minute = second_of(matched_at) // 60
 cross join (select starvation_share() as starving_below, pool_full_share() as full_below);
 
 create or replace view group_cycles as

@@ -21,6 +21,11 @@ STOCK = {
     "LOG": "/var/log/condor",
     "NEGOTIATOR_LOG": "/var/log/condor/NegotiatorLog",
     "NEGOTIATOR_MATCH_LOG": "/var/log/condor/MatchLog",
+    "MASTER_LOG": "/var/log/condor/MasterLog",
+    "SCHEDD_LOG": "/var/log/condor/SchedLog",
+    "SHADOW_LOG": "/var/log/condor/ShadowLog",
+    "STARTD_LOG": "/var/log/condor/StartLog",
+    "STARTER_LOG": "/var/log/condor/StarterLog",
     "HISTORY": "/var/spool/condor/history",
     "EVENT_LOG_MAX_SIZE": "1000000",
     "EVENT_LOG_MAX_ROTATIONS": "1",
@@ -104,10 +109,24 @@ def test_init_on_a_central_manager_alone(condor, tmp_path, caplog):
     }
     condor(STOCK | differences)
     settings = init(tmp_path, kafka="kafka1:9093")
-    assert (settings.paths, settings.dag_roots) == ([f"{private}/NegotiatorLog*"], [])
+    assert settings.paths == [f"{private}/NegotiatorLog*", "/var/log/condor/MasterLog*"]
+    assert settings.dag_roots == []
     assert (settings.time_format, settings.kafka) == ("%d.%m.%Y %H:%M:%S", "kafka1:9093")
     for warning in "no schedd runs here", "MATCH_LOG names no file", "is not open to all":
         assert warning in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("daemon", "names"),
+    [
+        ("STARTD", "MasterLog StartLog StarterLog"),
+        ("SCHEDD", "EventLog history MasterLog SchedLog ShadowLog"),
+    ],
+)
+def test_init_finds_the_logs_of_the_daemons_that_run_here(condor, tmp_path, daemon, names):
+    condor(STOCK | {"DAEMON_LIST": f"MASTER {daemon}"})
+    found = [os.path.basename(path) for path in init(tmp_path).paths]
+    assert found == [f"{name}*" for name in names.split()]
 
 
 def test_init_without_htcondor_or_with_a_broken_one(condor, tmp_path, caplog):

@@ -199,6 +199,56 @@ tests:
               runbook_url: docs/alerts.md#holdsurge
       - {eval_time: 45m, alertname: HoldSurge}
 
+  - name: claims keep failing on one machine, and not once on each of many
+    interval: 1m
+    input_series:
+      - {series: 'htcondor_machine_claim_failures{pool="p", cause="claim_refused", machine="wn01"}', values: _x10 15x10 stale}
+      - {series: 'htcondor_machine_claim_failures{pool="p", cause="claim_refused", machine="wn03"}', values: _x10 11x10 stale}
+      - {series: 'htcondor_machine_claim_failures{pool="p", cause="machine_unreachable", machine="wn02"}', values: _x10 3x10 stale}
+      - {series: 'htcondor_machine_claim_failures{pool="few", cause="claim_refused", machine="wn01"}', values: 9x30}
+      - {series: 'htcondor_machine_claim_failures{pool="few", cause="claim_refused", machine="wn02"}', values: 9x30}
+      - {series: 'htcondor_machine_claim_failures{pool="few", cause="machine_unreachable", machine="wn02"}', values: 2x30}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: ClaimsRefused}
+      - eval_time: 15m
+        alertname: ClaimsRefused
+        exp_alerts:
+          - exp_labels: {severity: warning, pool: p}
+            exp_annotations:
+              summary: wn01 in pool p refused 15 claims within 15 minutes
+              description: Jobs are matched to it and turned away. Other machines may do the same.
+              command: poolwatch doctor --pool 'p'
+              runbook_url: docs/alerts.md#claimsrefused
+      - {eval_time: 22m, alertname: ClaimsRefused}
+      - {eval_time: 14m, alertname: MachineUnreachable}
+      - eval_time: 15m
+        alertname: MachineUnreachable
+        exp_alerts:
+          - exp_labels: {severity: warning, pool: p}
+            exp_annotations:
+              summary: wn02 in pool p did not answer 3 claims within 15 minutes
+              description: Jobs are matched to it in vain. Other machines may be unreachable too.
+              command: poolwatch doctor --pool 'p'
+              runbook_url: docs/alerts.md#machineunreachable
+
+  - name: a daemon keeps crashing on one host, and not once on each of many
+    interval: 1m
+    input_series:
+      - {series: 'htcondor_daemon_crashes{pool="p", daemon="schedd", host="ap1"}', values: 1x4 2x4 3x5}
+      - {series: 'htcondor_daemon_crashes{pool="p", daemon="startd", host="wn01"}', values: 2x15}
+      - {series: 'htcondor_daemon_crashes{pool="p", daemon="startd", host="wn02"}', values: 2x15}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: DaemonKeepsCrashing}
+      - eval_time: 10m
+        alertname: DaemonKeepsCrashing
+        exp_alerts:
+          - exp_labels: {severity: warning, pool: p, daemon: schedd}
+            exp_annotations:
+              summary: The schedd on ap1 in pool p crashed 3 times within an hour
+              description: The master waits longer before each new start.
+              command: poolwatch sql 'from outages where crashed order by started_at desc limit 20'
+              runbook_url: docs/alerts.md#daemonkeepscrashing
+
   - name: misfiled submitters and a breached reservation
     interval: 1m
     input_series:

@@ -58,6 +58,25 @@ def consume(db, topics):
     return consume
 
 
+def test_the_daemons_logs_arrive_on_their_own_topic_and_without_claim_ids(
+    kafka, prefix, topics, db, tmp_path
+):
+    state = "--state", tmp_path / "state"
+    poolwatch("ship", *CAPTURES.glob("crashes/log/[MS]*[rdtw]Log*"), *topics, *state, "--once")
+    poolwatch("consume", *topics, "--db", db, "--once")
+    assert (count(db, "claim_failures"), count(db, "outages where crashed")) == (19 + 17, 2)
+    with closing(KafkaConsumer(bootstrap_servers=kafka.address)) as consumer:
+        names = messages.topics(prefix)
+        partitions = [TopicPartition(t, n) for t in names for n in consumer.partitions_for_topic(t)]
+        ends = consumer.end_offsets(partitions)
+        assert {each.topic for each, end in ends.items() if end} == {f"{prefix}.daemons"}
+        consumer.assign(partitions)
+        consumer.seek_to_beginning()
+        sent = [record.value for record in islice(consumer, sum(ends.values()))]
+    assert {json.loads(message)["schema_version"] for message in sent} == {2}
+    assert b"5ec2e7" not in b"".join(sent)
+
+
 @pytest.fixture
 def admin(kafka):
     with closing(KafkaAdminClient(bootstrap_servers=kafka.address)) as client:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from contextlib import closing
 from importlib.util import find_spec
 
@@ -16,7 +17,7 @@ from kafka.admin import (
     ResourceType,
 )
 
-from tests.support import ANY_PORT, ROOT, count, eventually, failure, jobs, poolwatch
+from tests.support import ANY_PORT, CAPTURES, ROOT, count, eventually, failure, jobs, poolwatch
 
 USER_OF = {"ship": "shipper", "consume": "consumer"}
 LISTED = re.findall(
@@ -87,6 +88,19 @@ def test_the_listed_acls_are_enough_and_each_is_needed(db, prefix, admin, allow,
     assert committed[TopicPartition(f"{prefix}.jobs", 0)].offset == 1
     assert "warning" not in shipper.output
     assert "horse" not in shipper.output + consumer.output
+
+
+def test_the_topics_of_release_0_1_are_enough_for_all_but_the_daemons(
+    db, logs, prefix, admin, allow, login
+):
+    older = "jobs", "history", "negotiator", "dagman", "pipeline"
+    topics = {f"{prefix}.{family}": {"num_partitions": 1} for family in older}
+    admin.create_topics(topics, wait_for_metadata=True)
+    allow(*(right for right in LISTED if right[1] != "Create"))
+    shutil.copy(CAPTURES / "crashes/log/MasterLog", logs)
+    assert "MasterLog is not shipped" in poolwatch("ship", "--once", env=login("ship")).stderr
+    poolwatch("consume", "--once", env=login("consume"))
+    assert (count(db, "job_events"), count(db, "gaps where source like '%MasterLog'")) == (1, 1)
 
 
 @pytest.mark.parametrize(

@@ -68,6 +68,7 @@ def lost_file(folder):
     return load(folder / "db", logs / "EventLog.2", logs / "EventLog", zone="America/Chicago")
 
 
+crashes = capture("crashes", "log", zone="UTC", schedd="cm.example.org")
 EXAMPLES = {
     "wrong_zone": (capture("accounting", "log", zone="UTC"), {}),
     "misfiled_submitter": (capture("misfiled-groups"), {}),
@@ -78,6 +79,9 @@ EXAMPLES = {
     "reserved_machine": (capture("reserved-nodes"), {"reservations": RESERVATIONS}),
     "reservation_unchecked": (capture("starvation"), {"reservations": RESERVATIONS[:1]}),
     "unmatched_job": (capture("starvation"), {}),
+    "claim_refused": (crashes, {}),
+    "unreachable_machine": (crashes, {}),
+    "daemon_outage": (crashes, {}),
     "policy_removal": (capture("accounting"), {}),
     "failing_machine": (black_hole, {}),
     "no_job_ads": (capture("misfiled-groups"), {}),

@@ -33,7 +33,7 @@ left join seconds
 -- The lines whose meaning depends on the round and the turns that they are in, with those.
 create or replace temp table turn_lines as
 select
-    cycle_id, id, kind, place, acct_group, reason, capped_by, limit_cores, submitters,
+    cycle_id, id, time, kind, place, acct_group, reason, capped_by, limit_cores, submitters,
     if(origin = 'match_log', null, coalesce(last_value(round ignore nulls) over logged, 1))
         as in_round,
     if(

@@ -42,10 +42,10 @@ named as materialized (
 ),
 
 of_submitters as materialized (
-    select cycle_id, kind, reason, in_round, negotiating_group, submitter, alike
+    select cycle_id, time, kind, reason, in_round, negotiating_group, submitter, alike
     from turn_lines
     join named using (cycle_id)
-    where kind in ('submitter_turn', 'rejection', 'submitter_stopped')
+    where kind in ('submitter_turn', 'match', 'rejection', 'submitter_stopped')
 ),
 
 submitters as (
@@ -60,6 +60,8 @@ asks as (
         cycle_id,
         acct_group,
         true as has_idle_jobs,
+        count(*) filter (kind = 'match') as matches,
+        min(time) filter (kind = 'match') as matched_at,
         bool_or(rejected_for is not null) as rejected,
         bool_and(rejected_for = 'no match found') as only_unmatched,
         bool_or(rejected_for = 'PREEMPTION_REQUIREMENTS == False') as may_not_preempt,

@@ -59,7 +59,7 @@ excesses as (
 select
     pool, started_at, acct_group, complete, quota_cores, used_cores, demand_cores, own_used_cores,
     own_demand_cores, limit_cores, pool_cores, free_cores, skip_reason, may_not_preempt,
-    only_unmatched, cycle_id, source, source_offset,
+    only_unmatched, matches, matched_at, cycle_id, source, source_offset,
     if(
         quota_cores is null,
         has_idle_jobs is true and at_limit is not true,

@@ -573,6 +573,174 @@ groups:
       command: poolwatch sql 'select pool, schedd, max(time) from job_events group by all'
       runbook_url: docs/alerts.md#joblogssilent
 - orgId: 1
+  name: poolwatch-daemons
+  folder: poolwatch
+  interval: 1m
+  rules:
+  - uid: ClaimsRefused
+    title: ClaimsRefused
+    condition: firing
+    data:
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |
+          max by (pool) (
+            (htcondor_machine_claim_failures{cause="claim_refused"} or last_over_time(htcondor_machine_claim_failures{cause="claim_refused"}[10m]) and on (job, instance) up == 0) >= 10
+          )
+          and count_over_time((
+          max by (pool) (
+            (htcondor_machine_claim_failures{cause="claim_refused"} or last_over_time(htcondor_machine_claim_failures{cause="claim_refused"}[10m]) and on (job, instance) up == 0) >= 10
+          )
+          )[6m:1m]) >= 6
+        instant: true
+        range: false
+        refId: A
+      refId: A
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: topk by (pool) (1, (htcondor_machine_claim_failures{cause="claim_refused", pool!=""} or last_over_time(htcondor_machine_claim_failures{cause="claim_refused", pool!=""}[10m]) and on (job, instance) up == 0)) or on () vector(0)
+        instant: true
+        range: false
+        refId: machine
+      refId: machine
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: __expr__
+      model:
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
+        refId: firing
+      refId: firing
+      relativeTimeRange:
+        from: 0
+        to: 0
+    for: 0m
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      severity: warning
+    annotations:
+      summary: '{{ $values.machine.Labels.machine }} in pool {{ $labels.pool }} refused {{ $values.A.Value | printf "%.0f" }} claims within 15 minutes'
+      description: Jobs are matched to it and turned away. Other machines may do the same.
+      command: poolwatch doctor --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
+      runbook_url: docs/alerts.md#claimsrefused
+  - uid: MachineUnreachable
+    title: MachineUnreachable
+    condition: firing
+    data:
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |
+          max by (pool) (
+            (htcondor_machine_claim_failures{cause="machine_unreachable"} or last_over_time(htcondor_machine_claim_failures{cause="machine_unreachable"}[10m]) and on (job, instance) up == 0) >= 3
+          )
+          and count_over_time((
+          max by (pool) (
+            (htcondor_machine_claim_failures{cause="machine_unreachable"} or last_over_time(htcondor_machine_claim_failures{cause="machine_unreachable"}[10m]) and on (job, instance) up == 0) >= 3
+          )
+          )[6m:1m]) >= 6
+        instant: true
+        range: false
+        refId: A
+      refId: A
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: topk by (pool) (1, (htcondor_machine_claim_failures{cause="machine_unreachable", pool!=""} or last_over_time(htcondor_machine_claim_failures{cause="machine_unreachable", pool!=""}[10m]) and on (job, instance) up == 0)) or on () vector(0)
+        instant: true
+        range: false
+        refId: machine
+      refId: machine
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: __expr__
+      model:
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
+        refId: firing
+      refId: firing
+      relativeTimeRange:
+        from: 0
+        to: 0
+    for: 0m
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      severity: warning
+    annotations:
+      summary: '{{ $values.machine.Labels.machine }} in pool {{ $labels.pool }} did not answer {{ $values.A.Value | printf "%.0f" }} claims within 15 minutes'
+      description: Jobs are matched to it in vain. Other machines may be unreachable too.
+      command: poolwatch doctor --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
+      runbook_url: docs/alerts.md#machineunreachable
+  - uid: DaemonKeepsCrashing
+    title: DaemonKeepsCrashing
+    condition: firing
+    data:
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |
+          max by (pool, daemon) (
+            (htcondor_daemon_crashes or last_over_time(htcondor_daemon_crashes[10m]) and on (job, instance) up == 0) >= 3
+          )
+        instant: true
+        range: false
+        refId: A
+      refId: A
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: topk by (pool, daemon) (1, htcondor_daemon_crashes{pool!=""}) or on () vector(0)
+        instant: true
+        range: false
+        refId: host
+      refId: host
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: __expr__
+      model:
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
+        refId: firing
+      refId: firing
+      relativeTimeRange:
+        from: 0
+        to: 0
+    for: 0m
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      severity: warning
+    annotations:
+      summary: The {{ $labels.daemon }} on {{ $values.host.Labels.host }} in pool {{ $labels.pool }} crashed {{ $values.A.Value | printf "%.0f" }} times within an hour
+      description: The master waits longer before each new start.
+      command: poolwatch sql 'from outages where crashed order by started_at desc limit 20'
+      runbook_url: docs/alerts.md#daemonkeepscrashing
+- orgId: 1
   name: poolwatch-pipeline
   folder: poolwatch
   interval: 1m

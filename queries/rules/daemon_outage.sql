@@ -1,0 +1,32 @@
+-- An outage that has not ended counts only for as long as the pool's other logs go on.
+with known as (select pool, max(last_at) as known_until from derived_log_spans group by pool),
+
+measured as (
+    select
+        *,
+        overlap(started_at, coalesce(ended_at, known_until, started_at), $since, $until) as seconds,
+        coalesce(schedd, host, 'a host that no log names')
+            || if(name = daemon or schedd is not null, '', ' (' || upper(name) || ')') as place
+    from outages
+    left join known using (pool)
+    where started_at < $until and coalesce(ended_at, the_end()) >= $since
+)
+
+select
+    pool, daemon as subject, daemon,
+    count(*) as outages,
+    count(*) filter (crashed) as crashes,
+    sum(seconds) as all_seconds,
+    bool_or(ended_at is null) as is_down,
+    list_sort(list(distinct place)) as places,
+    utc_text(max(started_at)) as last_time,
+    list(
+        {time: started_at, source: source, source_offset: source_offset, text: detail}
+        order by started_at desc, place
+    )[:5] as evidence
+from measured
+-- A startd that was stopped on purpose is ordinary maintenance, which holds up no queue.
+where (crashed and (seconds > 0 or started_at >= $since))
+    or (daemon in ('schedd', 'negotiator', 'collector') and seconds >= 60)
+group by pool, daemon
+order by crashes desc, all_seconds desc, daemon;

@@ -1,0 +1,8 @@
+select
+    *,
+    exists (
+        from period_runs as run
+        where (run.pool, run.machine) = (own.pool, own.machine) and run.started_at > last_at
+    ) as is_back
+from failing_claims('machine_unreachable', $since, $until) as own
+order by is_back, failures desc, machine;
