@@ -1,14 +1,29 @@
-"""Kills everything at random while logs grow and rotate. `make soak` runs the long form."""
+"""Kills everything at random, and fills the disk. `make soak` runs the long form."""
 
 import itertools
 import os
 import random
+import shutil
+import subprocess
 import threading
 import time
 from collections import Counter
+from contextlib import contextmanager, suppress
+
+import pytest
 
 from benchmarks.synthetic import daemon_line, job_records, negotiator_messages, utc
-from tests.support import ANY_PORT, append, contents, count, eventually, load, rows
+from tests.support import (
+    ANY_PORT,
+    append,
+    as_root,
+    contents,
+    count,
+    eventually,
+    load,
+    poolwatch,
+    rows,
+)
 
 SOAK = bool(os.environ.get("SOAK"))
 SEED = int(os.environ.get("SEED", "1"))
@@ -138,3 +153,74 @@ def test_the_database_equals_a_clean_load(logs, tmp_path, own_kafka, start):
         assert contents(db) == contents(clean)
         assert count(db, "gaps") == count(db, "unparsed") == 0
     print(f"\nSeed {SEED}: {dict(kills)} kills, {rotations()} rotations, rows {rows(clean, sizes)}")
+
+
+@contextmanager
+def small_disk(folder, megabytes):
+    folder.mkdir()
+    subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", folder], check=True
+    )
+    try:
+        yield folder
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+@contextmanager
+def full(disk, but_for):
+    free = shutil.disk_usage(disk).free
+    (filler := disk / "filler").write_bytes(bytes(max(0, free - but_for)))
+    yield
+    filler.unlink()
+
+
+@as_root
+@pytest.mark.skipif(not SOAK, reason="`make soak` runs it")
+def test_no_command_destroys_anything_when_it_is_killed_or_the_disk_fills(logs, tmp_path, start):
+    (logs / "jobs.log").write_text("".join(itertools.islice(job_records(SEED), 20_000)))
+    rng, outcomes = random.Random(SEED), Counter()
+    site = "--timezone", "UTC", "--schedd", "ap1"
+
+    def figures(db):
+        return [rows(db, f"from {view} order by all") for view in ("job_events", "runs", "gaps")]
+
+    def disturb(*arguments):
+        """Kill the command at some point, or let it run with little room."""
+        if rng.random() < 0.5:
+            process = start(*arguments)
+            with suppress(subprocess.TimeoutExpired):
+                process.popen.wait(rng.uniform(0.3, 3))
+            process.kill()
+            status = process.popen.returncode
+        else:
+            with full(disk, but_for=int(2 ** rng.uniform(8, 23))):
+                status = poolwatch(*arguments, check=False).returncode
+        outcomes[arguments[0], {0: "finished", 1: "no room", -9: "killed"}[status]] += 1
+
+    expected = figures(load(tmp_path / "clean.duckdb", logs))
+    with small_disk(tmp_path / "disk", 200) as disk:
+        for _ in range(12):
+            (folder := disk / "round").mkdir()
+            db, copy = folder / "pool.duckdb", folder / "copy"
+            disturb("load", logs, *site, "--db", db)
+            poolwatch("load", logs, *site, "--db", db)
+            poolwatch("backup", copy, "--db", db)
+            for command in (
+                ("load", logs, *site, "--replace"),
+                ("backup", copy),
+                ("archive", "--before", "2100-01-01"),
+            ):
+                for _ in range(2):
+                    disturb(*command, "--db", db)
+                    assert figures(db) == figures(copy) == expected
+            poolwatch("archive", "--before", "2100-01-01", "--db", db)
+            poolwatch("backup", copy, "--db", db)
+            assert figures(db) == figures(copy) == expected
+            assert {path.name for path in folder.iterdir()} == {
+                "copy",
+                db.name,
+                f"{db.name}.archive",
+            }
+            shutil.rmtree(folder)
+    print(f"\nSeed {SEED}: {sorted(outcomes.items())}")

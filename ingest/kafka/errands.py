@@ -6,10 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
 
-from kafka.errors import KafkaError
-
 from poolwatch.ingest.kafka.broker import TIMEOUT_MS
-from poolwatch.parsers.errors import ExplainedError
 
 # A refusal lasts until someone changes an ACL, and the broker logs each one.
 RETRY_SECONDS = 30.0
@@ -38,7 +35,8 @@ def repeating(
                         step(client)
                         has_warned = False
                         ended.wait(seconds)
-            except (KafkaError, OSError, ExplainedError) as error:
+            # Whatever the failure, a thread that died would never try again.
+            except Exception as error:
                 if not has_warned:
                     log.warning("%s: %s", if_failing, " ".join(str(error).split()))
                 has_warned, is_last = True, ended.wait(RETRY_SECONDS)
