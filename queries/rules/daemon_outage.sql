@@ -7,7 +7,8 @@ measured as (
         overlap(started_at, coalesce(ended_at, known_until, started_at), $since, $until) as seconds,
         coalesce(schedd, host, 'a host that no log names')
             || if(name = daemon or schedd is not null, '', ' (' || upper(name) || ')') as place
-    from outages
+    -- A daemon that has been away for weeks was retired.
+    from outages_since($since - interval 7 day)
     left join known using (pool)
     where started_at < $until and coalesce(ended_at, the_end()) >= $since
 )

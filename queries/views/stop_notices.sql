@@ -17,7 +17,8 @@ placed as (
     from notices as notice
     join derived_runs as run using (pool, cluster_id, proc_id)
     where run.by_admin_logs is not false
-        and epoch(time) between epoch(run.started_at) - 2 and coalesce(epoch(run.ended_at) + 2, 1e12)
+        and epoch(time) >= epoch(run.started_at) - 2
+        and epoch(time) <= coalesce(epoch(run.ended_at) + 2, 1e12)
         and (origin != 'shadow_log' or run.schedd = notice.schedd)
         and coalesce(split_part(run.slot, '@', 1) = notice.slot, true)
     group by notice.id

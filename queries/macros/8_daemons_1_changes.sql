@@ -1,5 +1,5 @@
 -- One row per line that says that a daemon went up or down, in its own log or in the master's.
-create or replace view daemon_changes as
+create or replace macro daemon_changes(since) as table
 with logged as (
     select
         *,
@@ -10,17 +10,19 @@ with logged as (
             order by time, kind, id rows between current row and unbounded following
         )) as known_name
     from derived_daemon_lines
-    where daemon is not null
+    where daemon is not null and time >= since
 ),
 
-negotiator_starts as (from derived_landmarks where kind = 'negotiator_started'),
+landmarks as not materialized (from derived_landmarks where time >= since),
+
+negotiator_starts as (from landmarks where kind = 'negotiator_started'),
 
 -- A start that follows a cycle in the same file, with no exit between, shows a crash.
 negotiator_crashes as (
     select start.pool, start.source, start.source_offset, max(earlier.time) as time,
         start.time as back_at
     from negotiator_starts as start
-    join derived_landmarks as earlier using (pool, file_id)
+    join landmarks as earlier using (pool, file_id)
     where earlier.place < start.place
     group by all
     having arg_max(earlier.kind, earlier.place) not in ('negotiator_stopped', 'log_opened')
@@ -40,7 +42,7 @@ changes as (
     union all by name
     select pool, 'negotiator' as daemon, time, kind = 'negotiator_started' as is_start,
         false as crashed, source, source_offset
-    from derived_landmarks
+    from landmarks
     where kind in ('negotiator_started', 'negotiator_stopped')
     union all by name
     select *, 'negotiator' as daemon, true as crashed from negotiator_crashes
