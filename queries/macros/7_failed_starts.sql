@@ -28,6 +28,9 @@ qualify (
     and epoch(time) - epoch(lag(time) over (partition by job_id order by time, code)) <= 5
 ) is not true;
 
--- A share is unknown if it is of too few.
-create or replace macro share_of_enough(part, whole, fewest)
-    as if(whole >= fewest, part / whole, null);
+-- How often attempts fail on the sound machines, given those and all. A few successes may be luck,
+-- so a failure and a success are added to them.
+create or replace macro usual_failure_rate(sound_failures, sound_tries, failures, tries) as case
+    when sound_tries >= 5 then sound_failures / sound_tries
+    when tries > 0 then least((sound_failures + 1) / (sound_tries + 2), failures / tries)
+end;

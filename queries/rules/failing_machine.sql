@@ -46,18 +46,16 @@ compared as (
     select
         *,
         tries * coalesce(
-            share_of_enough(
+            usual_failure_rate(
                 sum(sound_failures) over users - sound_failures,
-                sum(sound_tries) over users - sound_tries, 5
+                sum(sound_tries) over users - sound_tries,
+                sum(failures) over users - failures, sum(tries) over users - tries
             ),
-            share_of_enough(sum(failures) over users - failures, sum(tries) over users - tries, 1),
-            share_of_enough(
+            usual_failure_rate(
                 sum(sound_failures) over pools - sum(sound_failures) over here,
-                sum(sound_tries) over pools - sum(sound_tries) over here, 5
-            ),
-            share_of_enough(
+                sum(sound_tries) over pools - sum(sound_tries) over here,
                 sum(failures) over pools - sum(failures) over here,
-                sum(tries) over pools - sum(tries) over here, 1
+                sum(tries) over pools - sum(tries) over here
             )
         ) as expected
     from tallied

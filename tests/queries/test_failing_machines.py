@@ -20,6 +20,7 @@ POOLS = {
     "two_fail_half": ([[BAD, GOOD] * 10] * 2 + [[GOOD] * 20] * 2, {"wn0", "wn1"}),
     "all_fail_half": ([[BAD, GOOD] * 10, [BAD, GOOD, BAD] * 7, [GOOD, BAD, GOOD] * 7], set()),
     "one_lucky_run": ([[BAD] * 8, [BAD] * 8, [BAD] * 8, [GOOD]], set()),
+    "three_lucky_runs": ([[BAD, GOOD] * 20] * 3 + [[GOOD] * 3], set()),
     "only_machine": ([[BAD] * 8], set()),
     "held_before_start": ([[(HELD,)] * 6, [GOOD] * 6], {"wn0"}),
     "starts_nowhere": ([[(EXCEPTION,)] * 6] * 3, set()),
@@ -43,6 +44,7 @@ def blamed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("machines")
     sources = [
         source(CAPTURES / "crashes/log/EventLog", "crashes"),
+        source(DATA / "stale-demand/EventLog", "no-wrapper"),
         *(source(DATA / "cases" / name, name) for name in ("two-black-holes", "never-starts")),
         *(written(folder, name, {"job.log": log(pool)}) for name, (pool, _) in POOLS.items()),
     ]
@@ -72,3 +74,8 @@ def test_a_machine_on_which_nothing_starts(blamed):
 def test_the_recorded_black_hole(blamed):
     [(machine, summary)] = blamed("crashes").items()
     assert (machine, summary[:13]) == ("wn03", "22 of 22 runs")
+
+
+def test_a_few_good_runs_expose_a_machine_that_fails_many(blamed):
+    assert "wn02" in blamed("no-wrapper")
+    assert "wn01" not in blamed("no-wrapper")

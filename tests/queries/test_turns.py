@@ -43,6 +43,7 @@ def db(tmp_path_factory):
     misspelt = history_ad(1, 0, 1, 2, AccountingGroup='"nice-users.ana"')
     sources = [
         source(CAPTURES / "no-preemption/log", "recorded"),
+        source(DATA / "stale-demand/NegotiatorLog", "stale"),
         *(source(DATA / "cases" / name, name) for name in CASES),
         source(DATA / "cases/nice-user/history", "nice-history"),
         written(folder, "not-nice", {"NegotiatorLog": cycle(0, table), "history": misspelt}),
@@ -83,6 +84,11 @@ def test_groups_starve_without_preemption(db, found):
 )
 def test_a_turn_that_ends_before_anyone_is_asked(db, pool, starved):
     assert rows(db, f"select acct_group, cause from starvation where pool = '{pool}'") == [starved]
+
+
+def test_demand_that_outlasts_its_jobs_is_no_starvation(db):
+    query = "select acct_group from starvation where pool = 'stale' and seconds >= 60 order by 1"
+    assert rows(db, query) == [("bad",), ("low",)]
 
 
 def test_an_owned_capacity_unit_is_a_request_but_no_job(db, found):
