@@ -3,15 +3,14 @@
 import json
 import textwrap
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
 
 from poolwatch.cli.settings import Settings
 from poolwatch.database.client import ask
 from poolwatch.database.requests import DoctorRequest, ExplainRequest
-from poolwatch.queries.explain import MAX_LINES, Kind
-from poolwatch.queries.period import Period
-from poolwatch.queries.wording import counted
+from poolwatch.queries.wording import counted, duration
 from poolwatch.reports.escaping import escaped
 
 Row = dict[str, Any]
@@ -19,22 +18,19 @@ Row = dict[str, Any]
 SHOWN_PER_RULE = 3
 SHOWN_EVIDENCE = 4
 NAMED_OF_THE_REST = 8
+SHOWN_LINES = 60
 WIDTH = 100
 
 
-def doctor(
-    settings: Settings, period: Period | None, pool: str | None, form: str, *, everything: bool
-) -> int:
+def doctor(settings: Settings, request: DoctorRequest, form: str, *, everything: bool) -> int:
     """Returns the number of findings."""
-    request = DoctorRequest(period=period, pool=pool, variables=settings.for_views)
-    result = json.loads(b"".join(ask(settings.db, request)))
+    result = _answer(settings, request)
     findings = result["findings"]
     if form == "json":
         print(json.dumps(findings, indent=1))
     else:
-        print(
-            f"{counted(len(findings), 'finding')} from {result['since']} until {result['until']}."
-        )
+        since, until = (_shown(result[edge], settings) for edge in ("since", "until"))
+        print(f"{counted(len(findings), 'finding')} from {since} until {until}.")
         print(*findings_text(findings, None if everything else SHOWN_PER_RULE), sep="\n")
     return len(findings)
 
@@ -54,6 +50,7 @@ def findings_text(findings: list[Row], per_rule: int | None) -> Iterator[str]:
                 yield f"    {escaped(_place(line))}: {escaped(line['text'][-200:])}"
             # Not wrapped, so that a command or a line in it can be copied.
             yield f"  Fix: {escaped(finding['fix'])}"
+            yield from (f"    {escaped(line)}" for line in finding["example"])
         if rest := alike[per_rule or len(alike) :]:
             names = ", ".join(finding["subject"][-60:] for finding in rest[:NAMED_OF_THE_REST])
             names += ", ..." * (len(rest) > NAMED_OF_THE_REST)
@@ -61,25 +58,40 @@ def findings_text(findings: list[Row], per_rule: int | None) -> Iterator[str]:
             yield _wrapped(f"{len(rest):,} more, which --all shows: {names}", "  ")
 
 
-def explain(
-    settings: Settings, kind: Kind, name: str, pool: str | None, schedd: str | None, form: str
-) -> None:
-    request = ExplainRequest(
-        what=kind, name=name, pool=pool, schedd=schedd, variables=settings.for_views
-    )
-    stories = json.loads(b"".join(ask(settings.db, request)))
+def explain(settings: Settings, request: ExplainRequest, form: str) -> None:
+    stories = _answer(settings, request)
     if form == "json":
         print(json.dumps(stories, indent=1))
-        return
-    for story in stories:
-        cut = f", the last {MAX_LINES} lines" * (len(story["timeline"]) == MAX_LINES)
-        print(
-            escaped(f"{kind.capitalize()} {story['subject']} in pool {story['pool']}{cut}"),
-            end="\n\n",
-        )
-        for line in story["timeline"]:
-            print(escaped(f"{line['time']}  {line['text']}  [{_place(line).rpartition('/')[2]}]"))
-        print(f"\n{_wrapped(story['conclusion'], '')}")
+    else:
+        print("\n\n".join("\n".join(_story_text(story, settings)) for story in stories))
+
+
+def _story_text(story: Row, settings: Settings) -> Iterator[str]:
+    yield _wrapped(story["verdict"], "")
+    if story["time_by_cause"]:
+        yield "\nTime by cause"
+        for each in story["time_by_cause"]:
+            yield f"  {duration(each['seconds']):>9}  {each['cause']}"
+    lines = story["timeline"][-SHOWN_LINES:]
+    cut = f", the last {len(lines)} lines" * (len(story["timeline"]) > len(lines))
+    yield f"\nTimeline in pool {escaped(story['pool'])}{cut}"
+    for line in lines:
+        again = f" ({line['times']:,} times, until {_shown(line['last_time'], settings)})"
+        text = line["text"] + again * (line["times"] > 1)
+        place = _place(line).rpartition("/")[2]
+        yield escaped(f"  {_shown(line['time'], settings)}  {text}  [{place}]")
+    yield f"\n{_wrapped(story['conclusion'], '')}"
+
+
+def _answer(settings: Settings, request: DoctorRequest | ExplainRequest) -> Any:
+    zone = {"zone": settings.timezone.key} if settings.timezone else {}
+    request = request.model_copy(update={"variables": settings.for_views | zone})
+    return json.loads(b"".join(ask(settings.db, request)))
+
+
+def _shown(time: str, settings: Settings) -> str:
+    local = datetime.fromisoformat(time).astimezone(settings.timezone or UTC)
+    return local.isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
 def _place(line: Row) -> str:

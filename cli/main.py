@@ -281,9 +281,11 @@ def doctor(
     start: From = None,
     end: To = None,
     timezone: Annotated[
-        str | None, option("ZONE", "The period's zone. [default: this machine's]")
+        str | None, option("ZONE", "The zone of the period, and of the times that are printed.")
     ] = None,
     pool: OnlyPool = None,
+    group: Annotated[str | None, option("NAME", "Only findings about this group.")] = None,
+    user: Annotated[str | None, option("NAME", "Only findings about this user.")] = None,
     form: TextOrJson = TextFormat.TEXT,
     everything: Annotated[
         bool, typer.Option("--all", help="Show every finding, not just each rule's worst.")
@@ -295,13 +297,15 @@ def doctor(
     """Say what is wrong and why, by default in the last seven days that have data."""
     settings = _settings(locals())
     from poolwatch.cli import diagnosing, reporting
+    from poolwatch.database.requests import DoctorRequest
 
     period = (
         reporting.period_of(settings, week, month, start, end)
         if week or month or start or end
         else None
     )
-    if diagnosing.doctor(settings, period, pool, form, everything=everything) and fail_on_findings:
+    request = DoctorRequest(period=period, pool=pool, group=group, user=user)
+    if diagnosing.doctor(settings, request, form, everything=everything) and fail_on_findings:
         raise typer.Exit(3)
 
 
@@ -312,19 +316,29 @@ def explain(
         typer.Argument(help="What NAME is.", case_sensitive=False),
     ],
     name: Annotated[
-        str, typer.Argument(metavar="NAME", help="A job id, login, group, host or DAG file.")
+        str,
+        typer.Argument(metavar="NAME", help="A job id or cluster, login, group, host or DAG file."),
     ],
     config: Config = None,
     db: Db = None,
     pool: OnlyPool = None,
     schedd: Annotated[str | None, option("NAME", "Only this schedd.")] = None,
+    start: From = None,
+    end: To = None,
+    timezone: Annotated[
+        str | None, option("ZONE", "The zone of the period, and of the times that are printed.")
+    ] = None,
     form: TextOrJson = TextFormat.TEXT,
 ) -> None:
     """Tell one thing's story, across all the logs."""
     settings = _settings(locals())
-    from poolwatch.cli import diagnosing
+    from poolwatch.cli import diagnosing, reporting
+    from poolwatch.database.requests import ExplainRequest
 
-    diagnosing.explain(settings, kind, name, pool, schedd, form)
+    since = start or "1970-01-02"
+    period = reporting.period_of(settings, None, None, since, end) if start or end else None
+    request = ExplainRequest(what=kind, name=name, pool=pool, schedd=schedd, period=period)
+    diagnosing.explain(settings, request, form)
 
 
 @app.command()

@@ -50,12 +50,12 @@ def damaged_records(rows: Rows) -> int:
 
 
 def warn_of_shared_schedds(rows: Rows) -> None:
-    for row in rows("lookups/shared_schedds"):
+    for row in rows("lookups/mixed_schedds"):
         log.warning(
-            "the schedd %s has jobs from several submit hosts (%s), whose job ids may collide;"
-            " give each its own --schedd, with `load --replace`",
+            "the name %s covers several schedds (%s), whose job ids may collide; give each its own"
+            " --schedd or [[sources]], with `load --replace`; `doctor` shows how",
             row["schedd"],
-            ", ".join(row["hosts"][:5]),
+            ", ".join(row["names"][:5]),
         )
     for row in rows("lookups/twin_schedds"):
         log.warning(

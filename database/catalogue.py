@@ -19,6 +19,8 @@ statement = statements_beside(__file__)
 # The parts of the derived layer. Each may read, and mark, only as this order allows: it reads
 # those before it, and marks those after it.
 PARTS = "retractions", "hours", "daemons", "cycles", "jobs", "scripts"
+# A macro must be made after those that it uses.
+MACRO_TOPICS = "shared", "groups", "jobs", "daemons", "dags", "waits"
 # Binding each view as it is made would take time, and would make their order matter.
 _VIEW, _UNBOUND = re.compile(r"create or replace view \w+"), r"\g<0> with (defer_binding)"
 
@@ -64,7 +66,8 @@ def _tables() -> str:
 
 
 def _views() -> str:
-    return _text(*names_in("views"), *names_in("macros"))
+    macros = (name for topic in MACRO_TOPICS for name in names_in(f"macros/{topic}"))
+    return _text(*names_in("views"), *macros)
 
 
 @cache

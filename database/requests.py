@@ -54,6 +54,8 @@ class DoctorRequest(BaseModel):
     kind: Literal["doctor"] = "doctor"
     period: Period | None = None
     pool: str | None = None
+    group: str | None = None
+    user: str | None = None
     variables: dict[str, str] = {}
 
 
@@ -63,6 +65,7 @@ class ExplainRequest(BaseModel):
     name: str
     pool: str | None = None
     schedd: str | None = None
+    period: Period | None = None
     variables: dict[str, str] = {}
 
 
@@ -160,5 +163,19 @@ def _document(
             reports = Reports(session, request.period, request.pool, request.groups)
             return reports.figures(time.time())
         case DoctorRequest():
-            return examine(session, request.period, request.pool, time.time())
-    return explain(session, request.what, request.name, request.pool, request.schedd)
+            return examine(
+                session,
+                request.period,
+                time.time(),
+                pool=request.pool,
+                group=request.group,
+                user=request.user,
+            )
+    return explain(
+        session,
+        request.what,
+        request.name,
+        pool=request.pool,
+        schedd=request.schedd,
+        period=request.period,
+    )

@@ -6,6 +6,7 @@ from typing import Any
 
 import duckdb
 
+from poolwatch.queries.names import known_name
 from poolwatch.queries.period import Period
 from poolwatch.queries.statements import Row, prepare, rows
 from poolwatch.queries.worded_query import evidence_of, worded_queries
@@ -15,15 +16,28 @@ WEEK_SECONDS = 7 * 86_400
 
 
 def examine(
-    session: duckdb.DuckDBPyConnection, period: Period | None, pool: str | None, now: float
+    session: duckdb.DuckDBPyConnection,
+    period: Period | None,
+    now: float,
+    *,
+    pool: str | None = None,
+    group: str | None = None,
+    user: str | None = None,
 ) -> Row:
     """Without a period, examine the last seven days that have data."""
     latest = rows(session, "lookups/latest_time", now=now)[0]["latest"] or now
     edges = (period.since, period.until) if period else (latest + 1 - WEEK_SECONDS, latest + 1)
     since, until = (datetime.fromtimestamp(edge, UTC) for edge in edges)
-    parameters = {"before": since, "since": since, "until": until, "pool": pool}
+    parameters = {"before": since, "since": since, "until": until, "pool": pool, "now": now}
     prepare(session, PERIOD_TABLES, parameters)
-    return {"since": since, "until": until, "findings": list(findings(session, parameters))}
+    group = group and known_name(session, "group", group)
+    user = user and known_name(session, "user", user)
+    found = [
+        finding
+        for finding in findings(session, parameters)
+        if is_within(finding["acct_group"], group) and (not user or user in finding["owners"])
+    ]
+    return {"since": since, "until": until, "findings": found}
 
 
 def findings(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> Iterator[Row]:
@@ -40,7 +54,21 @@ def findings(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> 
                     "pool": row["pool"],
                     "subject": row["subject"],
                     "acct_group": row.get("acct_group"),
+                    "owners": _owners(row),
                     "summary": rule.say("summary", row),
                     "evidence": evidence_of(row),
                     "fix": rule.say("fix", row),
+                    "example": rule.show("example", row),
                 }
+
+
+def _owners(row: Row) -> list[str]:
+    """The users that a finding is about, as far as its rule names them."""
+    offenders = (each["owner"] for each in row.get("offenders") or ())
+    named = row.get("owner"), row.get("file_owner"), *(row.get("owners") or ()), *offenders
+    return sorted({owner for owner in named if owner})
+
+
+def is_within(acct_group: str | None, ancestor: str | None) -> bool:
+    """HTCondor ignores the case of group names."""
+    return not ancestor or f"{acct_group or ''}.".lower().startswith(f"{ancestor}.".lower())

@@ -2,106 +2,122 @@
 
 import re
 import time
-from difflib import get_close_matches
+from datetime import UTC, datetime
 from typing import Literal
 
 import duckdb
 
-from poolwatch.parsers.core.context import dag_of
 from poolwatch.parsers.errors import QueryError
-from poolwatch.queries.statements import Row, rows
+from poolwatch.queries import timeline
+from poolwatch.queries.names import known_name
+from poolwatch.queries.period import Period
+from poolwatch.queries.statements import Row, prepare, rows
+from poolwatch.queries.waiting import main_wait
 from poolwatch.queries.worded_query import WordedQuery, evidence_of
 
 Kind = Literal["job", "user", "group", "machine", "dag"]
-MAX_LINES = 200
-# These stories read events as well as derived rows, so they first find the times to read between.
-_READ_EVENTS = "user", "group", "dag"
+_ALL_TIME = datetime(1, 1, 2, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
+_WITH_WAITS = "job", "user", "group"
 
 
 def explain(
-    session: duckdb.DuckDBPyConnection, kind: Kind, given: str, pool: str | None, schedd: str | None
+    session: duckdb.DuckDBPyConnection,
+    kind: Kind,
+    given: str,
+    *,
+    pool: str | None = None,
+    schedd: str | None = None,
+    period: Period | None = None,
 ) -> list[Row]:
     """Usually one story, but a name can be in several pools and a job id can be used again."""
-    name = known_name(session, kind, _full_id(given) if kind == "job" else given)
-    parameters: Row = {"name": name, "pool": pool, "most": MAX_LINES}
-    if kind in _READ_EVENTS:
-        parameters |= rows(session, "lookups/latest_time", now=time.time())[0]
-        parameters |= rows(session, f"stories/{kind}_span", **parameters)[0]
-    story = WordedQuery(f"stories/{kind}")
-    found = story.rows(session, parameters)
+    subject = _subject(session, kind, given, pool=pool, schedd=schedd)
+    parameters = subject | {"pool": pool, "most": timeline.MOST_TO_FOLD}
+    parameters |= _times(session, kind, parameters, period)
+    is_cluster = kind == "job" and subject["proc"] is None
+    story = WordedQuery(f"stories/{'cluster' if is_cluster else kind}")
+    chosen = _choose(story.rows(session, parameters), kind, subject["name"], pool, schedd)
+    waits: list[Row] = []
+    if kind in _WITH_WAITS:
+        prepare(session, ["stories/waits"], parameters)
+        waits = rows(session, "stories/time_by_cause", **parameters)
+    return [_told(story, row, waits, period) for row in chosen]
+
+
+def _subject(
+    session: duckdb.DuckDBPyConnection, kind: Kind, given: str, **place: str | None
+) -> Row:
+    """Its name, and the columns that pick its jobs."""
+    subject: Row = dict.fromkeys(("cluster", "proc", "owner", "group"))
+    if kind != "job":
+        name = known_name(session, kind, given)
+        return subject | {"name": name, "owner" if kind == "user" else kind: name}
+    if number := re.fullmatch(r"(\d{1,18})(?:\.(\d{1,18}))?", given, re.ASCII):
+        cluster = int(number[1])
+        [procs] = rows(session, "stories/cluster_procs", cluster=cluster, **place)
+        if number[2] is None and procs["count"] > 1:
+            return subject | {"name": str(cluster), "cluster": cluster}
+        given = f"{cluster}.{int(number[2] or procs['first'] or 0)}"
+    name = known_name(session, kind, given)
+    cluster, proc = map(int, name.split("."))
+    return subject | {"name": name, "cluster": cluster, "proc": proc}
+
+
+def _times(
+    session: duckdb.DuckDBPyConnection, kind: Kind, parameters: Row, period: Period | None
+) -> Row:
+    """The timeline is from `first` to `last`. What is slow to read is from `since` to `until`."""
+    first, last = _ALL_TIME
+    if period:
+        first, last = (datetime.fromtimestamp(edge, UTC) for edge in (period.since, period.until))
+    span = {"since": first, "until": last}
+    if kind == "dag" or (kind != "machine" and not period):
+        if kind == "group":
+            parameters = parameters | rows(session, "lookups/latest_time", now=time.time())[0]
+        [span] = rows(session, f"stories/{kind}_span", **parameters)
+    return {"first": first, "last": last} | span
+
+
+def _choose(
+    found: list[Row], kind: Kind, name: str, pool: str | None, schedd: str | None
+) -> list[Row]:
     chosen = [
         row
         for row in found
         if pool in (None, row["pool"]) and schedd in (None, row.get("schedd", schedd))
     ]
-    if len({(row["pool"], row["schedd"]) for row in chosen} if kind == "job" else chosen[:1]) != 1:
-        places = sorted(
-            {
-                " ".join(f"--{flag} {row[flag]}" for flag in ("pool", "schedd") if row.get(flag))
-                for row in found
-            }
-        )
-        raise QueryError(
-            f"which {kind} {name}? Give one of: {'; '.join(places)}"
-            if places
-            else f"the logs say nothing of {kind} {name}"
-        )
-    return [
-        {
-            "pool": row["pool"],
-            "subject": name,
-            "timeline": _in_order(evidence_of(row)),
-            "conclusion": story.say("summary", row),
-        }
-        for row in chosen
-    ]
-
-
-def _full_id(job: str) -> str:
-    """A cluster alone stands for its first job."""
-    number = re.fullmatch(r"(\d{1,18})(?:\.(\d{1,18}))?", job, re.ASCII)
-    return "{}.{}".format(*map(int, number.groups("0"))) if number else job
-
-
-def known_name(session: duckdb.DuckDBPyConnection, kind: Kind, given: str) -> str:
-    """The name as the logs have it. The end of a DAG's path will do, or a short host name."""
-    if kind == "dag":
-        given = dag_of(given).removeprefix("./")
-    names = [row["name"] for row in rows(session, f"stories/{kind}_names", name=given)]
-    if given in names:
-        return given
-    short = {
-        name: {"dag": name.rpartition("/")[2], "machine": name.partition(".")[0]}.get(kind, name)
-        for name in names
+    if len({(row["pool"], row["schedd"]) for row in chosen} if kind == "job" else chosen[:1]) == 1:
+        return chosen
+    places = {
+        " ".join(f"--{flag} {row[flag]}" for flag in ("pool", "schedd") if row.get(flag))
+        for row in found
     }
-    fitting = [name for name in names if given.lower() in (name.lower(), short[name].lower())]
-    fitting = fitting or [name for name in names if kind == "dag" and name.endswith(f"/{given}")]
-    if len(fitting) == 1:
-        return str(fitting[0])
-    if fitting:
-        raise QueryError(f"which {kind} {given}? There are: {', '.join(sorted(fitting)[:10])}")
-    # Job ids come nearest first, by number.
-    nearest = (
-        names[:5] if kind == "job" else get_close_matches(given, set(short.values()), n=5, cutoff=0)
+    raise QueryError(
+        f"which {kind} {name}? Give one of: {'; '.join(sorted(places))}"
+        if places
+        else f"the logs say nothing of {kind} {name}"
     )
-    raise QueryError(f"no {kind} is named {given}; the nearest are: {', '.join(nearest) or 'none'}")
 
 
-def _in_order(lines: list[Row]) -> list[Row]:
-    """Within a second a job is submitted, negotiated for, run, and then noticed by DAGMan."""
-
-    def stage(line: Row) -> int:
-        is_negotiation = line["text"].startswith(("Matched", "Rejected", "quota"))
-        return (
-            0
-            if line["text"].startswith("000 ")
-            else 1
-            if is_negotiation
-            else 2
-            if line["text"][0].isdigit()
-            else 3
-        )
-
-    return sorted(
-        lines, key=lambda line: (line["time"], stage(line), line["source"], line["source_offset"])
-    )[-MAX_LINES:]
+def _told(story: WordedQuery, row: Row, all_waits: list[Row], period: Period | None) -> Row:
+    waits = [
+        wait
+        for wait in all_waits
+        if all(wait[key] in (None, row.get(key)) for key in ("pool", "schedd", "job_id"))
+    ]
+    row = row | {"wait": main_wait(waits, has_run=bool(row.get("running_seconds")))}
+    times = [{"cause": wait["cause"], "seconds": wait["seconds"]} for wait in waits]
+    if row.get("running_seconds"):
+        times.append({"cause": "running", "seconds": row["running_seconds"]})
+    lines = [
+        line
+        for line in row["evidence"] or ()
+        if not period or period.since <= line["time"].timestamp() < period.until
+    ]
+    return {
+        "pool": row["pool"],
+        "subject": row["subject"],
+        "verdict": story.say("verdict", row),
+        "time_by_cause": sorted(times, key=lambda each: -each["seconds"]),
+        "timeline": timeline.folded(evidence_of({"evidence": lines})),
+        "conclusion": story.say("summary", row),
+    }

@@ -10,17 +10,23 @@ from typing import Any
 import duckdb
 from jinja2 import Environment, StrictUndefined, Template
 
-from poolwatch.queries import wording
+from poolwatch.queries import waiting, wording
 from poolwatch.queries.statements import ROOT, Row, names_in, rows
 
 _WORDS = Environment(undefined=StrictUndefined)
-_WORDS.globals["causes"] = wording.CAUSES
+_WORDS.globals |= {
+    "causes": wording.CAUSES,
+    "stops_in_words": waiting.STOPS,
+    "quoted_stops": waiting.QUOTED_STOPS,
+}
 _WORDS.filters |= {
     "amount": wording.amount,
     "duration": wording.duration,
     "counted": wording.counted,
     "listed": wording.listed,
     "quoted": shlex.quote,
+    "because": waiting.because,
+    "advice": waiting.advice,
 }
 
 
@@ -34,6 +40,10 @@ class WordedQuery:
 
     def say(self, part: str, row: Row) -> str:
         return " ".join(_template(self.words[part]).render(row).split())
+
+    def show(self, part: str, row: Row) -> list[str]:
+        """The lines of a part that is meant to be copied, if there is one."""
+        return _template(self.words.get(part, "")).render(row).splitlines()
 
 
 def worded_queries(folder: str) -> list[WordedQuery]:

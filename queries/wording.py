@@ -7,6 +7,7 @@ NOTHING = "\N{EN DASH}"
 LABEL_LENGTH = 200
 CAUSES = {
     "pool_full": "the pool was full",
+    "memory_full": "other jobs held the memory, although cores were free",
     "no_quota": "it has no quota",
     "no_match": "its jobs matched no free machine",
     "concurrency_limit": "a concurrency limit was reached",

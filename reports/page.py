@@ -4,12 +4,14 @@ import math
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
+from poolwatch.queries.waiting import WAITS
 from poolwatch.queries.wording import CAUSES
 from poolwatch.reports import words
 from poolwatch.reports.escaping import escaped
@@ -51,6 +53,7 @@ def render(report: Row) -> str:
     return _template().render(
         report,
         chart=_timeline(report),
+        waits=_waits(report),
         with_quota=with_quota,
         widest_share=max(
             (max(g["quota_share"] or 0, g["pool_share"] or 0) for g in with_quota), default=0
@@ -61,6 +64,19 @@ def render(report: Row) -> str:
         causes=CAUSES,
         waste=words.WASTE,
     )
+
+
+def _waits(report: Row) -> list[Row]:
+    """For each group, the causes that have a twentieth or more of its waiting."""
+    waits = []
+    for (pool, group), own in groupby(
+        report["waiting"], lambda row: (row["pool"], row["acct_group"])
+    ):
+        hours = {WAITS[row["cause"]].label: row["job_hours"] for row in own}
+        total = sum(hours.values())
+        causes = [(label, part / total) for label, part in hours.items() if part >= total / 20]
+        waits.append({"pool": pool, "acct_group": group, "job_hours": total, "causes": causes})
+    return waits
 
 
 def _timeline(report: Row) -> Timeline | None:

@@ -1,5 +1,6 @@
 """The report's sentences, and the way that it writes numbers."""
 
+import math
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
@@ -17,6 +18,7 @@ WASTE = {
     "removed_by_policy": "removal by policy",
     "lost": "lost machines",
     "shadow_exception": "shadow errors",
+    "unknown": "interruptions of unknown cause",
 }
 
 
@@ -83,6 +85,12 @@ def _usage(report: Row, total: Row) -> Iterator[str]:
 
 
 def _trouble(report: Row) -> Iterator[str]:
+    for pool in report["fullness"]:
+        name = f"The pool {pool['pool']}" if len(report["fullness"]) > 1 else "The pool"
+        yield (
+            f"{name} had {percent(pool['claimed_share'])} of its {amount(pool['mean_cores'])} cores"
+            f" claimed, and was full {percent(pool['full_share'])} of the time."
+        )
     starved = [group for group in report["groups"] if (group["starved_hours"] or 0) >= 1 / 60]
     starved.sort(key=lambda group: -group["starved_hours"])
     for group in starved[:3]:
@@ -125,6 +133,16 @@ def _caveats(report: Row, known: Row) -> Iterator[str]:
     if runs := known["estimated_runs"]:
         hours = amount(known["estimated_core_hours"])
         yield f"Estimated: {runs:,} of {counted(known['runs'], 'run')}, with {hours} core-hours."
+    if share := known["confirmed_share"]:
+        # Rounding must not make nearly all read as all.
+        most = percent(math.floor(round(share * 100, 6)) / 100)
+        yield f"HTCondor's own records (history) confirm {most} of the usage."
+    elif share is not None:
+        yield "None of the usage is confirmed by HTCondor's own records (history)."
+    if hours := known["users_logs_core_hours"]:
+        yield f"{amount(hours)} core-hours rest on users' own logs alone."
+    if events := known["disbelieved_events"]:
+        yield f"Not counted, since only users' logs have them: {counted(events, 'event')}."
     if runs := known["runs_of_unknown_length"]:
         yield f"Not counted, since the logs lack the start: {counted(runs, 'run')}."
     if runs := known["runs_still_going"]:

@@ -30,6 +30,7 @@ CAUSE_COLOURS = {
     "concurrency_limit": "purple",
     "capped": "orange",
     "no_machines": "dark-red",
+    "memory_full": "dark-yellow",
     "claim_refused": "dark-orange",
     "machine_unreachable": "dark-purple",
     "schedd_error": "super-light-red",
@@ -252,6 +253,18 @@ def _jobs() -> list[Builder[Panel]]:
             "Jobs a minute",
             averaged,
             {"{{event}}": _per_minute("event", "htcondor_recent_job_events")},
+        ),
+        graph(
+            "Waiting jobs, by cause",
+            "`poolwatch explain job` tells one job's story.",
+            {"{{cause}}": f"sum by (cause) (htcondor_waiting_jobs{{{POOL}}}) > 0"},
+            stacked=True,
+        ),
+        graph(
+            "Held jobs, by reason",
+            "`poolwatch doctor` says whose they are.",
+            {"{{reason}}": f"sum by (reason) (htcondor_held_jobs{{{POOL}}})"},
+            stacked=True,
         ),
         graph(
             "Holds a minute, by reason",

@@ -12,6 +12,7 @@ create table derived_marks (
 create table derived_log_spans (
     family varchar, pool varchar, schedd varchar, origin varchar, file_id varchar, dag varchar,
     hour bigint, first_at timestamptz, last_at timestamptz, events bigint,
+    last_offset bigint, file_name varchar,
     first_queued_at timestamptz, names_groups boolean, schedd_addresses varchar[]
 );
 
@@ -28,6 +29,15 @@ create table derived_gaps (
     reason varchar, file_id varchar, is_in_event_log boolean
 );
 
+-- One row per kind of log of a schedd or pool: how far it reaches, stray stamps aside.
+create table derived_reaches (
+    pool varchar, schedd varchar, family varchar, origin varchar,
+    first_at timestamptz, last_at timestamptz
+);
+
+-- One row per stretch of time that a schedd's EventLog covers.
+create table derived_coverage (pool varchar, schedd varchar, since timestamptz, until timestamptz);
+
 -- One row per schedd whose EventLog names jobs' groups.
 create table derived_group_loggers (pool varchar, schedd varchar);
 
@@ -43,6 +53,7 @@ create table derived_daemon_lines (
 
 create table derived_cycles (
     pool varchar, started_at timestamptz, closed_at timestamptz, complete boolean, place hugeint,
+    free_cores double,
     pool_cores double, matches bigint, rejections bigint, preemptions bigint, rounds bigint,
     acct_groups varchar[], cycle_id uuid, source varchar, source_offset bigint
 );
@@ -72,13 +83,21 @@ create table derived_requests (
 -- One row per job id: between which times its events lie.
 create table derived_job_spans (
     pool varchar, schedd varchar, cluster_id bigint, proc_id bigint,
-    first_at timestamptz, last_at timestamptz
+    first_at timestamptz, last_at timestamptz, has_unconfirmed_events boolean
 );
 
--- One row per copy of a job event that another copy dates better.
-create table derived_misdated (
+-- One row per event in a user's log that does not count.
+create table derived_disbelieved (
     pool varchar, schedd varchar, cluster_id bigint, proc_id bigint, time timestamptz, code bigint,
-    dag_node varchar, id uuid, origin varchar
+    name varchar, reason varchar, file_owner varchar, source varchar, source_offset bigint,
+    submit_host varchar
+);
+
+-- One row per copy of a job event that another copy tells better.
+create table derived_surplus_copies (
+    pool varchar, schedd varchar, cluster_id bigint, proc_id bigint, time timestamptz, code bigint,
+    dag_node varchar, id uuid, origin varchar, source varchar, source_offset bigint,
+    zone_error double, other_source varchar
 );
 
 -- Where users' logs tell of a job, it is derived twice: `by_admin_logs` is false with them, and
@@ -89,6 +108,8 @@ create table derived_jobs (
     group_evidence varchar, lacks_ad boolean, negotiated_as varchar[],
     submitted_at timestamptz, started_at timestamptz, finished_at timestamptz,
     began_at timestamptz, first_seen_at timestamptz, last_known_at timestamptz,
+    has_logged_submission boolean, uses_slot boolean, own_schedd varchar, zone_error double,
+    logged_seconds double, booked_seconds double, books_differ_in varchar,
     has_logged_end boolean, is_superseded boolean, status varchar, exit_code bigint, signal bigint,
     remove_reason varchar, universe bigint, dag_node varchar, submit_host varchar,
     history_line struct(time timestamptz, source varchar, source_offset bigint),
@@ -110,8 +131,19 @@ create table derived_runs (
     cores double, gpus double, memory_mb double, request_memory_mb double, used_memory_mb double,
     started_at timestamptz, ended_at timestamptz, outcome varchar, exit_code bigint, signal bigint,
     cpu_seconds double, suspended_seconds double, suspended_since timestamptz, wasted_on varchar,
-    estimated_because varchar,
+    wasted_seconds double, stopped_by varchar, stop_detail varchar, estimated_because varchar,
+    address varchar, last_sign_at timestamptz, slot_taken_at timestamptz,
+    is_from_users_logs boolean, confirmed boolean,
     source varchar, source_offset bigint, end_source varchar, end_source_offset bigint
+);
+
+-- One row per stretch in which a job was in one state, and did not run.
+create table derived_waits (
+    pool varchar, schedd varchar, cluster_id bigint, proc_id bigint, by_admin_logs boolean,
+    job_id uuid, owner varchar, acct_group varchar, submitter varchar,
+    began_at timestamptz, last_known_at timestamptz,
+    started_at timestamptz, ended_at timestamptz, state varchar, detail varchar, machine varchar,
+    hold_code bigint, leads_to_start boolean
 );
 
 create table derived_script_runs (

@@ -35,6 +35,10 @@ HOLD_REASONS = {
 _REASON_OF_CODE = {code: reason for reason, codes in HOLD_REASONS.items() for code in codes}
 
 
+def hold_reason(code: int | None) -> str:
+    return _REASON_OF_CODE.get(code or 0, "other")
+
+
 def of_negotiators(
     session: duckdb.DuckDBPyConnection, at: float, pools: Sequence[str]
 ) -> Iterator[Metric]:
@@ -64,7 +68,7 @@ def of_schedds(
         pool, schedd = row["pool"], row["schedd"]
         by_code[pool, schedd, row["code"]] += row["events"]
         if row["code"] == JobCode.HELD:
-            by_reason[pool, schedd, _REASON_OF_CODE.get(row["hold_code"], "other")] += row["events"]
+            by_reason[pool, schedd, hold_reason(row["hold_code"])] += row["events"]
     events = GaugeMetricFamily(
         "htcondor_recent_job_events",
         "What happened to jobs in the last 15 minutes.",

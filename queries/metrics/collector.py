@@ -10,6 +10,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from poolwatch.queries.metrics import activity as activity_metrics
 from poolwatch.queries.metrics import daemons as daemon_metrics
 from poolwatch.queries.metrics import negotiator as negotiator_metrics
+from poolwatch.queries.metrics import waiting as waiting_metrics
 from poolwatch.queries.statements import Row, rows
 from poolwatch.queries.wording import LABEL_LENGTH
 
@@ -38,11 +39,14 @@ class PoolCollector:
         return self.of_negotiators() + self.of_schedds()
 
     def of_negotiators(self) -> list[Metric]:
-        negotiators = self._rows("metrics/negotiators", at=self._at)
+        negotiators = self._rows("metrics/negotiators", at=self._at, now=time.time())
         pools = [row["pool"] for row in negotiators]
         return [
             *negotiator_metrics.collect(self._session, negotiators),
             *activity_metrics.of_negotiators(self._session, self._now, pools),
+            waiting_metrics.by_cause(
+                self._session, self._now, [(row["pool"], row["last"]) for row in negotiators]
+            ),
         ]
 
     def of_schedds(self) -> list[Metric]:
@@ -57,6 +61,7 @@ class PoolCollector:
             self._reservations(sorted({pool for pool, _ in schedds})),
             *activity_metrics.of_schedds(self._session, self._now, schedds),
             *daemon_metrics.collect(self._rows, self._now, [pool for pool, _ in schedds]),
+            waiting_metrics.held(self._session, self._now, schedds),
         ]
 
     def _shows(self, pool: str) -> bool:

@@ -1,6 +1,7 @@
 -- Who wastes most, and on what?
 with used as (
-    select *, hours_within(started_at, counted_until, $since, $until) as hours
+    select *, hours_within(seconds_after(ended_at, -wasted_seconds), ended_at, $since, $until)
+        as hours
     from runs
 )
 select pool, owner, wasted_on, count(*) as runs, round(sum(cores * hours), 2) as core_hours

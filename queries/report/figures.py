@@ -9,7 +9,7 @@ import duckdb
 
 from poolwatch.parsers.errors import QueryError
 from poolwatch.queries import doctor
-from poolwatch.queries.explain import known_name
+from poolwatch.queries.names import known_name
 from poolwatch.queries.period import Period
 from poolwatch.queries.statements import Row, prepare, rows
 
@@ -39,7 +39,7 @@ class Reports:
     ) -> None:
         self._session, self._period, self._pool, self._groups = session, period, pool, groups
         self._step = next(s for s in _STEPS if (period.until - period.since) / s <= MAX_STEPS)
-        self._parameters = {
+        self._parameters: Row = {
             name: datetime.fromtimestamp(getattr(period, name), UTC)
             for name in ("before", "since", "until")
         } | {"pool": pool, "groups": groups, "step": self._step, "zone": period.zone}
@@ -47,6 +47,7 @@ class Reports:
 
     def figures(self, now: float) -> list[Row]:
         """A group that the logs do not know has only an `error`."""
+        self._parameters["now"] = now
         tables = *doctor.PERIOD_TABLES, "report/period_shares", "report/members"
         prepare(self._session, tables, self._parameters)
         reports = []
@@ -58,7 +59,7 @@ class Reports:
         return reports
 
     def _report(self, number: int, group: str | None, now: float) -> Row:
-        usage = [row for row in self._rows("usage") if _is_within(row["acct_group"], group)]
+        usage = [row for row in self._rows("usage") if doctor.is_within(row["acct_group"], group)]
         groups = _with_shares(_of_level("group", usage), self._rows("shares"))
         [doubts], period = self._rows("doubts", number), self._period
         is_empty = not doubts["runs"] and not any(g["negotiated_hours"] or _jobs(g) for g in groups)
@@ -82,6 +83,10 @@ class Reports:
             "groups": [] if is_empty else groups,
             "users": [] if is_empty else _of_level("user", usage),
             "findings": [] if is_empty else _worst_of_each_rule(self._findings, group),
+            "waiting": [
+                row for row in self._rows("waiting") if doctor.is_within(row["acct_group"], group)
+            ],
+            "fullness": self._rows("fullness"),
             "holds": self._rows("holds", number),
             "failed_scripts": self._rows("scripts", number),
             "timeline": {"step_seconds": self._step, "points": self._rows("timeline", number)},
@@ -156,11 +161,9 @@ def _with_shares(groups: list[Row], shares: list[Row]) -> list[Row]:
 
 def _is_about(finding: Row, group: str) -> bool:
     # Which group a misfiled submitter meant is a guess, so its user may be another's.
-    return finding["rule"] != "misfiled_submitter" and _is_within(finding["acct_group"], group)
-
-
-def _is_within(acct_group: str | None, ancestor: str | None) -> bool:
-    return not ancestor or f"{acct_group or ''}.".lower().startswith(f"{ancestor}.".lower())
+    return finding["rule"] != "misfiled_submitter" and doctor.is_within(
+        finding["acct_group"], group
+    )
 
 
 def _jobs(row: Row) -> int:

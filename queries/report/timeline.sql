@@ -23,7 +23,8 @@ means as (
 
 shown as (
     select
-        *, coalesce(ancestry(member)[coalesce(len(ancestry(reported)), 0) + 1], member) as acct_group
+        *, coalesce(ancestry(member)[coalesce(len(ancestry(reported)), 0) + 1], member)
+            as acct_group
     from members
 )
 

@@ -1,7 +1,7 @@
 -- One row per user in a group, per group with its subgroups rolled up, and per report and pool.
 with facts as (
     select pool, acct_group, owner, cores, gpus, hours, hours_before, share, cpu_seconds,
-        request_memory_mb, used_memory_mb, wasted_on, estimated
+        request_memory_mb, used_memory_mb, wasted_on, wasted_hours, estimated
     from period_runs
     where share > 0 or hours_before > 0
     union all by name
@@ -58,16 +58,17 @@ select
         as memory_asked_gb_hours,
     fsum(used_memory_mb * hours) filter (request_memory_mb is not null and hours > 0) / 1024
         as memory_used_gb_hours,
-    coalesce(fsum(cores * hours) filter (wasted_on is not null), 0) as wasted_core_hours,
+    coalesce(fsum(cores * wasted_hours) filter (wasted_on is not null), 0) as wasted_core_hours,
     {
-        failed: fsum(cores * hours) filter (wasted_on = 'failed'),
-        retried: fsum(cores * hours) filter (wasted_on = 'retried'),
-        evicted: fsum(cores * hours) filter (wasted_on = 'evicted'),
-        held: fsum(cores * hours) filter (wasted_on = 'held'),
-        removed: fsum(cores * hours) filter (wasted_on = 'removed'),
-        removed_by_policy: fsum(cores * hours) filter (wasted_on = 'removed_by_policy'),
-        lost: fsum(cores * hours) filter (wasted_on = 'lost'),
-        shadow_exception: fsum(cores * hours) filter (wasted_on = 'shadow_exception')
+        failed: fsum(cores * wasted_hours) filter (wasted_on = 'failed'),
+        retried: fsum(cores * wasted_hours) filter (wasted_on = 'retried'),
+        evicted: fsum(cores * wasted_hours) filter (wasted_on = 'evicted'),
+        held: fsum(cores * wasted_hours) filter (wasted_on = 'held'),
+        removed: fsum(cores * wasted_hours) filter (wasted_on = 'removed'),
+        removed_by_policy: fsum(cores * wasted_hours) filter (wasted_on = 'removed_by_policy'),
+        lost: fsum(cores * wasted_hours) filter (wasted_on = 'lost'),
+        shadow_exception: fsum(cores * wasted_hours) filter (wasted_on = 'shadow_exception'),
+        unknown: fsum(cores * wasted_hours) filter (wasted_on = 'unknown')
     } as wasted_on,
     count(*) filter (outcome = 'succeeded') as jobs_succeeded,
     count(*) filter (outcome = 'failed') as jobs_failed,

@@ -20,7 +20,7 @@ select
     sum(seconds) as all_seconds,
     bool_or(ended_at is null) as is_down,
     list_sort(list(distinct place)) as places,
-    utc_text(max(started_at)) as last_time,
+    time_text(max(started_at)) as last_time,
     list(
         {time: started_at, source: source, source_offset: source_offset, text: detail}
         order by started_at desc, place

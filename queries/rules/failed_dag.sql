@@ -5,7 +5,7 @@ with failures as materialized (
 )
 
 select
-    *, dag as subject, utc_text(ended_at) as ended,
+    *, dag as subject, time_text(ended_at) as ended,
     list_append(list_transform(culprits[:5], lambda culprit: culprit.line), last_line) as evidence
 from dag_outcomes_of('failures', $since - interval 7 days, $until, null)
 order by ended_at desc, dag;

@@ -4,8 +4,10 @@ with removed as (
         coalesce(nullif(regexp_extract(remove_reason, '''(.*)''', 1), ''), remove_reason)
             as expression,
         (
-            select sum(cores * wall_seconds) / 3600
-            from period_runs where period_runs.job_id = period_jobs.job_id
+            -- A job that was held or idle when it was removed lost its work to something else.
+            select sum(cores * wasted_seconds) / 3600
+            from period_runs
+            where period_runs.job_id = period_jobs.job_id and outcome = 'removed_by_policy'
         ) as core_hours
     from period_jobs
     where finished_at < $until and is_by_policy(remove_reason) and core_hours is not null

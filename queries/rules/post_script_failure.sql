@@ -14,7 +14,8 @@ nodes as (
 
 select
     pool, node as subject, node, dag, failures, evidence,
-    last.command, last.output, last.job_failed, last.job_result, last.debug_file, last.dag_was_read,
+    last.file_owner, last.command, last.output, last.job_failed, last.job_result, last.debug_file,
+    last.dag_was_read,
     last.signal,
     result_text(last.exit_code, last.signal) as result,
     case

@@ -45,7 +45,7 @@ first_lines as (
     group by all
 )
 
-select *, acct_group as subject, utc_text(started_at) as since
+select *, acct_group as subject, time_text(started_at) as since
 from episodes
 left join holders using (pool, acct_group)
 left join first_lines using (pool, acct_group)

@@ -70,7 +70,7 @@ unmatched as (
 )
 
 select
-    *, cluster_id || '.' || proc_id as subject, utc_text(first_at) as since,
+    *, cluster_id || '.' || proc_id as subject, time_text(first_at) as since,
     (select count(distinct queue) > 1 from outcomes where pool = own.pool) as has_other_schedds
 from unmatched as own
 anti join (from outcomes where kind = 'match') as matched

@@ -1,49 +1,67 @@
--- Some records give their time twice: as a local stamp, and in UTC.
+-- The zone is wrong where two records of one moment are whole quarters of an hour apart.
 with records as not materialized (
-    select pool, schedd, time, code, cluster_id, proc_id, name, source, source_offset, file_id,
-        kind,
+    select
+        pool, schedd, time, code, cluster_id, proc_id, name, source, source_offset, file_id, kind,
         origin, guessed, trigger_code, toe_time, global_job_id
     from stored_jobs
     where time between $since - interval 2 days and $until + interval 2 days
 ),
 
-witnesses as not materialized (
-    select *, epoch(time)
-        - coalesce(toe_time, try_cast(split_part(global_job_id, '#', -1) as bigint)) as error
+witnesses as materialized (
+    -- Some records give their time twice: as a local stamp, and in UTC.
+    select
+        pool, schedd, time, cluster_id, proc_id, source, source_offset, 'its UTC time' as against,
+        epoch(time) - coalesce(toe_time, try_cast(split_part(global_job_id, '#', -1) as bigint))
+            as error
     from records
-    where time between $since and $until and guessed is null
+    where time between $since and $until and guessed is null and error is not null
         and (code = ulog_terminated() or trigger_code = ulog_submit())
     union all
-    select first.*, epoch(first.time - header.time)
-    from (from records where kind = 'event_log_header' and time between $since and $until) as header
+    select
+        first.pool, first.schedd, first.time, cluster_id, proc_id, first.source,
+        first.source_offset, 'the UTC time in its header', epoch(first.time) - epoch(header.time)
+    from derived_landmarks as header
     join records as first using (file_id)
-    where first.origin = 'event_log' and first.code != ulog_generic() and first.source_offset < 1000
-        and first.guessed is null
+    where header.kind = 'event_log_header' and header.time between $since and $until
+        and first.origin = 'event_log' and code != ulog_generic() and first.source_offset < 1000
+        and guessed is null
+    union all
+    select
+        pool, schedd, time, cluster_id, proc_id, source, source_offset,
+        coalesce('its copy in ' || other_source, 'the same record, read in another zone'),
+        zone_error
+    from derived_surplus_copies
+    where zone_error is not null and time between $since - interval 1 day
+        and $until + interval 1 day
+    union all
+    select
+        pool, schedd, submitted_at, cluster_id, proc_id, source, source_offset,
+        'the UTC time in history', zone_error
+    from job_details
+    where zone_error is not null and last_known_at >= $since and submitted_at < $until
 ),
 
-shifted as (
-    select pool, schedd, round(median(error) / 900) / 4 as hours, max(time) as time
+-- A factory's jobs are logged long after their queue time, so most of a file must agree.
+files as (
+    select
+        pool, schedd, source, round(median(error) / 900) / 4 as hours,
+        arg_max(witnesses, (time, source_offset)) as latest
     from witnesses
-    where error is not null
-    group by pool, schedd
-    having hours != 0
+    group by pool, schedd, source, against
+    having hours != 0 and abs(median(error) - hours * 3600) <= 60
 )
 
 select
     pool, schedd as subject, hours,
-    [
-        max(
-            line(
-                witnesses,
-                format(
-                    '{:03d} ({}.{}) {}, {} s from its UTC time', code, cluster_id, proc_id, name,
-                    number(error)
-                )
-            )
-        )
-    ] as evidence
-from shifted
-join witnesses using (pool, schedd, time)
-where error is not null
+    count(distinct source) as file_count,
+    list_sort(list(distinct source))[:3] as files,
+    max(
+        line(latest, format(
+            'job {}.{} is {} s from {}', latest.cluster_id, latest.proc_id, number(latest.error),
+            latest.against
+        )),
+        3
+    ) as evidence
+from files
 group by pool, schedd, hours
-order by pool, schedd;
+order by pool, schedd, hours;

@@ -6,7 +6,7 @@ with cycles as materialized (
             coalesce(number(demand_cores), '?'), coalesce(': starved, ' || cause, '')
         ) as state
     from group_cycles
-    where acct_group = $name and started_at >= $since
+    where acct_group = $name and started_at between $since and $until
 ),
 
 own as (
@@ -17,7 +17,7 @@ own as (
 steps as (
     from job_steps
     semi join own using (job_id)
-    where time >= $since
+    where time between $since and $until
         and (leaves_queue(code) or code in (ulog_submit(), ulog_execute(), ulog_held()))
 ),
 
@@ -37,19 +37,21 @@ lines as (
 episodes as (
     select pool, count(*) as episodes, sum(seconds)::bigint as seconds,
         arg_max(cause, seconds) as cause, bool_or(ended_at is null) as is_starving
-    from starvation_between($since - interval 1 day, $until + interval 1 day)
+    from starvation_between($since - interval 1 day, $until)
     where acct_group = $name and seconds >= 60 and last_starved_at >= $since
     group by pool
 ),
 
 usage as (
-    select pool, sum(cores * overlap(started_at, counted_until, $since, $until)) / 3600 as core_hours
+    select pool, sum(cores * overlap(started_at, counted_until, $since, $until)) / 3600
+        as core_hours,
+        sum(overlap(started_at, counted_until, $since, $until)) as running_seconds
     from runs
     where counted_until >= $since and is_within(acct_group, $name)
     group by pool
 )
 
-select *, $name as subject, utc_text($since) as since
+select *, $name as subject, time_text($since) as since
 from (select pool, max(line, $most) as evidence from lines group by pool)
 full join usage using (pool)
 left join episodes using (pool)

@@ -1,68 +1,87 @@
-with wanted as materialized (
-    from job_details where cluster_id = cluster_in($name) and proc_id = proc_in($name)
-),
+with wanted as materialized (from job_details where cluster_id = $cluster and proc_id = $proc),
 
-asked as materialized (
-    from request_lines where cluster_id = cluster_in($name) and proc_id = proc_in($name)
-),
+asked as materialized (from request_lines where cluster_id = $cluster and proc_id = $proc),
+
+own_runs as materialized (from runs where cluster_id = $cluster and proc_id = $proc),
 
 -- A central manager alone knows a job only by its requests.
-subjects as (
-    select pool, schedd, job_id, submitted_at, finished_at, submit_host from wanted
-    union all by name
-    select distinct pool, coalesce(job_schedd, schedd) as schedd from asked where not exists (from wanted)
+subjects as materialized (
+    select
+        pool, schedd, job_id, submit_host, coalesce(submitted_at, the_beginning()) as since,
+        coalesce(finished_at, the_end()) as until
+    from wanted
+    union all
+    select distinct pool, coalesce(job_schedd, schedd), null, null, the_beginning(), the_end()
+    from asked where not exists (from wanted)
 ),
 
-lines as (
-    select job_id, pool, schedd, job_line(e) as line, null as reason
-    from job_steps as e where cluster_id = cluster_in($name) and proc_id = proc_in($name)
+lines as materialized (
+    select job_id, pool, schedd, job_line(e) as line, 'event' as kind, null as word
+    from job_steps as e where cluster_id = $cluster and proc_id = $proc
     union all
-    select job_id, s.pool, s.schedd, request_line(e), reason
+    select job_id, s.pool, s.schedd, request_line(e), kind, coalesce(reason, machine_of(slot))
     from subjects as s
-    join asked as e on e.pool = s.pool
+    join asked as e on e.pool = s.pool and time between since and until
         and not sockets_differ(schedd_address, submit_host)
         and coalesce(
             job_schedd = s.schedd, if(job_id is null, e.schedd = s.schedd, null),
             is_address_of(schedd_address, submit_host, s.schedd), true
         )
-        and e.time between coalesce(submitted_at, the_beginning())
-            and coalesce(finished_at, the_end())
     union all
-    select job_id, pool, schedd, line(history_line, 'history: the job left the queue'), null
+    select job_id, pool, schedd, line(e, 'Claim of ' || machine || ' failed: ' || detail), cause,
+        machine
+    from subjects
+    join (from claim_failures where cluster_id = $cluster and proc_id = $proc) as e
+        using (pool, schedd)
+    where time between since and until
+    union all
+    select job_id, pool, schedd, line(history_line, 'history: the job left the queue'), 'event',
+        null
     from wanted where history_line is not null
     union all
-    select job_id, s.pool, s.schedd, script_line(e), null
-    from wanted as s
-    join script_runs as e using (pool, schedd, cluster_id)
-    where origin = 'dagman_out' and e.time >= coalesce(submitted_at, the_beginning())
+    select job_id, pool, schedd, script_line(e), if(failed and script = 'post', 'post', 'event'),
+        null
+    from subjects
+    join (from script_runs where cluster_id = $cluster) as e using (pool, schedd)
+    where origin = 'dagman_out' and time >= since
 ),
 
 told as (
-    select pool, schedd, job_id, list(line) as evidence, count(reason) as rejections,
-        arg_max(reason, line) as last_rejection from lines group by all
+    select
+        pool, schedd, job_id,
+        list(line) as evidence,
+        count(*) filter (kind = 'rejection') as rejections,
+        arg_max(word, line) filter (kind = 'rejection') as last_rejection,
+        histogram(word) filter (kind = 'match') as matches,
+        histogram(word) filter (kind in ('claim_refused', 'machine_unreachable')) as failed_claims,
+        bool_or(kind = 'post') as post_failed
+    from lines
+    group by all
 ),
 
 usage as (
-    select job_id, count(*) as runs, sum(cores * wall_seconds) / 3600 as core_hours,
-        sum(cores * wall_seconds) filter (wasted_on is not null) / 3600 as wasted
-    from runs
-    where cluster_id = cluster_in($name) and proc_id = proc_in($name)
+    select
+        job_id, count(*) // greatest(1, count(distinct node)) as runs,
+        sum(cores * wall_seconds) / 3600 as core_hours, sum(cores * wasted_seconds) / 3600
+            as wasted,
+        sum(overlap(started_at, counted_until, $since, $until)) / greatest(1, count(distinct node))
+            as running_seconds,
+        arg_max(machine, counted_until) as machine,
+        count(*) filter (stopped_by != 'exit') // greatest(1, count(distinct node)) as stops,
+        arg_max({cause: stopped_by, detail: stop_detail, machine: machine}, counted_until)
+            filter (stopped_by != 'exit') as last_stop
+    from own_runs
     group by job_id
 )
 
-select s.pool, s.schedd, $name as subject, owner, acct_group, status, remove_reason, wait_seconds,
-    result_text(exit_code, signal) as result,
-    len(
-        list_filter(
-            evidence, lambda line: regexp_matches(line.text, '^POST .* (signal |status [^0])')
-        )
-    ) > 0
-        as post_failed, runs, core_hours, wasted, rejections, last_rejection,
-    evidence
+select
+    s.pool, s.schedd, s.job_id, $name as subject, owner, acct_group, status, remove_reason,
+    wait_seconds, uses_slot, started_at is not null as has_started,
+    result_text(exit_code, signal) as result, usage.* exclude (job_id),
+    told.* exclude (pool, schedd, job_id)
 from subjects as s
 left join wanted using (job_id)
 left join usage using (job_id)
-left join told on (
-    told.pool, told.schedd, told.job_id
-) is not distinct from (s.pool, s.schedd, s.job_id)
-order by s.submitted_at;
+left join told on (told.pool, told.schedd, told.job_id) is not distinct
+    from (s.pool, s.schedd, s.job_id)
+order by s.since;

@@ -1,4 +1,7 @@
-with here as materialized (from runs where machine = $name),
+with here as materialized (
+    from runs
+    where machine = $name and counted_until >= $first and coalesce(started_at < $last, true)
+),
 
 lines as (
     select pool, line(
@@ -19,19 +22,29 @@ lines as (
     from here where ended_at is not null
     union all
     select pool, request_line(e)
-    from derived_requests as e where ends_with(slot, $name) and machine_of(slot) = $name
+    from derived_requests as e
+    where time between $first and $last and ends_with(slot, $name) and machine_of(slot) = $name
 ),
 
 usage as (
     select pool, count(*) as runs, count(*) filter (is_failure(wasted_on)) as failures,
         sum(cores * wall_seconds) / 3600 as core_hours,
-        count(distinct owner) as users, mode(owner order by owner) as commonest
+        count(distinct owner) as users, mode(owner order by owner) as commonest,
+        mode(stopped_by order by stopped_by)
+            filter (stopped_by not in ('exit', 'command', 'unknown'))
+            as usual_stop
     from here group by pool
 )
 
 select *, $name as subject
 from (select pool, max(line, $most) as evidence from lines group by pool)
 left join usage using (pool)
+left join (
+    select
+        pool, count(*) filter (cause = 'claim_refused') as refused,
+        count(*) filter (cause = 'machine_unreachable') as unreached
+    from claim_failures where machine = $name and time between $first and $last group by pool
+) using (pool)
 left join (
     select pool, count(*) as breaches, min(reserved_for) as reserved_for
     from breaches_among('here', the_beginning(), the_end())

@@ -1,14 +1,19 @@
-with own as materialized (from jobs where owner = $name),
+with own as materialized (
+    from jobs
+    where owner = $name and coalesce(finished_at >= $first, true)
+        and coalesce(submitted_at < $last, true)
+),
 
 steps as (
     from job_steps
-    where owner = $name and code != ulog_node_terminated()
+    where owner = $name and time between $first and $last and code != ulog_node_terminated()
         and (closes_run(code) or code in (ulog_submit(), ulog_execute(), ulog_released()))
 ),
 
 requests as (
     from derived_requests
-    where starts_with(submitter, $name || '@') or '.' || $name || '@' in submitter
+    where time between $first and $last
+        and (starts_with(submitter, $name || '@') or '.' || $name || '@' in submitter)
 ),
 
 lines as (
@@ -24,15 +29,18 @@ lines as (
 counts as (
     select pool, count(*) as jobs, count(*) filter (status in ('idle', 'held')) as waiting,
         count(*) filter (exit_code != 0 or signal is not null) as failed,
-        median(wait_seconds) as wait,
+        median(wait_seconds) as median_wait,
         list_sort(list(distinct acct_group) filter (acct_group is not null)) as groups
     from own
     group by pool
 ),
 
 usage as (
-    select pool, sum(cores * wall_seconds) / 3600 as core_hours,
-        sum(cores * wall_seconds) filter (wasted_on is not null) / 3600 as wasted
+    select
+        pool, sum(cores * overlap(started_at, counted_until, $first, $last)) / 3600 as core_hours,
+        sum(cores * overlap(seconds_after(ended_at, -wasted_seconds), ended_at, $first, $last))
+            / 3600 as wasted,
+        sum(overlap(started_at, counted_until, $since, $until)) as running_seconds
     from runs where owner = $name group by pool
 )
 

@@ -19,10 +19,13 @@ with failed_claims as (
 select
     cycle.*,
     if(quota_cores is null, null, least(quota_cores, demand_cores)) as entitled_cores,
-    free_cores < greatest(1, full_below * pool_cores) or may_not_preempt is true
+    is_full(free_cores, pool_cores, full_below) or may_not_preempt is true
         as pool_is_full,
+    -- A group that holds its share of the memory makes others wait, and is no victim.
+    coalesce(list_sum([h.mb for h in holders if is_within(h.name, acct_group)])
+        >= held_mb * quota_cores / pool_cores, false) as holds_memory,
     case when complete and quota_cores is not null then
-        waiting and (
+        waiting and not holds_memory and (
             (entitled_cores - used_cores >= 1 and used_cores < starving_below * entitled_cores)
             or (quota_cores < 1 and used_cores = 0)
         )
@@ -30,6 +33,7 @@ select
     case
         when starved is not true then null
         when stated_cause is not null then stated_cause
+        when held_mb is not null and (may_not_preempt or only_unmatched) then 'memory_full'
         when pool_is_full and others_hold_cores then 'pool_full'
         when failures >= matches then failed_for
         when not pool_is_full and only_unmatched then 'no_match'
@@ -37,6 +41,7 @@ select
     end as cause,
     if(entitled_cores < used_cores, 0, entitled_cores - used_cores) as deficit_cores
 from derived_group_cycles as cycle
+left join memory_full_cycles using (cycle_id)
 left join failed_claims
     on failed_pool = pool and failed_group = lower(acct_group)
     and failed_minute = second_of(matched_at) // 60

@@ -9,9 +9,8 @@ select
         if(is_ruled, 'rule', group_evidence) as group_evidence
     ),
     epoch(started_at) - epoch(submitted_at) as wait_seconds,
-    uses_slot(job.universe) as uses_slot,
     first_seen_at is null as estimated
-from as_settings_have('derived_jobs') as job;
+from as_settings_have('derived_jobs');
 
 create or replace view jobs as
 select

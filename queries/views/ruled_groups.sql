@@ -19,7 +19,8 @@ owners as (
     from (
         select distinct pool, owner from derived_jobs where coalesce(acct_group = '<none>', true)
     ) as owners
-    join (from rules where "group" is not null) as rules on regexp_matches(owners.owner, rules.owner)
+    join (from rules where "group" is not null) as rules
+        on regexp_matches(owners.owner, rules.owner)
     group by all
 )
 

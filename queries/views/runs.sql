@@ -1,24 +1,59 @@
 -- One row per execution on a slot: those that events show, and those that only history does.
+create or replace view run_details as
+select
+    * replace (
+        coalesce(ended_at, slot_taken_at) as ended_at,
+        if(slot_taken_at is null, outcome, 'unknown') as outcome,
+        if(slot_taken_at is null, stopped_by, 'unknown') as stopped_by,
+        if(slot_taken_at is null, estimated_because, 'end_missing') as estimated_because
+    ),
+    coalesce(
+        ended_at, slot_taken_at, counts_until(started_at, last_known_at, horizon, last_sound_at)
+    ) as counted_until,
+    epoch(counted_until) - epoch(started_at) as wall_seconds
+from as_settings_have('derived_runs')
+left join horizons using (pool, schedd);
+
 create or replace view runs as
--- How far a schedd's data reaches. A date in one user's log must not lengthen others' runs.
-with horizons as (
+-- A job's own events seldom say why it was evicted. The logs of the daemons may.
+with told as (
     select
-        pool, schedd, coalesce(max(last_at) filter (origin = 'event_log'), max(last_at)) as horizon
-    from job_log_spans
-    group by all
+        job_id as told_job_id, started_at as told_start,
+        arg_max(
+            {cause: notice.stopped_by, detail: detail},
+            (
+                notice.stopped_by = 'start_failure', origin != 'negotiator_log', time,
+                notice.source_offset
+            )
+        ) as stop
+    from (
+        select unnest([hash(pool, cluster_id, proc_id), hash(pool, slot)]) as subject, *
+        from derived_runs where stopped_by = 'unknown'
+    ) as run
+    join (
+        select if(cluster_id is null, hash(pool, slot), hash(pool, cluster_id, proc_id)) as subject,
+            *
+        from stop_notices where stopped_by != 'unknown'
+    ) as notice using (subject)
+    where epoch(time) between epoch(started_at) - 1 and epoch(ended_at) + 2
+        and coalesce(run.schedd = notice.schedd, true)
+            and coalesce(run.machine = notice.machine, true)
+    group by job_id, started_at
 )
 
 select
     pool, schedd, cluster_id, proc_id, node, owner, acct_group, machine, slot, cores, gpus,
-    memory_mb, request_memory_mb, used_memory_mb, started_at, ended_at,
-    coalesce(ended_at, greatest(horizon, last_known_at)) as counted_until,
-    outcome, exit_code, signal,
-    epoch(counted_until) - epoch(started_at) as wall_seconds,
-    cpu_seconds,
-    suspended_seconds + coalesce(epoch(counted_until) - epoch(suspended_since), 0)
+    memory_mb, request_memory_mb, used_memory_mb, started_at, ended_at, counted_until, outcome,
+    exit_code, signal, wall_seconds, cpu_seconds,
+    suspended_seconds + greatest(0, epoch(counted_until) - epoch(suspended_since))
         as suspended_seconds,
     wasted_on,
     estimated_because is not null as estimated,
-    estimated_because, job_id, source, source_offset, end_source, end_source_offset
-from as_settings_have('derived_runs')
-left join horizons using (pool, schedd);
+    estimated_because, job_id, source, source_offset, end_source, end_source_offset,
+    wasted_seconds,
+    if(stopped_by = 'unknown', coalesce(stop.cause, stopped_by), stopped_by) as stopped_by,
+    if(stopped_by = 'unknown', coalesce(stop.detail, stop_detail), stop_detail) as stop_detail,
+    confirmed,
+    is_from_users_logs and not confirmed as users_word_only
+from run_details
+left join told on job_id = told_job_id and started_at = told_start;

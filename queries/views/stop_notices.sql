@@ -46,17 +46,8 @@ select
         when reason = 'out_of_memory' then 'memory_limit'
         when reason = 'not_started' then 'start_failure'
         when reason = 'removed' then 'job_policy'
-        -- The rest go by HTCondor's codes for holds and evictions.
         when reason_code in (21, 34) and reason_subcode = 102 then 'memory_limit'
-        when reason_code = 34 and reason_subcode = 0 then 'memory_limit'
-        when reason_code in (1, 1004, 1010) then 'command'
-        when reason_code in (3, 5, 26, 27, 46, 47, 1000, 1001) then 'job_policy'
-        when reason_code in (6, 7, 8, 9, 10, 14, 19, 23, 35, 43, 45, 1024) then 'start_failure'
-        when reason_code in (11, 12, 13, 18, 32, 33) then 'transfer_failure'
-        when reason_code in (21, 34, 1011, 1013, 1014, 1016) then 'machine_policy'
-        when reason_code = 1018 then 'rank_preemption'
-        when reason_code = 1019 then 'priority_preemption'
-        else 'unknown'
+        else stop_cause(reason_code, text)
     end as stopped_by,
     text as detail,
     origin,

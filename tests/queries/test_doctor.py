@@ -271,7 +271,7 @@ def pools(tmp_path_factory):
 @pytest.mark.parametrize(
     ("arguments", "in_order"),
     [
-        (["job", "2", "--pool", "starvation"], ["Submit", "Rejected 2.0", "Matched 2.0", "Execute on slot1", "cdf001 in group_cdf", "It waited 10"]),
+        (["job", "2.0", "--pool", "starvation"], ["Submit", "Rejected 2.0", "Matched 2.0", "Execute on slot1", "cdf001 in group_cdf", "It waited 10"]),
         (["job", "4.0", "--pool", "starvation"], ["Rejected", "was removed", "rejected it 9 times"]),
         (["user", "cdf001"], ["Submit", "Matched", "JobTerminated", "has had 2 jobs"]),
         (["group", "GROUP_CDF"], ["starved, pool_full", "Matched", "It starved for 100"]),

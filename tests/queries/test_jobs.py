@@ -137,16 +137,16 @@ ENDED = terminated(1, 100, table(2))
     [
         ([SUBMITTED, STARTED_AT_10, ENDED, terminated(1, 500)], ["completed"], [(2, 90, "completed", None)]),
         ([SUBMITTED, STARTED_AT_10, size(30), executing(1, 60), ENDED], ["completed"],
-         [(1, 20, "unknown", "end_missing"), (2, 40, "completed", None)]),
+         [(2, 20, "unknown", "end_missing"), (2, 40, "completed", None)]),
         ([SUBMITTED, STARTED_AT_10, evicted(60), executing(1, 60), terminated(1, 60, table(4))], ["completed"],
          [(2, 50, "evicted", None), (4, 0, "completed", None)]),
         ([SUBMITTED, STARTED_AT_10, submitted(2, 70)], ["running", "idle"], [(1, 60, "running", "cores_assumed")]),
         ([SUBMITTED, STARTED_AT_10, job_event(22, 1, 20, "Job disconnected, attempting to reconnect"),
-          job_event(24, 1, 50, "Job reconnection failed"), evicted(50)], ["idle"], [(2, 40, "lost", "contact_lost")]),
+          job_event(24, 1, 50, "Job reconnection failed"), evicted(50)], ["idle"], [(2, 10, "lost", "contact_lost")]),
         ([SUBMITTED, STARTED_AT_10, job_event(22, 1, 20, "Job disconnected, can not reconnect")], ["idle"],
          [(1, 10, "lost", "contact_lost")]),
         ([SUBMITTED, STARTED_AT_10, job_event(7, 1, 20, "Shadow exception!"), evicted(90), job_event(12, 1, 90, "Job was held.")],
-         ["held"], [(1, 10, "shadow_exception", "cores_assumed")]),
+         ["held"], [(2, 10, "shadow_exception", "cores_of_another_run")]),
         ([terminated(1, 100, table(2, 75))], ["completed"], [(2, 75, "completed", "start_missing")]),
         ([size(40), ENDED], ["completed"], [(2, 60, "completed", "start_missing")]),
         ([ENDED], ["completed"], [(2, None, "completed", "start_missing")]),
@@ -211,7 +211,7 @@ GROUPS = [f"Group {name} - skipping, zero slots allocated" for name in ("Physics
 EVIDENCE = {
     "EventLog": ad(Owner="ana", AccountingGroup="physics.hep.ana"),
     "history": history_ad(1, 0, 10, 100, Owner='"bo"', AccountingGroup='"physics"'),
-    "edited.log": ad(Owner="cy", AcctGroup="bio"),
+    "edited.log": SUBMITTED + ad(Owner="cy", AcctGroup="bio"),
     "MatchLog": daemon_log(5, matched("bio.di").replace("7.0", "1.0")),
 }
 
@@ -256,7 +256,9 @@ def test_the_owner_of_a_user_log_names_the_owner(db, logs):
 
 
 def test_another_schedds_match_is_no_evidence(db, logs):
-    (logs / "EventLog").write_text(SUBMITTED.replace("192.0.2.5", "192.0.2.99") + ENDED)
+    (logs / "EventLog").write_text(
+        submitted(1, 0, "ap2.example.org").replace("192.0.2.5", "192.0.2.99") + ENDED
+    )
     (logs / "MatchLog").write_text(EVIDENCE["MatchLog"])
     assert rows(load(db, logs), "select owner from jobs") == [(None,)]
 

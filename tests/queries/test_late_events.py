@@ -92,7 +92,7 @@ def test_a_report_has_every_run_that_the_view_has(db, logs):
         + executing(2, 19)
         + terminated(1, 12 * DAY)
     )
-    load(db, logs)
+    load(load(db, logs / "EventLog"), logs / "long.log", schedd="ap2")
     since, until = START + 6 * DAY, START + 8 * DAY
     period = Period(label="", zone="UTC", before=since - 2 * DAY, since=since, until=until)
     users = figures(Settings(db=db), period, None, None, False)["users"]

@@ -6,6 +6,8 @@ from tests.support.driving import (
     context_for,
     count,
     load,
+    load_pools,
+    load_sources,
     loaded,
     metric,
     metrics,

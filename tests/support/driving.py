@@ -1,5 +1,6 @@
 """Parsing, loading and querying in the test's own process."""
 
+import shutil
 import tempfile
 from contextlib import closing
 from functools import cache
@@ -41,11 +42,28 @@ def _empty_database():
 
 def load(db, *paths, options=None, **site_settings):
     """What `poolwatch load` does, without the cost of a process."""
+    return load_sources(db, [Source(str(path), site(**site_settings)) for path in paths], options)
+
+
+def load_pools(db, paths_by_pool, zones=None, **site_settings):
+    """Each under a pool of its own. One load of many is far quicker than many loads."""
+    sources = []
+    for pool, paths in paths_by_pool.items():
+        # A load reads each file once, so each pool gets copies.
+        (folder := db.parent / "pools" / pool).mkdir(parents=True)
+        for path in paths:
+            (shutil.copytree if path.is_dir() else shutil.copy2)(path, folder / path.name)
+        sources.append(
+            Source(str(folder), site((zones or {}).get(pool, "UTC"), pool, **site_settings))
+        )
+    return load_sources(db, sources)
+
+
+def load_sources(db, sources, options=None):
     if not db.exists():
         db.write_bytes(_empty_database())
     with open_for_writing(db) as connection:
         store = Store(connection, Refresher(connection), defer=True)
-        sources = [Source(str(path), site(**site_settings)) for path in paths]
         with closing(Follower(sources, store.checkpoints(), options or Options())) as follower:
             for batch in follower.to_end():
                 store.write(batch)

@@ -7,7 +7,16 @@ from poolwatch.database.client import ask
 from poolwatch.database.requests import DoctorRequest
 from poolwatch.ingest.follow.follower import Options
 from poolwatch.queries.period import Period
-from tests.support import CAPTURES, ZONES, event_log_header, job_event, load, submitted
+from tests.support import (
+    CAPTURES,
+    ZONES,
+    event_log_header,
+    executing,
+    job_event,
+    load,
+    submitted,
+    terminated,
+)
 
 RESERVATIONS = [
     {"machines": "wn03.*", "attribute": "NordugridQueue", "values": ["gridAMD"]},
@@ -68,8 +77,40 @@ def lost_file(folder):
     return load(folder / "db", logs / "EventLog.2", logs / "EventLog", zone="America/Chicago")
 
 
+def without_first_run(folder):
+    """A recorded EventLog, less the start and the eviction of the first run of job 2.0."""
+    records = (CAPTURES / "job-kinds/log/EventLog").read_text().split("...\n")
+    for code in "001", "004":
+        records.remove(next(each for each in records if each.startswith(f"{code} (002.000")))
+    (folder / "EventLog").write_text("...\n".join(records))
+    history = CAPTURES / "job-kinds/spool/history"
+    return load(folder / "db", folder / "EventLog", history, schedd="cm.example.org")
+
+
+def forged_run(folder):
+    (folder / "EventLog").write_text(event_log_header(1) + submitted(1) + submitted(2, 900))
+    (folder / "mine.log").write_text(executing(1, 10) + terminated(1, 800))
+    return load(folder / "db", folder / "EventLog", folder / "mine.log")
+
+
+def stray_stamp(folder):
+    stray = job_event(6, 1, "2036-03-02 09:00:00", "Image size of job updated: 1")
+    (folder / "EventLog").write_text(event_log_header(1) + submitted(1) + stray + submitted(2))
+    return load(folder / "db", folder / "EventLog")
+
+
+def two_schedds(folder):
+    logs = CAPTURES / "two-schedds"
+    return load(folder / "db", logs / "log/EventLog", logs / "ap2", schedd="cm.example.org")
+
+
 crashes = capture("crashes", "log", zone="UTC", schedd="cm.example.org")
 EXAMPLES = {
+    "mixed_schedds": (two_schedds, {}),
+    "held_jobs": (capture("job-kinds", "log", zone="UTC"), {}),
+    "stray_stamp": (stray_stamp, {}),
+    "books_disagree": (without_first_run, {}),
+    "disbelieved_events": (forged_run, {}),
     "wrong_zone": (capture("accounting", "log", zone="UTC"), {}),
     "misfiled_submitter": (capture("misfiled-groups"), {}),
     "starved_group": (capture("starvation"), {}),

@@ -67,16 +67,18 @@ Made by `make docs`, from the rules and from what they say of the example logs.
 
 ```sh
 poolwatch doctor                        # the last seven days that have data; or --week, --month, --from
-poolwatch explain job 123.0             # or user NAME, group NAME, machine HOST, dag FILE
+poolwatch doctor --user ana             # or --group NAME
+poolwatch explain job 123.0             # or job 123, user NAME, group NAME, machine HOST, dag FILE
 ```
 
-`doctor` shows each rule's three worst findings; `--all` and `--format json` show all. A summary states
-what the logs prove, and says "probably" or "perhaps" of the rest. Evidence lines are rebuilt from the stored events,
-in shortened form, so both commands work after the logs are gone. `explain` prints the last 200 lines of
-a timeline and a conclusion. A group's story covers its last week in the logs, and the others all that is stored.
+`doctor` shows each rule's three worst findings. `--all` and `--format json` show all.
+A summary states what the logs prove, and says "probably" or "perhaps" of the rest.
+Evidence is rebuilt from the stored events, in shortened form. So both commands work after the logs are gone.
 
-A rule is two files in `queries/rules/`: a query that gives `pool`, `subject` and `evidence`, worst first,
-and its wording."""
+`explain` opens with a verdict. Then come the [time by cause](waits.md), and a timeline with its repeats folded.
+The timeline has the last 60 lines, or 200 in JSON.
+A group's story covers its last week in the logs, and so does a user's time by cause. `--from` and `--to` choose another period.
+Times are printed in UTC, or in `--timezone` if it is given."""
 
 
 def troubleshooting():

@@ -11,6 +11,7 @@ with totals as (
         count(*) filter (kind = 'rejection') as rejections,
         count(*) filter (kind = 'preemption') as preemptions,
         max(round) as rounds,
+        max(pool_cores) - sum(used_cores) filter (kind = 'group_quota') as free_cores,
         count(*) filter (kind = 'group_quota') > 0 as has_quotas,
         list_sort(list_distinct(list(acct_group) filter (acct_group is not null))) as names
     from cycle_lines
@@ -19,7 +20,7 @@ with totals as (
 
 select
     pool, started_at, closed_at, complete, first_place as place, pool_cores, matches, rejections,
-    preemptions, rounds, cycle_id, source, source_offset,
+    preemptions, rounds, free_cores, cycle_id, source, source_offset,
     -- Part of a cycle may have named only some of the groups.
     if(complete or has_quotas, coalesce(names, []), null) as acct_groups
 from cycle_spans

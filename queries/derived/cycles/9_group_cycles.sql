@@ -5,7 +5,8 @@ where is_in_chunk(started_at) and cycle.pool = due.pool
 -- The view group_cycles judges from these facts whether a group starved.
 insert into derived_group_cycles by name
 with evidence as materialized (
-    select group_evidence.*, pool, started_at, complete, pool_cores, source, source_offset
+    select group_evidence.*, pool, started_at, complete, pool_cores, free_cores, source,
+        source_offset
     from group_evidence
     semi join (from cycle_spans where is_due) using (cycle_id)
     join (from derived_cycles where is_in_chunk(started_at)) using (cycle_id)
@@ -28,7 +29,6 @@ pools as (
         coalesce(sum(quota_cores) > any_value(pool_cores) * 1.0001, true) as quotas_nest,
         sum(quota_cores) filter ('.' not in acct_group) > any_value(pool_cores) * 1.0001
             as oversubscribed,
-        any_value(pool_cores) - sum(own_used_cores) as free_cores,
         sum(subtree_usage) filter ('.' not in acct_group and acct_group != '<none>')
             as used_by_groups
     from evidence
@@ -39,7 +39,6 @@ figures as materialized (
     select
         evidence.*,
         oversubscribed,
-        free_cores,
         coalesce(
             if(quotas_nest, subtrees.used, own_used_cores),
             -- Before the quota table. The root's subtree is the whole pool.

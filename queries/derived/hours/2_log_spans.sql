@@ -3,16 +3,21 @@ delete from derived_log_spans where (pool, hour) in (select (pool, hour) from du
 insert into derived_log_spans by name
 with events as (
     select
-        'jobs' as family, pool, schedd, origin, time, dag, submit_host as schedd_address,
+        'jobs' as family, pool, schedd, origin, time, dag, source, source_offset,
+        submit_host as schedd_address,
         if(origin = 'event_log', file_id, null) as file_id,
         accounting_group is not null or acct_group is not null as names_group
     from chunk_of('jobs')
     union all by name
-    select 'negotiator' as family, pool, origin, time, schedd_address from chunk_of('negotiator')
+    select 'negotiator' as family, pool, origin, time, file_id, source, source_offset,
+        schedd_address
+    from chunk_of('negotiator')
     union all by name
-    select 'dagman' as family, pool, schedd, origin, time, dag from chunk_of('dagman')
+    select 'dagman' as family, pool, schedd, origin, time, dag, source, source_offset
+    from chunk_of('dagman')
     union all by name
-    select 'history' as family, pool, schedd, origin, time, queued from chunk_of('history')
+    select 'history' as family, pool, schedd, origin, time, queued, source, source_offset
+    from chunk_of('history')
 )
 
 select
@@ -22,6 +27,8 @@ select
     count(*) as events,
     list_sort(list(distinct schedd_address) filter (schedd_address is not null))
         as schedd_addresses,
+    max(source_offset) as last_offset,
+    min(source) as file_name,
     to_timestamp(min(plausible_epoch(queued))) as first_queued_at,
     bool_or(names_group) as names_groups
 from events

@@ -1,7 +1,10 @@
 -- One row per copy of an event of those ids.
 create or replace temp table job_copies as
 select
-    job_key, id, time, name, origin, guessed, subproc_id, file_owner, file_id, source, source_offset,
+    row_number() over () as row_id, job_key, id, time, time as stamped_at, name, origin, guessed,
+    torn, subproc_id, file_owner, file_id, source, source_offset, global_job_id,
+    null::double as zone_error, null::varchar as other_source,
+    code = ulog_ad_information() and '"RoutedToJobId"' in attributes::varchar as is_routed,
     -- An old form of the event for a disconnection ends the run.
     if(
         code = ulog_disconnected() and (attributes ->> 'EventDescription') like '%can not%',
@@ -10,7 +13,11 @@ select
     if(code = ulog_submit(), concat_ws(' ', log_notes, user_notes), null) as notes,
     plausible_cpu_seconds(run_user_seconds::double + run_system_seconds) as cpu_seconds,
     plausible_seconds(execute_seconds) as execute_seconds,
-    plausible_count(columns(['cores', 'gpus', 'request_cores', 'request_gpus'])),
+    plausible_count(coalesce(cores, if(
+        '"CpusProvisioned"' in attributes::varchar,
+        try_cast(attributes ->> 'CpusProvisioned' as double), null
+    ))) as cores,
+    plausible_count(columns(['gpus', 'request_cores', 'request_gpus'])),
     plausible_mb(columns(['memory_mb', 'request_memory_mb', 'used_memory_mb'])),
     submit_host, dag_node, execute_host, slot, requeued, checkpointed, exit_code, signal, reason,
     reason_code, transfer_type, owner, acct_group, accounting_group, universe
@@ -27,26 +34,21 @@ insert into due_jobs
 select * replace (-job_key as job_key, true as by_admin_logs) from due_jobs where not by_admin_logs;
 
 insert into job_copies
-select * replace (-job_key as job_key, null as notes)
+select * replace (-row_id as row_id, -job_key as job_key, null as notes)
 from job_copies
 where origin = 'event_log' and -job_key in (select job_key from due_jobs);
 
--- One row per copy of a job's last ad.
+-- One row per ad in history: a job's last, or that of one of its runs.
 create or replace temp table history_copies as
 select
-    job_key, id, time, kind, pool, schedd, source, source_offset, owner, acct_group, accounting_group,
-    universe, status, exit_code, signal, reason, slot, resident_kb,
-    plausible_epoch(columns(['queued', 'first_started', 'last_started'])),
-    plausible_seconds(columns(['wall_seconds', 'last_wall_seconds', 'suspended_seconds'])),
+    job_key, id, time, kind, pool, schedd, source, source_offset, owner, acct_group,
+    accounting_group,
+    universe, status, exit_code, signal, reason, slot, resident_kb, global_job_id, routed_to,
+    last_status, holds, hold_reason, hold_code, vacate_reason, vacate_code,
+    plausible_epoch(columns('^(queued|(first|last)_started|last_(executing|checkpoint))$')),
+    plausible_seconds(columns('^((last_)?wall|suspended|committed)_seconds$')),
     plausible_cpu_seconds(columns('^(run|total)_(user|system)_seconds$')),
-    plausible_count(columns(['starts', 'nodes', 'cores', 'gpus', 'request_cores', 'request_gpus'])),
+    plausible_count(columns('^((shadow_)?starts|nodes|(request_)?(cores|gpus))$')),
     plausible_mb(columns(['memory_mb', 'request_memory_mb']))
 from chunk_of('history')
 join due_jobs using (pool, schedd, cluster_id, proc_id);
-
-insert into derived_job_spans
-select pool, schedd, cluster_id, proc_id, min(time), max(time)
-from (select job_key, time from job_copies union all select job_key, time from history_copies)
-join due_jobs using (job_key)
-group by all
-order by max(time);

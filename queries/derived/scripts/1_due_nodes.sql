@@ -3,12 +3,14 @@
 create or replace temp table due_nodes as
 select
     pool, schedd, coalesce(node, '') as name,
-    seconds_after(min(first_at), -25 * 3600) as since, seconds_after(max(last_at), 25 * 3600) as until
+    seconds_after(min(first_at), -25 * 3600) as since, seconds_after(max(last_at), 25 * 3600)
+        as until
 from due
 group by all;
 
 set variable chunk = (
-    select chunk_between(seconds_after(min(since), -25 * 3600), seconds_after(max(until), 25 * 3600))
+    select chunk_between(seconds_after(min(since), -25 * 3600),
+        seconds_after(max(until), 25 * 3600))
     from due_nodes
 );
 
@@ -24,11 +26,12 @@ where kind in ('script_ended', 'node_retried');
 
 create or replace temp table post_events as
 select
-    id, time, pool, schedd, dag, dag_node as node, cluster_id, subproc_id, exit_code, signal, origin,
+    id, time, pool, schedd, dag, dag_node as node, cluster_id, subproc_id, exit_code, signal,
+    origin,
     file_owner, source, source_offset, file_id, not normal_exit or exit_code != 0 as failed
 from chunk_of('jobs') as e
 semi join due_nodes as due
     on e.pool = due.pool and e.schedd = due.schedd and coalesce(dag_node, '') = due.name
-anti join derived_misdated using (id, origin)
+anti join derived_surplus_copies using (id, origin)
 where code = ulog_post_script_terminated()
 qualify row_number() over (partition by id order by origin_rank(origin)) = 1;

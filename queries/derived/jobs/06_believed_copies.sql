@@ -1,0 +1,30 @@
+insert into derived_disbelieved by name
+select * exclude (row_id, job_key, is_in_anothers_log)
+from unconfirmed
+where reason is not null and code != ulog_ad_information();
+
+insert into derived_job_spans
+select
+    pool, schedd, cluster_id, proc_id, min(time), max(time),
+    job_key in (select job_key from unconfirmed)
+from (
+    select job_key, unnest([time, stamped_at]) as time from job_copies
+    union all
+    select job_key, time from history_copies
+)
+join (from due_jobs where job_key > 0) using (job_key)
+group by job_key, pool, schedd, cluster_id, proc_id
+order by max(time);
+
+-- Only a user's own log has the ads that the job asks for. They may still say whose job it is.
+update job_copies
+set universe = null, cores = null, request_cores = null, request_gpus = null, is_routed = false
+where row_id in (select row_id from unconfirmed where reason is not null);
+
+delete from job_copies
+where row_id in (
+    select row_id from surplus_copies
+    union all
+    select row_id from unconfirmed
+    where is_in_anothers_log or (reason is not null and code != ulog_ad_information())
+);

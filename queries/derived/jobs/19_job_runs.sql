@@ -1,0 +1,95 @@
+-- One row per run, with its size and its waste.
+create or replace temp table job_runs as
+with runs as materialized (
+    select
+        * replace (
+            -- History tells of a parallel job as a whole.
+            unnest(if(nodes > 1, range(least(nodes, 10000)::bigint), [node])) as node,
+            cpu_seconds / greatest(1, nodes) as cpu_seconds,
+            if(nodes > 1, null, slot) as slot,
+            if(nodes > 1, null, machine) as machine
+        ),
+        row_number() over () as run
+    from (
+        from mended_runs
+        union all by name
+        select *, 'history_only' as estimate, true as is_from_history from history_runs
+    )
+),
+
+-- What the job's other events say, for a run whose own do not give its size.
+nearest as (
+    select
+        run,
+        arg_min(other.cores, (abs(epoch(time) - epoch(started_at)), other.cores)) as other_cores,
+        arg_min(other.gpus, (abs(epoch(time) - epoch(started_at)), other.gpus)) as other_gpus,
+        arg_min(other.request_cores, (abs(epoch(time) - epoch(started_at)), other.request_cores))
+            as nearest_request,
+        count(distinct other.request_cores) > 1 as was_resized
+    from runs
+    join (
+        select job, time, cores, gpus, request_cores
+        from steps where cores is not null or request_cores is not null
+        union all
+        select job, unnest([first_at, last_at]), cores, null, request_cores from hints
+    ) as other using (job)
+    where runs.cores is null
+    group by run
+),
+
+sized as (
+    select
+        pool, schedd, cluster_id, proc_id, by_admin_logs, job_id, owner, acct_group, began_at,
+        last_known_at,
+        runs.* replace (
+            coalesce(outcome, if(ended_at is null, 'running', 'unknown')) as outcome,
+            if(ended_at is null, null, coalesce(stopped_by, 'unknown')) as stopped_by,
+            coalesce(
+                runs.gpus, history.gpus, other_gpus, if(runs.cores is null, request_gpus, null), 0
+            ) as gpus,
+            coalesce(runs.memory_mb, history.memory_mb) as memory_mb,
+            coalesce(runs.request_memory_mb, job.request_memory_mb) as request_memory_mb,
+            coalesce(runs.source, job.source) as source,
+            coalesce(runs.source_offset, job.source_offset) as source_offset
+        ),
+        -- Another run's allocation says nothing if the request has changed.
+        coalesce(runs.cores, if(was_resized and is_last is not true, null, history.cores))
+            as allocated_cores,
+        if(was_resized, null, other_cores) as likely_cores,
+        coalesce(runs.request_cores, nearest_request, job.request_cores) as asked_cores
+    from runs
+    join job_rows as job using (job)
+    left join nearest using (run)
+    where uses_slot
+),
+
+judged as (
+    select
+        *,
+        case
+            when outcome = 'completed' then if(exit_code != 0 or signal is not null, 'failed', null)
+            when outcome not in ('running', 'unknown') then outcome
+        end as loss,
+        case
+            when loss is not null then greatest(
+                0, epoch(ended_at) - epoch(greatest(started_at, checkpoint_at))
+            ) * if(started_at is null, null, 1)
+            when outcome = 'completed' then 0
+            else uncommitted_seconds
+        end as wasted_seconds
+    from sized
+)
+
+select
+    * replace (coalesce(allocated_cores, likely_cores, asked_cores, 1) as cores),
+    case
+        when uncommitted_seconds > 0 then 'unknown'
+        when (checkpoint_at >= ended_at) is not true then loss
+    end as wasted_on,
+    coalesce(estimate, case
+        when allocated_cores is not null then null
+        when likely_cores is not null then 'cores_of_another_run'
+        when asked_cores is not null then 'cores_requested'
+        else 'cores_assumed'
+    end) as estimated_because
+from judged;

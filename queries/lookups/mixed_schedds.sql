@@ -1,0 +1,1 @@
+from mixed_schedds_between(the_beginning(), the_end()) order by pool, schedd;

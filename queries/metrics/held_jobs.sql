@@ -1,0 +1,5 @@
+select pool, schedd, hold_code, count(*) as jobs
+from derived_waits
+where state = 'held' and is_believed(by_admin_logs) and started_at <= to_timestamp($at)
+    and coalesce(ended_at > to_timestamp($at), true)
+group by all;

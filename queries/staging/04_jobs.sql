@@ -1,0 +1,75 @@
+-- What a job's events mean. The macros ulog_submit() and so on name their codes.
+
+-- Users can edit their own logs, so the administrator's copy of an event comes first.
+create or replace macro origin_rank(origin) as
+    case origin when 'user_log' then 2 when 'nodes_log' then 1 when 'match_log' then 1 else 0 end;
+
+create or replace macro opens_run(code) as code in (ulog_execute(), ulog_node_execute());
+create or replace macro closes_run(code) as code in (
+    ulog_evicted(), ulog_terminated(), ulog_shadow_exception(), ulog_aborted(), ulog_held(),
+    ulog_node_terminated(), ulog_reconnect_failed()
+);
+create or replace macro reports_usage(code)
+    as code in (ulog_evicted(), ulog_terminated(), ulog_node_terminated());
+create or replace macro leaves_queue(code) as code in (ulog_terminated(), ulog_aborted());
+
+-- Whole clusters are no jobs, and ads, DAGMan's notes and an execute node's events are no steps.
+create or replace macro is_step(code) as code < 100 and code not in (
+    ulog_generic(), ulog_post_script_terminated(), ulog_ad_information(), ulog_pre_skip(),
+    ulog_cluster_submit(), ulog_cluster_remove(), ulog_factory_paused(), ulog_factory_resumed()
+);
+
+-- The value of `Name = value` in a job's submit notes.
+create or replace macro noted(notes, name) as
+    nullif(regexp_extract(notes, '(?i)\b' || name || '\s*=\s*"?([\w.@-]+)', 1), '');
+
+-- Scheduler (DAGMan), grid and local jobs run on no slot of the pool.
+create or replace macro uses_slot(universe) as coalesce(universe, 5) not in (7, 9, 12);
+
+-- A reason less the paths, addresses and numbers that make each one unique.
+create or replace macro reason_pattern(reason) as
+    left(regexp_replace(reason, '\S*[/@]\S*|<[^>]*>|\d+', '…', 'g'), 200);
+
+create or replace macro is_by_policy(reason)
+    as regexp_matches(reason, '(?i)periodic_?remove|exceeded allowed');
+
+-- The kinds of waste that a machine can be to blame for.
+create or replace macro is_failure(wasted_on) as
+    coalesce(wasted_on in ('failed', 'retried', 'held', 'lost', 'shadow_exception'), false);
+
+create or replace macro is_same_job_id(one, other) as
+    one.pool = other.pool and one.schedd = other.schedd and one.cluster_id = other.cluster_id
+        and one.proc_id = other.proc_id;
+
+-- The order in which a job's events of one second most likely happened.
+create or replace macro usual_order(code) as coalesce(
+    list_position(
+        [
+            ulog_submit(), ulog_node_execute(), ulog_execute(), ulog_image_size(),
+            ulog_suspended(), ulog_unsuspended(), ulog_disconnected(), ulog_reconnected(),
+            ulog_node_terminated(), ulog_reconnect_failed(), ulog_shadow_exception(),
+            ulog_evicted(), ulog_terminated(), ulog_held(), ulog_aborted(), ulog_released()
+        ],
+        code
+    ),
+    2
+);
+
+-- JobStatus, as history gives it.
+create or replace macro status_idle() as 1;
+create or replace macro status_completed() as 4;
+create or replace macro status_held() as 5;
+
+-- A job's number of starts by its last ad. A schedd that crashes during a run forgets to count it.
+create or replace macro starts_in_history(ad) as if(
+    ad.status = status_completed() and ad.last_started is not null, greatest(ad.starts, 1),
+    coalesce(ad.starts, (ad.last_started is not null)::int)
+);
+
+-- A figure that no job can have is unknown. One bad record must not overflow the arithmetic.
+create or replace macro plausible(figure, most) as if(figure between 0 and most, figure, null);
+create or replace macro plausible_seconds(figure) as plausible(figure, 5 * 365 * 86400);
+create or replace macro plausible_cpu_seconds(figure) as plausible(figure, 1e12);
+create or replace macro plausible_count(figure) as plausible(figure, 100000);
+create or replace macro plausible_mb(figure) as plausible(figure, 1e9);
+create or replace macro plausible_epoch(figure) as plausible(figure, 1e10);

@@ -1,0 +1,46 @@
+-- The log spans, and whether each is stray: stamped far ahead of its neighbours. A stray hour is
+-- not "now", and no open run counts up to it. Only a reader may give `now`; derived rows never
+-- depend on the clock.
+create or replace macro dated_spans(now) as table
+with in_files as (
+    select
+        *,
+        -- A record that was written later has an earlier stamp.
+        file_id is not null and epoch(first_at) > 600 + epoch(
+            arg_max(last_at, last_offset) over (partition by pool, schedd, file_id)
+        ) as is_past_files_end
+    from derived_log_spans
+),
+
+hours as (
+    select
+        pool, schedd, family, hour,
+        epoch(min(first_at)) as first,
+        lag(epoch(max(last_at))) over (logs order by hour) as previous,
+        sum(sum(events)) over (logs order by hour desc) as events_from_here
+    from derived_log_spans
+    group by pool, schedd, family, hour
+    window logs as (partition by pool, schedd, family)
+),
+
+-- No record follows the last ones, so only a leap gives them away.
+leaps as (
+    select
+        pool, schedd, family, min(hour) as leapt_at,
+        min(hour) filter (first > epoch(now) + 600) as future_from
+    from hours
+    where (first - previous > 90 * 86400 and events_from_here <= 5)
+        or (first - previous > 3600 and epoch(now) + 600 between previous and first)
+    group by all
+)
+
+select
+    in_files.*,
+    -- If most of a file lies past its last record, it is that record which is wrong.
+    is_past_files_end and sum(if(is_past_files_end, -events, events))
+        over (partition by in_files.pool, in_files.schedd, file_id) >= 0 as is_out_of_order,
+    coalesce(hour >= future_from, false) as is_in_future,
+    is_out_of_order or coalesce(hour >= leapt_at, false) as is_stray
+from in_files
+left join leaps on in_files.pool = leaps.pool and in_files.family = leaps.family
+    and in_files.schedd is not distinct from leaps.schedd;

@@ -1,0 +1,11 @@
+-- The waits of a story's jobs in its span of time. What it is not about is NULL.
+create temp table story_waits as
+with stretches as (
+    from job_states
+    where counted_until >= $since and started_at <= $until
+        and coalesce(cluster_id = $cluster, true) and coalesce(proc_id = $proc, true)
+        and ($owner is null or owner = $owner) and is_within(acct_group, $group)
+)
+
+select *, overlap(started_at, counted_until, $since, $until) as seconds_within
+from waits_among('stretches', $since, $until);

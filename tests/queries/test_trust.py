@@ -1,0 +1,102 @@
+"""What poolwatch says when its sources contradict each other."""
+
+import json
+import tomllib
+
+import pytest
+
+from tests.support import (
+    CAPTURES,
+    NO_MATCH,
+    cycle,
+    load,
+    load_pools,
+    metric,
+    metrics,
+    poolwatch,
+    stamp,
+    utc,
+)
+from tests.support.findings import findings, subjects
+
+TWO = CAPTURES / "two-schedds"
+KINDS = CAPTURES / "job-kinds"
+# The records of job 4.3, which ran three times, that each pool lacks.
+REMOVED = {
+    "nothing": [],
+    "a whole run": ["001", "004"],
+    "an end": ["004"],
+    "its last end": ["005"],
+    "the time between two runs": ["004", None, "001"],
+    "everything": ["000", "001", "004", "001", "004", "001", "005", *["040", "006"] * 20],
+}
+
+
+def without(codes):
+    """None keeps the first start."""
+    records = (KINDS / "log/EventLog").read_text().split("...\n")
+    skipped = 0
+    for code in codes:
+        own = [n for n, record in enumerate(records) if record.startswith(f"{code} (004.003")]
+        if own:
+            del records[own[skipped if code == "001" else 0]]
+        skipped += code is None
+    return "...\n".join(records)
+
+
+@pytest.mark.parametrize("books", ["history", "epoch_history"])
+def test_books_disagree_when_events_are_missing(db, logs, books):
+    for pool, codes in REMOVED.items():
+        (logs / pool).mkdir()
+        (logs / pool / "EventLog").write_text(without(codes))
+    spool = {KINDS / "spool/history", KINDS / "spool" / books}
+    load_pools(db, {pool: [logs / pool, *spool] for pool in REMOVED})
+    found = [(f["pool"], f["subject"]) for f in findings(db) if f["rule"] == "books_disagree"]
+    assert sorted(found) == sorted((pool, "4.3") for pool in REMOVED if pool != "nothing")
+
+
+def test_a_report_says_what_its_usage_rests_on(db):
+    load_pools(
+        db,
+        {
+            "confirmed": [KINDS / "log/EventLog", KINDS / "spool/history"],
+            "users": [CAPTURES / "preempt-limits/home"],
+        },
+    )
+
+    def report(pool):
+        flags = "--week", "2026-W52", "--timezone", "UTC", "--format", "json", "--pool", pool
+        return json.loads(poolwatch("report", "--db", db, *flags).stdout)
+
+    confirmed, users = report("confirmed"), report("users")
+    assert "HTCondor's own records (history) confirm 100% of the usage." in confirmed["caveats"]
+    assert confirmed["completeness"]["users_logs_core_hours"] == 0
+    assert users["completeness"]["confirmed_share"] == 0
+    assert users["completeness"]["users_logs_core_hours"] == users["totals"][0]["core_hours"] > 0
+
+
+def test_schedds_under_one_name_get_the_settings_that_part_them(db, tmp_path):
+    flags = "--timezone", "UTC", "--schedd", "cm.example.org"
+    done = poolwatch("load", TWO / "log", TWO / "ap2", "--db", db, *flags)
+    assert "several schedds (ap2@cm.example.org, cm.example.org)" in done.stderr
+    [finding] = [each for each in findings(db) if each["rule"] == "mixed_schedds"]
+    (settings := tmp_path / "poolwatch.toml").write_text("\n".join(finding["example"]))
+    assert len(tomllib.loads(settings.read_text())["sources"]) == 2
+
+    flags = "--config", settings, "--timezone", "UTC", "--db", db
+    assert poolwatch("load", *flags, "--replace").stderr == ""
+    found = findings(db)
+    assert subjects(found, "mixed_schedds") == subjects(found, "books_disagree") == []
+
+
+@pytest.mark.parametrize("is_last", [False, True])
+def test_a_cycle_stamped_ahead_is_not_the_latest(db, logs, is_last, monkeypatch):
+    cycles = [cycle(60 * n, {"a": (50, n, 99)}, *NO_MATCH) for n in range(4)]
+    cycles.insert(4 if is_last else 2, cycle(6 * 3600, {"a": (50, 50, 99)}))
+    (logs / "NegotiatorLog").write_text("".join(cycles))
+    load(db, logs)
+    now = utc(stamp(240)).timestamp()
+    monkeypatch.setattr("time.time", lambda: now)
+    page = metrics(db)
+    assert metric(page, "htcondor_negotiator_last_cycle_timestamp_seconds") == now - 60
+    assert metric(page, "htcondor_group_starvation_seconds", group="a") == 180

@@ -1,0 +1,223 @@
+"""Every second of waiting and every stopped run has its cause. The captures' notes give them."""
+
+import json
+from collections import defaultdict
+
+import pytest
+
+from poolwatch.database.client import ask
+from poolwatch.database.requests import ExplainRequest
+from poolwatch.ingest.follow.finder import Source
+from poolwatch.queries.waiting import STOPS, WAITS
+from tests.support import (
+    CAPTURES,
+    DATA,
+    NO_MATCH,
+    asks,
+    cycle,
+    executing,
+    load,
+    load_pools,
+    load_sources,
+    metric,
+    metrics,
+    poolwatch,
+    rows,
+    site,
+    submitted,
+)
+
+SCHEDD = "cm.example.org"
+RECORDED = "crashes", "job-kinds", "preempt-limits", "no-preemption", "starvation", "accounting"
+RANDOM = "shuffle", "23.9", "25.14"
+CHICAGO = dict.fromkeys(("preempt-limits", "accounting", "25.14"), "America/Chicago")
+
+
+@pytest.fixture(scope="module")
+def pools(tmp_path_factory):
+    crashes, two = CAPTURES / "crashes/log", CAPTURES / "two-schedds"
+    paths = (
+        {name: [CAPTURES / name] for name in RECORDED}
+        | {name: [DATA / "random-pools" / name / "logs"] for name in RANDOM}
+        | {"no daemons": [crashes / "EventLog", crashes / "NegotiatorLog"]}
+        | {"no negotiator": [crashes / "EventLog"], "two-schedds": [two / "log", two / "spool"]}
+    )
+    db = load_pools(tmp_path_factory.mktemp("waits") / "db", paths, CHICAGO, schedd=SCHEDD)
+    return load_sources(db, [Source(str(two / "ap2"), site("UTC", "two-schedds", "ap2"))])
+
+
+@pytest.fixture(scope="module")
+def waited(pools):
+    """Seconds by cause, for each pool and job. The jobs of ap2 have its name before their ids."""
+    seconds = defaultdict(dict)
+    job = "if(schedd = 'ap2', 'ap2 ', '') || cluster_id || '.' || proc_id"
+    for pool, job_id, cause, total in rows(
+        pools, f"select pool, {job}, cause, sum(seconds) from waits group by all"
+    ):
+        seconds[pool, job_id][cause] = total
+    return seconds
+
+
+@pytest.mark.parametrize(
+    ("pool", "job", "cause", "at_least", "never"),
+    [
+        ("crashes", "4.0", "claim_refused", 170, {"machine_unreachable", "memory_full"}),
+        ("crashes", "3.0", "machine_unreachable", 150, {"claim_refused", "no_match"}),
+        ("crashes", "3.1", "machine_unreachable", 150, {"claim_refused", "no_match"}),
+        ("crashes", "7.0", "negotiator_down", 69, {"schedd_down", "no_match"}),
+        ("no daemons", "4.0", "unknown", 170, {"claim_refused", "schedd_down"}),
+        ("no negotiator", "7.0", "unknown", 69, {"next_cycle", "negotiator_down"}),
+        ("two-schedds", "ap2 1.0", "memory_full", 100, {"pool_full", "no_match"}),
+        ("two-schedds", "ap2 1.2", "memory_full", 100, {"pool_full", "no_match"}),
+        ("two-schedds", "ap2 2.0", "memory_full", 110, {"pool_full", "no_match"}),
+        ("two-schedds", "2.0", "no_match", 130, {"memory_full", "pool_full"}),
+        ("preempt-limits", "2.0", "no_match", 230, {"pool_full", "concurrency_limit"}),
+        ("preempt-limits", "2.2", "no_match", 230, {"pool_full", "concurrency_limit"}),
+        ("preempt-limits", "3.2", "concurrency_limit", 85, {"no_match", "group_limit"}),
+        ("job-kinds", "8.0", "held", 100, {"next_cycle", "unknown"}),
+        ("job-kinds", "3.9", "not_materialised", 55, {"held", "unknown"}),
+        ("no-preemption", "2.1", "group_limit", 100, {"pool_full", "no_match"}),
+        ("starvation", "2.0", "pool_full", 100, {"no_match", "group_limit"}),
+        ("starvation", "4.0", "no_match", 80, {"pool_full", "memory_full"}),
+        ("23.9", "1.0", "disconnected", 25, {"held"}),
+    ],
+)
+def test_the_main_cause(waited, pool, job, cause, at_least, never):
+    seconds = waited[pool, job]
+    assert (max(seconds, key=seconds.get), never & set(seconds)) == (cause, set())
+    assert seconds[cause] >= at_least
+
+
+def test_a_schedds_crash_and_restart_are_both_waited_out(waited):
+    assert waited["crashes", "4.0"]["schedd_down"] == 17 + 17
+
+
+def test_a_rejection_after_a_match_is_not_the_reason(waited):
+    assert set(waited["preempt-limits", "1.7"]) <= {"next_cycle", "starting"}
+
+
+def test_only_jobs_that_the_negotiator_does_not_name_are_inferred(pools):
+    query = "select distinct proc_id, inferred from waits where pool = 'preempt-limits' and cause = 'no_match' and cluster_id = 2 order by 1"
+    assert rows(pools, query) == [(0, False), (1, True), (2, True)]
+
+
+def test_waits_and_runs_add_up_to_each_life(pools):
+    parts = """
+        select job_id, seconds from waits
+        union all select job_id, wall_seconds from runs where coalesce(node, 0) = 0
+    """
+    query = f"""
+        select count(*), max(abs(coalesce(seconds, 0) - epoch(finished_at - submitted_at)))
+        from jobs left join (select job_id, sum(seconds) as seconds from ({parts}) group by all)
+            using (job_id)
+        where uses_slot and finished_at is not null
+    """
+    [(jobs, worst)] = rows(pools, query)
+    assert (jobs > 250, worst <= 2) == (True, True)
+
+
+def test_little_waiting_is_unknown(waited):
+    for pool in *RECORDED, *RANDOM, "two-schedds":
+        own = [seconds for (of_pool, _), seconds in waited.items() if of_pool == pool]
+        total = sum(sum(seconds.values()) for seconds in own)
+        assert sum(seconds.get("unknown", 0) for seconds in own) < 0.05 * total, pool
+    assert {cause for seconds in waited.values() for cause in seconds} == set(WAITS)
+
+
+def test_what_stopped_each_run(pools):
+    stops = rows(
+        pools,
+        "select pool, stopped_by, list_sort(list(cluster_id || '.' || proc_id)) from runs"
+        " where pool in ('preempt-limits', 'crashes', 'job-kinds') and stopped_by != 'exit'"
+        " group by all order by all",
+    )
+    assert stops == [
+        ("crashes", "schedd_lost", ["3.0", "3.1"]),
+        ("job-kinds", "memory_limit", ["5.0"]),
+        ("job-kinds", "transfer_failure", ["6.0"]),
+        ("job-kinds", "unknown", ["2.0"]),
+        ("preempt-limits", "priority_preemption", ["1.2", "1.4"]),
+        ("preempt-limits", "rank_preemption", ["1.0", "1.6"]),
+    ]
+    causes = {cause for (cause,) in rows(pools, "select distinct stopped_by from runs")}
+    assert {"command", "job_policy", "machine_lost"} <= causes <= {*STOPS, "exit", None}
+
+
+def test_the_group_that_holds_the_memory_is_no_victim(pools):
+    query = "select pool, acct_group from starvation where cause = 'memory_full' or (pool = 'two-schedds' and seconds >= 60)"
+    assert rows(pools, query) == [("two-schedds", "group_bio")]
+
+
+@pytest.mark.parametrize(
+    ("pool", "what", "name", "verdict"),
+    [
+        ("crashes", "job", "4.0", "4.0 never ran. It was matched to wn01.example.org 19 times, and wn01.example.org refused each claim; look at its START expression."),
+        ("crashes", "job", "3.0", "lost while its schedd was down. It was matched to wn02.example.org 17 times, but wn02.example.org could not be reached"),
+        ("no daemons", "job", "4.0", "19 times, and did not start there. SchedLog or ShadowLog may say why."),
+        ("job-kinds", "job", "5.0", "went over its memory limit."),
+        ("preempt-limits", "job", "2", "3 were removed. 3 of them waited because no free machine met its requirements; compare"),
+        ("crashes", "user", "cdf001", "1 job waited because wn01.example.org refused the claims"),
+        ("crashes", "machine", "wn01", "It refused 19 claims"),
+        ("two-schedds", "group", "group_bio", "mainly because other jobs held the memory"),
+    ],
+)  # fmt: skip
+def test_verdicts(pools, pool, what, name, verdict):
+    [story] = json.loads(b"".join(ask(pools, ExplainRequest(what=what, name=name, pool=pool))))
+    assert verdict in story["verdict"]
+
+
+def test_explain_answers_first_and_folds_repeats(pools):
+    command = "explain", "job", "4", "--pool", "crashes", "--db", pools
+    lines = poolwatch(*command, "--timezone", "Europe/Berlin").stdout.splitlines()
+    assert lines[0].startswith("4.0 never ran.")
+    assert lines[lines.index("Time by cause") + 1].endswith("claim_refused")
+    [matched] = [line for line in lines if "Matched" in line]
+    assert matched.startswith("  2026-12-26T02:37:14+01:00")
+    assert "(19 times, until 2026-12-26T02:42:13+01:00)" in matched
+
+    outage = "--from", "2026-12-26T01:38:13Z", "--to", "2026-12-26T01:39:23Z", "--format", "json"
+    [story] = json.loads(poolwatch(*command, *outage).stdout)
+    assert story["time_by_cause"] == [{"cause": "negotiator_down", "seconds": 70}]
+    assert story["timeline"] == []
+
+
+def test_doctor_names_held_jobs_and_keeps_to_a_user_or_group(pools):
+    def found(*flags):
+        done = poolwatch("doctor", "--db", pools, "--format", "json", *flags)
+        return [(each["rule"], each["subject"]) for each in json.loads(done.stdout)]
+
+    assert found("--pool", "job-kinds", "--user", "student2") == [("held_jobs", "student2")]
+    assert found("--pool", "starvation", "--group", "GROUP_CDF") == [("starved_group", "group_cdf")]
+
+
+def test_the_report_says_where_the_waiting_went(pools):
+    flags = "--week", "2026-W52", "--timezone", "UTC", "--pool", "starvation"
+    page = poolwatch("report", "--db", pools, *flags).stdout
+    assert "pool full 96%" in page.partition("Where the waiting went")[2]
+    assert "and was full" in page
+
+
+def test_metrics_count_the_jobs_that_waited_at_a_time(pools):
+    page = metrics(pools, at="2026-12-26 01:41:00")
+    assert metric(page, "htcondor_waiting_jobs", pool="crashes", cause="claim_refused") == 1
+    assert metric(page, "htcondor_waiting_jobs", pool="crashes", cause="machine_unreachable") == 2
+    assert metric(page, "htcondor_waiting_jobs", pool="crashes") == 3
+    page = metrics(pools, at="2026-12-26 01:36:30")
+    assert metric(page, "htcondor_held_jobs", pool="job-kinds", reason="transfer") == 2
+    assert metric(page, "htcondor_held_jobs", pool="job-kinds") == 3
+
+
+def test_a_job_that_still_waits_has_a_row_for_each_change_of_cause(db, logs):
+    free, full = {"a": (50, 0, 9)}, {"a": (50, 0, 9), "b": (50, 100, 100)}
+    limited = asks("a", "concurrency limit licence reached")
+    turns = [(full, NO_MATCH)] * 50 + [(free, limited)] * 50
+    (logs / "NegotiatorLog").write_text(
+        "".join(cycle(60 * n, table, *said) for n, (table, said) in enumerate(turns, 1))
+    )
+    (logs / "EventLog").write_text(submitted(1, 0) + submitted(2, 0) + executing(2, 1))
+    query = "select cause, seconds, ended_at is null from waits where cluster_id = 1 order by started_at"
+    assert rows(load(db, logs), query) == [
+        ("next_cycle", 60, False),
+        ("pool_full", 50 * 60, False),
+        ("concurrency_limit", 49 * 60, True),
+    ]
