@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 
-from benchmarks import history, latency, loading, shipping, startup
+from benchmarks import history, latency, loading, shipping, startup, waiting
 from benchmarks.measure import HEADING, scratch
 
 
@@ -18,6 +18,8 @@ PARTS: dict[str, Callable[[], None]] = {
     "loading": loading.main,
     "shipping": shipping.main,
     "history": history.main,
+    "groups": history.many_groups,
+    "waiting": waiting.main,
     "latency": _latency,
 }
 

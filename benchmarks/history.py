@@ -3,14 +3,14 @@
 import statistics
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 from urllib.request import ProxyHandler, build_opener
 from zoneinfo import ZoneInfo
 
-from benchmarks.measure import POOLWATCH, RUNS, by_turns, row, run, scratch
-from benchmarks.pool import JOBS_A_DAY, Pool
+from benchmarks.measure import POOLWATCH, Usage, by_turns, row, run, scratch
+from benchmarks.pool import GROUPS, JOBS_A_DAY, Pool
 from benchmarks.synthetic import utc
 from poolwatch.api import sql
 from poolwatch.database.opening import open_for_writing
@@ -26,15 +26,20 @@ SITE = Site("default", "ap1.example.org", ZoneInfo("UTC"))
 
 
 class History:
-    def __init__(self, weeks: int) -> None:
+    def __init__(self, weeks: int, groups: Sequence[str] = GROUPS) -> None:
         folder = scratch() / f"{weeks}-weeks"
         self.logs, self.db = folder / "logs", folder / "pool.duckdb"
         self.flags = "--db", self.db, "--timezone", "UTC"
         # It ends about now, since part of a scrape is about the last day.
         end = int(time.time()) - 2 * 3600
-        self.pool = Pool(self.logs, ("EventLog", "NegotiatorLog", "dags"), start=end - weeks * WEEK)
+        self.pool = Pool(
+            self.logs,
+            ("EventLog", "NegotiatorLog", "dags"),
+            start=end - weeks * WEEK,
+            groups=groups,
+        )
         self.pool.run_until(lambda: self.pool.now >= end)
-        run(POOLWATCH, "load", self.logs, *self.flags, "--schedd", SITE.schedd)
+        self.loading = run(POOLWATCH, "load", self.logs, *self.flags, "--schedd", SITE.schedd)
         tables = "raw_jobs", "raw_negotiator", "raw_dagman"
         events = sum(self._value(f"select count(*) from {table}") for table in tables)
         self.size = f"{events / 1e6:.1f} million events"
@@ -56,8 +61,7 @@ class History:
                 samples.append(sum(_timed(partial(store.write, batch)) for batch in batches))
         return statistics.median(samples)
 
-    def scrape_seconds(self) -> tuple[float, float, float]:
-        """The service's first, one just after a new cycle, and one between cycles."""
+    def scrape_seconds(self) -> float:
         command = POOLWATCH, "run", self.logs / "*Log", *self.flags, "--schedd", SITE.schedd
         with subprocess.Popen(
             [*map(str, command), "--listen", "127.0.0.1:0"], stderr=subprocess.PIPE, text=True
@@ -68,17 +72,19 @@ class History:
                 def scrape() -> float:
                     return _timed(lambda: build_opener(ProxyHandler({})).open(url).read())
 
-                first, samples = scrape(), []
+                samples = []
                 for _ in range(SAMPLES):
                     self._land_a_cycle()
-                    samples.append((scrape(), scrape()))
+                    samples.append(scrape())
             finally:
                 service.terminate()
-        after_cycle, between = map(statistics.median, zip(*samples, strict=True))
-        return first, after_cycle, between
+        return statistics.median(samples)
 
     def finished_job(self) -> int:
-        return self._value("select max(cluster_id) from raw_jobs where code = 5 and proc_id = 0")
+        return self._value("select max(cluster_id) from jobs where status = 'completed'")
+
+    def last_dag(self) -> str:
+        return str(sql("select arg_max(dag, time) from script_runs", db=self.db)[0][0].as_py())
 
     def _land_a_cycle(self) -> None:
         self.pass_minutes(1)
@@ -92,40 +98,52 @@ class History:
 
 def main() -> None:
     short, long = History(1), History(10)
-    small, large = ((each.landing_seconds(), *each.scrape_seconds()) for each in (short, long))
-    musts = {
-        "Landing one more batch": "2 or less",
-        "A service's first scrape": "",
-        "A scrape just after a new cycle": "2 or less; under 0.25 s",
-        "A scrape between cycles": "2 or less; under 0.25 s",
-    }
+    row(f"`load`, {long.size}", _figures(long.loading), "", "", "")
+    small, large = ((each.landing_seconds(), each.scrape_seconds()) for each in (short, long))
+    musts = {"Landing 1,000 events with their refresh": "0.5 s", "A scrape after a new cycle": ""}
     for (what, must), before, after in zip(musts.items(), small, large, strict=True):
-        against = f"{short.size}: {before:.3f} s"
-        ratio = f"{after / before:.2f} times"
-        row(f"{what}, {long.size}", f"{after:.3f} s", against, ratio, must)
+        against = f"{short.size}: {before:.2f} s"
+        row(f"{what}, {long.size}", f"{after:.2f} s", against, f"{after / before:.2f} times", must)
     _commands(long, long.size)
 
     before = utc(time.time() - 2 * WEEK).date()
     moved = run(POOLWATCH, "archive", *long.flags, "--before", before)
     row("`archive` of the first eight weeks", f"{moved.seconds:.0f} s", "", "", "")
-    scrape = long.scrape_seconds()[1]
-    row("A scrape just after a new cycle, with that archive", f"{scrape:.3f} s", "", "", "")
-    _commands(long, "with that archive", runs=1)
+    _commands(long, "with that archive")
 
 
-def _commands(history: History, stored: str, runs: int = RUNS) -> None:
-    commands = {
-        f"`report` on a week of {7 * JOBS_A_DAY:,} jobs": (10, "report"),
-        "`doctor`": (10, "doctor"),
-        "`explain job`": (2, "explain", "job", history.finished_job()),
+def many_groups() -> None:
+    """Most of its events are the negotiator's, so it takes fewer weeks to have as many."""
+    groups = [f"group_{number:03}{part}" for number in range(100) for part in ("", ".prod")]
+    history = History(4, groups)
+    (settings := scratch() / "weekly.toml").write_text(f'report_folder = "{scratch()}/reports"')
+    usage = run(POOLWATCH, "weekly", "--config", settings, *history.flags)
+    reports = usage.output.count("Wrote")
+    row(f"`weekly`, {reports} reports, {history.size}", _figures(usage), "", "", "30 s")
+
+
+def _commands(history: History, stored: str) -> None:
+    job, dag = history.finished_job(), history.last_dag()
+    queries = {
+        "Starting the program": "select 1",
+        "Usage by owner": "select owner, sum(cores * wall_seconds) from runs group by owner",
+        "One job's runs": f"from runs where cluster_id = {job} and proc_id = 0",
+        "`from starvation`": "from starvation",
     }
-    for what, (must, *command) in commands.items():
-        flags = history.flags[:2] if "explain" in command else history.flags
-        [usage] = by_turns(partial(run, POOLWATCH, *command, *flags), runs=runs)
-        figures = (
-            f"{usage.seconds:.1f} s ({usage.cpu_seconds:.1f} s of CPU, {usage.peak_mb:.0f} MB)"
-        )
-        row(f"{what}, {stored}", figures, "", "", f"{must} s or less")
+    out = "--format", "parquet", "--out", scratch() / "result"
+    commands = {what: ("0.3 s more", "sql", query, *out) for what, query in queries.items()}
+    commands[f"`report` on a week of {7 * JOBS_A_DAY:,} jobs"] = "4 s", "report"
+    commands["`doctor`"] = "3 s", "doctor"
+    subjects = {"job": f"{job}.0", "user": "user001", "group": "group_bio", "machine": "wn001"}
+    for kind, name in (subjects | {"dag": dag}).items():
+        commands[f"`explain {kind}`"] = "1.5 s", "explain", kind, name
+    runs = [partial(run, POOLWATCH, *words, *history.flags) for _, *words in commands.values()]
+    for (what, (must, *_)), usage in zip(commands.items(), by_turns(*runs), strict=True):
+        row(f"{what}, {stored}", _figures(usage), "", "", must)
+
+
+def _figures(usage: Usage) -> str:
+    return f"{usage.seconds:.2f} s ({usage.cpu_seconds:.1f} s of CPU, {usage.peak_mb:.0f} MB)"
 
 
 def _timed(work: Callable[[], object]) -> float:

@@ -8,7 +8,7 @@ import heapq
 import itertools
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -83,12 +83,9 @@ class _Job:
     user: int
     cores: int
     queued: int
+    group: str
     dag: str | None = None
     exit_code: int | None = None
-
-    @property
-    def group(self) -> str:
-        return GROUPS[self.user % len(GROUPS)]
 
     @property
     def submitter(self) -> str:
@@ -108,12 +105,14 @@ class Pool:
         jobs_a_day: int = JOBS_A_DAY,
         seed: int = 1,
         start: int = START,
+        groups: Sequence[str] = GROUPS,
     ) -> None:
+        self.groups = groups
         self.logs, self.rng, self.jobs_a_day = _Logs(folder, logs), random.Random(seed), jobs_a_day
         self.now, self.submitted = float(start), 0
         self._clusters, self._order = itertools.count(1000), itertools.count()
         self._due: list[tuple[float, int, Process]] = []
-        self._idle: dict[str, dict[_Job, None]] = {group: {} for group in GROUPS}
+        self._idle: dict[str, dict[_Job, None]] = {group: {} for group in self.groups}
         self._matched: dict[str, list[tuple[_Job, int]]] = defaultdict(list)
         self._used = Counter[str]()
         self._start(self._submissions())
@@ -129,6 +128,9 @@ class Pool:
     def _start(self, process: Process, after: float = 0) -> None:
         heapq.heappush(self._due, (self.now + after, next(self._order), process))
 
+    def _group_of(self, user: int) -> str:
+        return self.groups[user % len(self.groups)]
+
     def _submissions(self) -> Process:
         rng = self.rng
         while True:
@@ -142,7 +144,8 @@ class Pool:
             # Now and then a large submission waits, and its group starves.
             size, wait = (300, 2400) if rng.random() < 0.001 else (size, 0)
             for proc in range(size):
-                self._start(self._life(_Job(cluster, proc, user, cores, int(self.now)), wait))
+                job = _Job(cluster, proc, user, cores, int(self.now), self._group_of(user))
+                self._start(self._life(job, wait))
 
     def _life(self, job: _Job, wait: float = 0) -> Process:
         rng = self.rng
@@ -248,7 +251,9 @@ class Pool:
         self._say(log, f"** PID = {self.rng.randrange(1000, 10**6)}")
         self._say(log, f"DAG Input file is flow{manager}.dag")
         for _ in range(self.rng.randrange(5, 40)):
-            job = _Job(next(self._clusters), 0, user, cores, int(self.now), dag)
+            job = _Job(
+                next(self._clusters), 0, user, cores, int(self.now), self._group_of(user), dag
+            )
             node, job_id = f"node{job.cluster}", f"({job.cluster}.0.0)"
             self._say(log, f"Submitting HTCondor Node {node} job(s)...")
             self._say(log, f"\tassigned HTCondor ID {job_id}")
@@ -277,7 +282,7 @@ class Pool:
 
     def _negotiator(self) -> Process:
         # Somewhat more than the jobs need, at 2.6 cores each.
-        quota = 1 + int(3 * self.jobs_a_day * MEAN_RUN_SECONDS / 86_400 / len(GROUPS))
+        quota = 1 + int(3 * self.jobs_a_day * MEAN_RUN_SECONDS / 86_400 / len(self.groups))
         while True:
             for message in self._cycle(quota):
                 self._say("NegotiatorLog", message)
@@ -285,17 +290,17 @@ class Pool:
             yield 60
 
     def _cycle(self, quota: int) -> Iterator[str]:
-        cores = quota * len(GROUPS)
+        cores = quota * len(self.groups)
         yield "---------- Started Negotiation Cycle ----------"
         yield "Phase 1:  Obtaining ads from collector ..."
         yield f"group quotas: assigning group quotas from {cores} available weighted slots"
-        for group in GROUPS:
+        for group in self.groups:
             used, subtree = self._used[group], quota * (1 if "." in group else 2)
             demand = used + sum(job.cores for job in self._idle[group])
             quotas = f"{group:20} {subtree:8} {subtree:8}"
             yield f"{quotas}        Y        Y        N {used:8} {demand:8} 1 0"
         yield "group quotas: allocation round 1"
-        for group in GROUPS:
+        for group in self.groups:
             if self._matched[group] or self._idle[group]:
                 yield f"Group {group} - BEGIN NEGOTIATION with a quota limit of {quota}"
                 yield "Phase 4.1:  Negotiating with schedds ..."

@@ -13,6 +13,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 
 from poolwatch.ingest.batch import Batch, Sink
 from poolwatch.parsers.errors import ExplainedError
+from poolwatch.service.pace import Pace
 from poolwatch.service.settings import Address
 
 # The service counts as stuck when its loop has not come round for this long.
@@ -37,16 +38,19 @@ class Service:
         self, poll: Callable[[], Iterable[Batch]], sink: Sink, pause: Callable[[], float] | None
     ) -> None:
         """Move batches until told to stop. Without `pause`, poll only once."""
+        pace = Pace()
         while not self.stop.is_set():
             for batch in poll():
+                began = time.monotonic()
                 sink.write(batch)
                 self._alive_at = time.monotonic()
+                pace.note(batch, began, self._alive_at)
                 if self.stop.is_set():
                     break
             self._alive_at = time.monotonic()
             if pause is None:
                 break
-            self.stop.wait(pause())
+            self.stop.wait(max(pause(), pace.rest(self._alive_at)))
         if self._failure:
             raise ExplainedError(self._failure)
 
