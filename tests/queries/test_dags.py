@@ -1,9 +1,12 @@
 """How far a DAG is, what failed, and its critical path. The counts are DAGMan's own."""
 
+import json
 import shutil
 
 import pytest
 
+from poolwatch.database.client import ask
+from poolwatch.database.requests import ExplainRequest
 from tests.support import CAPTURES, DATA, count, daemon_log, metric, metrics, rows
 from tests.support.findings import findings_ever
 from tests.support.pools import load_sources, source, written
@@ -186,6 +189,21 @@ def test_doctor_names_dags_that_failed_and_were_not_submitted_again(db):
 )
 def test_the_metric_counts_a_failure_for_a_day(db, at, failed):
     assert metric(metrics(db, at=at), "htcondor_failed_dags", pool="job-kinds") == failed
+
+
+@pytest.mark.parametrize(
+    ("pool", "dag", "verdict"),
+    [
+        ("job-kinds", "job-kinds/home/bio002/doomed.dag", "doomed.dag failed after 59 s, with 2 of 4 nodes done. Node fit failed 3 times, last because its job exited with status 1, so plot can never run."),
+        ("job-kinds", "job-kinds/home/bio002/diamond.dag", "diamond.dag succeeded after 61 s. Its critical path was split, slow and merge, whose jobs ran for 50 s and waited for 3 s."),
+        ("23.9", "23.9/going.dag", "going.dag has not ended, with 1 of 3 nodes done."),
+        ("23.9", "23.9/removed.dag", "removed.dag was removed after 48 s, with 1 of 3 nodes done."),
+        ("dag-end-no-start", "dag-end-no-start/fit.dag", "fit.dag failed, and ended with status 1."),
+    ],
+)  # fmt: skip
+def test_the_verdict(db, pool, dag, verdict):
+    [story] = json.loads(b"".join(ask(db, ExplainRequest(what="dag", name=dag, pool=pool))))
+    assert " ".join(story["verdict"].split()) == verdict
 
 
 def test_a_wide_dag_is_told_in_events_that_each_fit_a_message(tmp_path):
