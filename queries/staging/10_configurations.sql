@@ -19,10 +19,10 @@ with negotiated as (
     group by all
 ),
 
--- The procs of a cluster share their addresses, which are slow to take apart.
-addresses as (
-    from (select distinct pool, cluster_id, schedd, submit_host from query_table(jobs))
-    join (select *, without_domain(submitter) as name from negotiated) using (pool, cluster_id)
+-- Addresses are few, and slow to take apart.
+addresses as materialized (
+    from (select distinct pool, schedd, submit_host from query_table(jobs))
+    join (select distinct pool, schedd_address from negotiated) using (pool)
     where is_address_of(schedd_address, submit_host, schedd)
 )
 
@@ -33,7 +33,8 @@ select
         list(distinct name) filter (schedd_address = own.submit_host), list(distinct name)
     )) as negotiated_as
 from query_table(jobs) as own
-join addresses using (pool, schedd, cluster_id)
+join (select *, without_domain(submitter) as name from negotiated) using (pool, cluster_id)
+join addresses using (pool, schedd, schedd_address)
 where own.submit_host is not distinct from addresses.submit_host and since <= last_known_at
     and until >= began_at
 group by job;
