@@ -50,7 +50,8 @@ def _submissions(start: int) -> Iterator[str]:
     stamp = f"{utc(start):%Y-%m-%d %H:%M:%S}"
     for cluster in range(1, CLUSTERS + 1):
         for proc in range(PROCS):
-            yield f"000 ({cluster:03}.{proc:03}.000) {stamp} Job submitted from host: {SCHEDD}\n...\n"
+            job = f"{cluster:03}.{proc:03}.000"
+            yield f"000 ({job}) {stamp} Job submitted from host: {SCHEDD}\n...\n"
 
 
 def _cycle(start: int, number: int) -> str:

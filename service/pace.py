@@ -5,7 +5,7 @@ Every write has the fixed cost of a refresh. Resting between writes makes them f
 
 from poolwatch.ingest.batch import Batch
 
-# The share of the time that small writes may take, once they have had `BURST_SECONDS` at full speed.
+# The share of time that small writes may take, once they have had `BURST_SECONDS` at full speed.
 SHARE = 0.2
 BURST_SECONDS = 10
 LONGEST_REST_SECONDS = 5
