@@ -53,7 +53,7 @@ def _consume(settings: Settings, broker: Broker, workers: WorkerPool, *, once: b
                 if once:
                     service.pump(consumer.to_end, tally, None)
                 else:
-                    poll = noting_catch_ups(consumer.poll, consumer.is_behind, store)
+                    poll = noting_catch_ups(consumer.poll, consumer.is_behind, tally.sink)
                     service.pump(poll, tally, lambda: 0)
         if once:
             store.write(Batch(checkpoints={CAUGHT_UP: None}))

@@ -34,8 +34,8 @@ def run(settings: Settings) -> None:
         warn_of_shared_schedds(partial(rows, connection))
         with (
             closing(follower),
-            storing(settings, service, connection, store, schedds) as sink,
+            storing(settings, service, connection, store, schedds) as tally,
             service.listening(settings.listen or DEFAULT_ADDRESS),
         ):
-            poll = noting_catch_ups(follower.poll, lambda: not follower.pause(), store)
-            service.pump(poll, sink, follower.pause)
+            poll = noting_catch_ups(follower.poll, lambda: not follower.pause(), tally.sink)
+            service.pump(poll, tally, follower.pause)

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 class Tally:
     def __init__(self, sink: Sink) -> None:
-        self._sink = sink
+        self.sink = sink
         self.events = dict.fromkeys(LOG_FAMILIES, 0)
         self.unparsed = self.gaps = 0
         self.written_at = 0.0
@@ -27,7 +27,7 @@ class Tally:
         return f"{events}, {self.unparsed:,} unparsed, {counted(self.gaps, 'gap')}"
 
     def write(self, batch: Batch) -> None:
-        self._sink.write(batch)
+        self.sink.write(batch)
         self.written_at = time.time()
         for model, count in Counter(map(type, batch.events)).items():
             if (family := family_of(model)) in self.events:

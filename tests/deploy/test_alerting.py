@@ -173,13 +173,14 @@ def check_what_the_alerts_say(site, db):
 def check_grafanas_rules(site):
     """Each query runs, and each alert finds one series in each of the rule's other queries."""
     firing = set()
-    for rule in rules_in(shipped(GRAFANA_RULES)):
+    for rule, twin in zip(rules_in(shipped(GRAFANA_RULES)), rules_in(shipped(RULES)), strict=True):
         results = {
             query["refId"]: site.query(query["model"]["expr"])
             for query in rule["data"]
             if query["datasourceUid"] != "__expr__"
         }
-        alerts = results.pop("A")
+        # Grafana's query also does the waiting, for which this Prometheus is too young.
+        alerts = results.pop("A") or site.query(twin["expr"])
         for detail, found in results.items():
             assert found, "a query without data would silence the rule"
             for labels in alerts:
