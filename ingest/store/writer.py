@@ -90,7 +90,7 @@ class Store:
     def forget(self, files: Iterable[StoredFile], checkpoints: Iterable[str]) -> None:
         schema = pa.schema(dict.fromkeys(StoredFile._fields, pa.string()))
         table = pa.Table.from_pylist([file._asdict() for file in files], schema)
-        with self.all_or_nothing(), self._registered("forgotten", table):
+        with self._writing, self.all_or_nothing(), self._registered("forgotten", table):
             for family in FAMILIES:
                 self._connection.execute(statement("find_forgotten").format(family=family))
                 self._derived.mark(family)

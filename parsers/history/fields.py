@@ -1,6 +1,7 @@
 """From a job's ad to an event's fields. Only the attributes named here ever leave the parser."""
 
 import re
+from contextlib import suppress
 
 from poolwatch.parsers.core.base import Fields
 from poolwatch.parsers.core.stamps import INSTANTS
@@ -52,6 +53,7 @@ FIELDS = {
     "remotewallclocktime": "wall_seconds",
     "lastremotewallclocktime": "last_wall_seconds",
     "committedtime": "committed_seconds",
+    "cumulativeslottime": "slot_seconds",
     "cumulativesuspensiontime": "suspended_seconds",
     "remoteusercpu": "run_user_seconds",
     "remotesyscpu": "run_system_seconds",
@@ -131,5 +133,16 @@ def _tidy(fields: Fields) -> None:
         if isinstance(fields.get(name), str):
             fields[name] = _CLAIM_SECRET.sub(r"\1...", fields[name])
     fields.pop("exit_code" if fields.get("by_signal") else "signal", None)
+    if not any(isinstance(fields.get(name), int | float) for name in ("cores", "request_cores")):
+        fields["cores"] = _slot_weight(fields)
     fields["nodes"] = fields.get("asked_nodes") or fields.get("nodes")
     fields["last_checkpoint"] = fields["last_checkpoint"] or fields["standard_checkpoint"]
+
+
+def _slot_weight(fields: Fields) -> int | None:
+    """What HTCondor charged for each second. It is the cores, unless SLOT_WEIGHT says otherwise."""
+    with suppress(TypeError, ArithmeticError, ValueError):
+        weight = fields.get("slot_seconds", 0) / fields.get("wall_seconds", 0)
+        if weight == round(weight) and 1 <= weight <= 10_000:
+            return int(weight)
+    return None

@@ -12,7 +12,7 @@ create table derived_marks (
 create table derived_log_spans (
     family varchar, pool varchar, schedd varchar, origin varchar, file_id varchar, dag varchar,
     hour bigint, first_at timestamptz, last_at timestamptz, events bigint,
-    last_offset bigint, file_name varchar,
+    last_offset bigint, file_name varchar, has_only_updates boolean,
     first_queued_at timestamptz, names_groups boolean, schedd_addresses varchar[]
 );
 
@@ -132,7 +132,7 @@ create table derived_runs (
     started_at timestamptz, ended_at timestamptz, outcome varchar, exit_code bigint, signal bigint,
     cpu_seconds double, suspended_seconds double, suspended_since timestamptz, wasted_on varchar,
     wasted_seconds double, stopped_by varchar, stop_detail varchar, estimated_because varchar,
-    address varchar, last_sign_at timestamptz, slot_taken_at timestamptz,
+    address varchar, last_sign_at timestamptz, silent_since timestamptz, slot_taken_at timestamptz,
     is_from_users_logs boolean, confirmed boolean,
     source varchar, source_offset bigint, end_source varchar, end_source_offset bigint
 );

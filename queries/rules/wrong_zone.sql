@@ -48,7 +48,7 @@ files as (
         arg_max(witnesses, (time, source_offset)) as latest
     from witnesses
     group by pool, schedd, source, against
-    having hours != 0 and abs(median(error) - hours * 3600) <= 60
+    having abs(hours) between 0.25 and 26 and abs(median(error) - hours * 3600) <= 60
 )
 
 select

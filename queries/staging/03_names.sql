@@ -29,9 +29,10 @@ create or replace macro machine_of(slot) as split_part(slot, '@', -1);
 create or replace macro machine_at(slot, address)
     as coalesce(machine_of(slot), alias_of(address), host_of(address));
 
--- 'a.b.c' gives ['a', 'a.b', 'a.b.c'].
+-- 'a.b.c' gives ['a', 'a.b', 'a.b.c']. Users choose these names, so only 32 levels count.
 create or replace macro ancestry(name) as list_transform(
-    string_split(name, '.'), lambda _, depth: array_to_string(string_split(name, '.')[:depth], '.')
+    string_split(name, '.')[:32],
+    lambda _, depth: array_to_string(string_split(name, '.')[:depth], '.')
 );
 -- HTCondor ignores the case of group names.
 create or replace macro lineage(name) as ancestry(lower(name));

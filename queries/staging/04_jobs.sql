@@ -4,6 +4,9 @@
 create or replace macro origin_rank(origin) as
     case origin when 'user_log' then 2 when 'nodes_log' then 1 when 'match_log' then 1 else 0 end;
 
+-- A log that root or condor owns may be any user's.
+create or replace macro user_or_null(account) as nullif(nullif(account, 'root'), 'condor');
+
 create or replace macro opens_run(code) as code in (ulog_execute(), ulog_node_execute());
 create or replace macro closes_run(code) as code in (
     ulog_evicted(), ulog_terminated(), ulog_shadow_exception(), ulog_aborted(), ulog_held(),
@@ -23,8 +26,13 @@ create or replace macro is_step(code) as code < 100 and code not in (
 create or replace macro noted(notes, name) as
     nullif(regexp_extract(notes, '(?i)\b' || name || '\s*=\s*"?([\w.@-]+)', 1), '');
 
--- Scheduler (DAGMan), grid and local jobs run on no slot of the pool.
-create or replace macro uses_slot(universe) as coalesce(universe, 5) not in (7, 9, 12);
+-- JobUniverse. DAGMan runs in the scheduler's.
+create or replace macro scheduler_universe() as 7;
+create or replace macro grid_universe() as 9;
+create or replace macro parallel_universe() as 11;
+create or replace macro local_universe() as 12;
+create or replace macro uses_slot(universe)
+    as coalesce(universe not in (scheduler_universe(), grid_universe(), local_universe()), true);
 
 -- A reason less the paths, addresses and numbers that make each one unique.
 create or replace macro reason_pattern(reason) as

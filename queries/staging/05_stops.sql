@@ -46,3 +46,5 @@ create or replace macro removal_outcome(status_before, reason) as case
     when is_by_policy(reason) then 'removed_by_policy'
     else 'removed'
 end;
+
+create or replace macro submitted_on_hold() as 15;

@@ -17,7 +17,8 @@ hours as (
         pool, schedd, family, hour,
         epoch(min(first_at)) as first,
         lag(epoch(max(last_at))) over (logs order by hour) as previous,
-        sum(sum(events)) over (logs order by hour desc) as events_from_here
+        sum(sum(events)) over (logs order by hour desc) as events_from_here,
+        bool_and(bool_and(has_only_updates)) over (logs order by hour desc) as has_only_updates
     from derived_log_spans
     group by pool, schedd, family, hour
     window logs as (partition by pool, schedd, family)
@@ -27,9 +28,9 @@ hours as (
 leaps as (
     select
         pool, schedd, family, min(hour) as leapt_at,
-        min(hour) filter (first > epoch(now) + 600) as future_from
+        min(hour) filter (has_only_updates or first > epoch(now) + 600) as absurd_from
     from hours
-    where (first - previous > 90 * 86400 and events_from_here <= 5)
+    where (first - previous > 86400 * if(has_only_updates, 7, 90) and events_from_here <= 5)
         or (first - previous > 3600 and epoch(now) + 600 between previous and first)
     group by all
 )
@@ -39,7 +40,7 @@ select
     -- If most of a file lies past its last record, it is that record which is wrong.
     is_past_files_end and sum(if(is_past_files_end, -events, events))
         over (partition by in_files.pool, in_files.schedd, file_id) >= 0 as is_out_of_order,
-    coalesce(hour >= future_from, false) as is_in_future,
+    coalesce(hour >= absurd_from, false) as is_absurd_leap,
     is_out_of_order or coalesce(hour >= leapt_at, false) as is_stray
 from in_files
 left join leaps on in_files.pool = leaps.pool and in_files.family = leaps.family

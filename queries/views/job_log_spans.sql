@@ -7,6 +7,7 @@ from derived_reaches where family = 'jobs' and (origin = 'event_log' or not admi
 create or replace view horizons as
 select
     pool, schedd, coalesce(max(last_at) filter (origin = 'event_log'), max(last_at)) as horizon,
-    max(last_at) as last_sound_at
+    max(last_at) as last_sound_at,
+    min(first_at) filter (origin = 'event_log') as event_log_since
 from job_log_spans
 group by all;

@@ -1,18 +1,33 @@
 -- One row per execution on a slot: those that events show, and those that only history does.
 create or replace view run_details as
+-- Some open runs are over, to judge by what has happened since.
+with judged as (
+    select
+        *,
+        ended_at is null and epoch(horizon) - epoch(silent_since) > 3600 as is_lost,
+        case
+            when ended_at is not null then null
+            when is_lost then silent_since
+            when slot_taken_at is not null then slot_taken_at
+            -- Had it gone on, the EventLog would have told of it.
+            when last_known_at < event_log_since and is_from_users_logs then event_log_since
+        end as given_up_at
+    from as_settings_have('derived_runs')
+    left join horizons using (pool, schedd)
+)
+
 select
     * replace (
-        coalesce(ended_at, slot_taken_at) as ended_at,
-        if(slot_taken_at is null, outcome, 'unknown') as outcome,
-        if(slot_taken_at is null, stopped_by, 'unknown') as stopped_by,
-        if(slot_taken_at is null, estimated_because, 'end_missing') as estimated_because
+        coalesce(ended_at, given_up_at) as ended_at,
+        if(given_up_at is null, outcome, if(is_lost, 'lost', 'unknown')) as outcome,
+        if(given_up_at is null, stopped_by, 'unknown') as stopped_by,
+        if(given_up_at is null, estimated_because, if(is_lost, 'contact_lost', 'end_missing'))
+            as estimated_because
     ),
-    coalesce(
-        ended_at, slot_taken_at, counts_until(started_at, last_known_at, horizon, last_sound_at)
-    ) as counted_until,
+    coalesce(ended_at, given_up_at, counts_until(started_at, last_known_at, horizon, last_sound_at))
+        as counted_until,
     epoch(counted_until) - epoch(started_at) as wall_seconds
-from as_settings_have('derived_runs')
-left join horizons using (pool, schedd);
+from judged;
 
 create or replace view runs as
 -- A job's own events seldom say why it was evicted. The logs of the daemons may.

@@ -1,6 +1,7 @@
 """What poolwatch says when its sources contradict each other."""
 
 import json
+import shutil
 import tomllib
 
 import pytest
@@ -8,13 +9,20 @@ import pytest
 from tests.support import (
     CAPTURES,
     NO_MATCH,
+    as_root,
     cycle,
+    event_log_header,
+    executing,
+    history_ad,
+    job_event,
     load,
     load_pools,
     metric,
     metrics,
     poolwatch,
+    rows,
     stamp,
+    submitted,
     utc,
 )
 from tests.support.findings import findings, subjects
@@ -100,3 +108,19 @@ def test_a_cycle_stamped_ahead_is_not_the_latest(db, logs, is_last, monkeypatch)
     page = metrics(db)
     assert metric(page, "htcondor_negotiator_last_cycle_timestamp_seconds") == now - 60
     assert metric(page, "htcondor_group_starvation_seconds", group="a") == 180
+
+
+@as_root
+def test_a_log_that_is_another_users_changes_no_figure_of_the_owners(db, logs):
+    def ad(cluster, when, owner):
+        return job_event(
+            28, cluster, when, f'Job ad information event triggered.\nOwner = "{owner}"'
+        )
+
+    (logs / "EventLog").write_text(event_log_header(1, when=9) + submitted(5, 9) + submitted(6, 99))
+    (logs / "history").write_text(history_ad(1, -900, -800, -700, Owner='"daemon"'))
+    forged = executing(1, -899) + submitted(2, -500) + ad(2, -500, "daemon") + executing(2, -500)
+    (logs / "theirs.log").write_text(forged)
+    shutil.chown(logs / "theirs.log", "nobody")
+    usage = "select owner, sum(cores * wall_seconds) from runs group by all order by all"
+    assert rows(load(db, logs), usage) == [("daemon", 100), ("nobody", 501)]

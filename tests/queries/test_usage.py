@@ -84,6 +84,10 @@ def event_log(*events):
 ANAS_JOB = submitted(1, 0) + ad(1, 0, Owner='"ana"') + started(1, 10, 1)
 HONEST = event_log(ANAS_JOB, terminated(1, 370), submitted(2, 9 * HOUR))
 STILL_GOING = event_log(ANAS_JOB, submitted(2, 370))
+LASTED_AN_HOUR = """
+\tPartitionable Resources :    Usage  Request Allocated
+\t   Cpus                 :                 8         8
+\t   TimeExecute (s)      :     3600"""
 FAR_AHEAD = "2036-03-02 09:00:00"
 # fmt: off
 # The files of a pool, and the core-seconds of all its runs.
@@ -109,6 +113,15 @@ COMPOSED = {
     "forged future": ({"EventLog": STILL_GOING, "b.log": started(1, DAY, 1000) + terminated(1, 2 * DAY)}, 360),
     "ahead of the EventLog": ({"EventLog": STILL_GOING, "a.log": ANAS_JOB + terminated(1, 400)}, 390),
     "forged slot": ({"EventLog": STILL_GOING, "b.log": started(9, 380, 1) + terminated(9, 381)}, 361),
+    "backdated ad": ({"EventLog": HONEST, "b.log": ad(1, -DAY, JobUniverse=7)}, 360),
+    "backdated run": ({"EventLog": HONEST, "b.log": started(7, -100, 1, host="192.0.2.8")}, 360 + 100),
+    "a user's late start": ({"EventLog": event_log(terminated(1, 100, LASTED_AN_HOUR)), "a.log": started(1, -5, 1) + terminated(1, 100, LASTED_AN_HOUR)}, 8 * HOUR),
+    "a user's size": ({"history": history_ad(1, 0, 10, 70, CpusProvisioned=8), "a.log": submitted(1, 0) + started(1, 10, 1) + terminated(1, 70)}, 480),
+    "size by slot time": ({"history": history_ad(1, 0, 10, 70, CpusProvisioned="undefined", CumulativeSlotTime=480.0)}, 480),
+    "never given up": ({"a.log": started(1, 0, 1) + disconnected(1, 100) + submitted(2, DAY)}, 100),
+    "id used again 6 h later": ({"EventLog": event_log(submitted(1, 0), started(1, 0, 1), terminated(1, 50)), "a.log": submitted(1, -6 * HOUR) + started(1, -6 * HOUR, 1, slot="slot2@wn02") + terminated(1, 90 - 6 * HOUR)}, 140),
+    "stray end": ({"EventLog": event_log(started(1, 0, 8), terminated(1, 200 * DAY, LASTED_AN_HOUR), submitted(2, 2 * HOUR))}, 8 * HOUR),
+    "stray by months": ({"EventLog": STILL_GOING + resized(1, 60 * DAY)}, 360),
     "stray last stamp": ({"EventLog": STILL_GOING + resized(1, FAR_AHEAD)}, 360),
     "stray stamp of a user": ({"a.log": ANAS_JOB + submitted(2, 370), "b.log": resized(1, FAR_AHEAD)}, 360),
     "stray by hours": ({"EventLog": event_log(ANAS_JOB, resized(1, 6 * HOUR), submitted(2, 370))}, 360),
@@ -229,7 +242,7 @@ def test_usage_is_what_the_jobs_wrote_down(pools, pool):
 
 
 def test_htcondors_books_agree_with_every_recording(pools, found):
-    assert subjects(found, "books_disagree") == set()
+    assert subjects(found, "books_disagree") <= {("a user's size", "1.0")}
     recorded = "select bool_and(confirmed) from runs where pool in ('shuffle', '23.9', '25.14')"
     assert rows(pools, recorded) == [(True,)]
 

@@ -5,6 +5,7 @@ with events as (
     select
         'jobs' as family, pool, schedd, origin, time, dag, source, source_offset,
         submit_host as schedd_address,
+        code in (ulog_image_size(), ulog_ad_information()) as is_update,
         if(origin = 'event_log', file_id, null) as file_id,
         accounting_group is not null or acct_group is not null as names_group
     from chunk_of('jobs')
@@ -28,6 +29,7 @@ select
     list_sort(list(distinct schedd_address) filter (schedd_address is not null))
         as schedd_addresses,
     max(source_offset) as last_offset,
+    bool_and(is_update is true) as has_only_updates,
     min(source) as file_name,
     to_timestamp(min(plausible_epoch(queued))) as first_queued_at,
     bool_or(names_group) as names_groups

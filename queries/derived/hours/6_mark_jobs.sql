@@ -25,6 +25,16 @@ changed_cover as (
     where old.until is distinct from new.until
     union all
     select pool, schedd, started_at, ended_at from changed_gaps
+    union all
+    -- A schedd has got its first EventLog, or lost its last.
+    select pool, schedd, the_beginning(), the_end()
+    from (
+        select distinct pool, schedd from derived_coverage
+        union all
+        select distinct pool, schedd from current_coverage
+    )
+    group by pool, schedd
+    having count(*) = 1
 ),
 
 affected as (

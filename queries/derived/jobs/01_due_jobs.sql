@@ -23,6 +23,11 @@ from (
 
 set variable chunk = (select chunk_between(min(first_at), max(last_at)) from due_jobs);
 
+create or replace temp table former_slots as
+select distinct slot
+from derived_runs semi join due_jobs using (pool, schedd, cluster_id, proc_id)
+where is_in_chunk(last_known_at);
+
 delete from derived_job_spans as old using due_jobs as due
 where is_in_chunk(old.last_at) and is_same_job_id(old, due);
 delete from derived_jobs as old using due_jobs as due

@@ -2,14 +2,14 @@
 -- Users can write what they like there, and about anyone's job.
 create or replace temp table unconfirmed as
 with of_users as materialized (
+    select *, user_or_null(file_owner) as writer
     from job_copies
     anti join surplus_copies using (row_id)
-    where origin != 'event_log' and (is_step(code) or code = ulog_ad_information())
+    where origin != 'event_log'
 ),
 
 of_admin as materialized (
-    from job_copies
-    where origin = 'event_log' and job_key in (select job_key from of_users)
+    from job_copies where origin = 'event_log' and job_key in (select job_key from of_users)
 ),
 
 checked as materialized (
@@ -21,44 +21,59 @@ checked as materialized (
     from of_users
 ),
 
--- Before the submission that the EventLog shows, the id was another job's.
+-- Before the submission that the administrator's logs show, the id was another job's.
 known_jobs as (
     select
         job_key,
-        if(min(time) = min(time) filter (code = ulog_submit()), min(time), the_beginning())
-            as known_since,
+        if(min(time) = min(time) filter (is_submission), min(time), the_beginning()) as known_since,
+        bool_or(is_in_event_log) as is_in_event_log,
         list(distinct owner) filter (owner is not null) as owners
-    from of_admin
+    from (
+        select job_key, time, code = ulog_submit() as is_submission, true as is_in_event_log, owner
+        from of_admin
+        union all
+        select job_key, to_timestamp(queued - 2), true, false, owner from history_copies
+    )
     group by job_key
 ),
 
 own_logs as (
-    select job_key, file_id, true as is_jobs_log from checked where is_confirmed
+    select job_key, file_id, true as shares_an_event from checked where is_confirmed
     union
     select job_key, file_id, true from surplus_copies
+),
+
+judged as (
+    select
+        checked.*, pool, schedd, cluster_id, proc_id,
+        time >= known_since and coalesce(
+            not list_contains(owners, writer), is_in_event_log and shares_an_event is null
+        ) as is_in_anothers_log,
+        -- Without an EventLog, users' logs are all there is, and may well be someone's copies.
+        coalesce(owner, noted(notes, 'Owner')) != writer
+            and (pool, schedd) in (select (pool, schedd) from derived_coverage) as names_another,
+        exists (
+            from derived_coverage as cover
+            where (cover.pool, cover.schedd) = (job.pool, job.schedd)
+                and time between since and until
+        ) and not exists (
+            from derived_gaps as gap
+            where (gap.pool, gap.schedd) = (job.pool, job.schedd) and gap.is_in_event_log
+                and time between started_at and ended_at
+        ) as is_covered
+    from checked
+    join due_jobs as job using (job_key)
+    left join known_jobs using (job_key)
+    left join own_logs using (job_key, file_id)
+    where not is_confirmed
 )
 
 select
     row_id, job_key, pool, schedd, cluster_id, proc_id, time, code, name, file_owner, source,
-    source_offset, submit_host,
-    time >= known_since and (
-        is_jobs_log is null
-        or (file_owner not in ('root', 'condor') and not list_contains(owners, file_owner))
-    ) is true as is_in_anothers_log,
+    source_offset, submit_host, is_covered, names_another,
     case
-        when exists (
-            from derived_coverage as cover
-            where (cover.pool, cover.schedd) = (job.pool, job.schedd) and time between since
-                and until
-        ) and not exists (
-            from derived_gaps as gap
-            where (gap.pool, gap.schedd) = (job.pool, job.schedd) and is_in_event_log
-                and time between started_at and ended_at
-        ) then 'not_in_event_log'
+        -- The EventLog never has DAGMan's own events, nor the ads that a job asks for.
+        when is_covered and (is_step(code) or code = ulog_cluster_submit()) then 'not_in_event_log'
         when is_in_anothers_log then 'not_the_jobs_log'
     end as reason
-from checked
-join due_jobs as job using (job_key)
-left join known_jobs using (job_key)
-left join own_logs using (job_key, file_id)
-where not is_confirmed;
+from judged;

@@ -1,7 +1,7 @@
 insert into derived_disbelieved by name
-select * exclude (row_id, job_key, is_in_anothers_log)
+select * exclude (row_id, job_key, is_covered, names_another)
 from unconfirmed
-where reason is not null and code != ulog_ad_information();
+where reason is not null and (is_step(code) or code = ulog_cluster_submit());
 
 insert into derived_job_spans
 select
@@ -17,14 +17,16 @@ group by job_key, pool, schedd, cluster_id, proc_id
 order by max(time);
 
 -- Only a user's own log has the ads that the job asks for. They may still say whose job it is.
-update job_copies
-set universe = null, cores = null, request_cores = null, request_gpus = null, is_routed = false
-where row_id in (select row_id from unconfirmed where reason is not null);
+update job_copies as copy
+set universe = null, cores = null, request_cores = null, request_gpus = null, is_routed = false,
+    notes = if(names_another, null, notes)
+from unconfirmed
+where copy.row_id = unconfirmed.row_id and (is_covered or names_another);
 
 delete from job_copies
 where row_id in (
     select row_id from surplus_copies
     union all
     select row_id from unconfirmed
-    where is_in_anothers_log or (reason is not null and code != ulog_ad_information())
+    where reason is not null or (names_another and code = ulog_ad_information())
 );

@@ -22,9 +22,11 @@ in_several_files as (
 ),
 
 of_factories as (
-    select job_key, true as has_factory
-    from due_jobs
-    semi join (from due_jobs where proc_id = -1) using (pool, schedd, cluster_id)
+    select distinct job.job_key, true as has_factory
+    from due_jobs as job
+    join due_jobs as factory using (pool, schedd, cluster_id)
+    join job_copies as event on event.job_key = factory.job_key
+    where factory.proc_id = -1 and (origin = 'event_log' or not job.by_admin_logs)
 ),
 
 numbered as (

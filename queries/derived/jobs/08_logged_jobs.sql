@@ -27,18 +27,22 @@ select
         = ulog_released() as is_released_first,
     bool_or(code = ulog_disconnected() and 'schedd' in reason) as has_lost_schedd,
     bool_and(is_job_id(execute_host)) filter (opens_run(code)) as only_mirrors_starts,
+    bool_and(origin != 'event_log') filter (code = ulog_submit()) as is_submitted_by_users_word,
+    bool_and(origin != 'event_log') as is_by_users_word,
     min(submit_host) as submit_host,
     min(dag_node) as dag_node,
     min(notes) as notes,
     case
-        when bool_or(code = ulog_node_execute() or execute_host = 'MPI_job') then 11
+        when bool_or(code = ulog_node_execute() or execute_host = 'MPI_job')
+            then parallel_universe()
         when bool_or(
             code in (ulog_globus_submit(), ulog_grid_submit())
                 or regexp_matches(execute_host, '^\w+ ')
-        ) then 9
+        ) then grid_universe()
         when bool_or(slot is not null) then null
-        when min(execute_host) = min(submit_host) or min(execute_host) like '%sock=schedd%' then 7
-        when min(execute_host) like '%sock=starter%' then 12
+        when min(execute_host) = min(submit_host) or min(execute_host) like '%sock=schedd%'
+            then scheduler_universe()
+        when min(execute_host) like '%sock=starter%' then local_universe()
     end as apparent_universe,
     arg_min(source, step) as source,
     arg_min(source_offset, step) as source_offset

@@ -4,22 +4,24 @@ create or replace temp table hints as
 with lives as (
     select
         job, job_key,
-        if(first_step = 1, the_beginning(), first_seen_at) as since,
-        lead(first_seen_at, 1, the_end()) over (partition by job_key order by first_step) as until
+        if(first_step = 1 and submitted_at is null, 0, second_of(first_seen_at)) as since,
+        lead(second_of(first_seen_at), 1, 1e12) over (partition by job_key order by first_step)
+            as until
     from logged_jobs
 )
 
 select
     job, code = ulog_ad_information() as is_ad, origin,
-    nullif(nullif(file_owner, 'root'), 'condor') as log_owner,
+    user_or_null(file_owner) as log_owner,
     owner, acct_group, accounting_group, universe, request_cores, request_gpus, request_memory_mb,
     global_job_id, is_routed, if(code = ulog_ad_information(), cores, null) as cores,
     min(time) as first_at,
     max(time) as last_at
-from job_copies
+from (
+    from job_copies where code = ulog_ad_information() or user_or_null(file_owner) is not null
+) as copy
 join lives using (job_key)
-where time >= since and time < until
-    and (code = ulog_ad_information() or file_owner not in ('root', 'condor'))
+where second_of(time) >= since and second_of(time) < until
 group by all;
 
 -- One row per job and kind of log that has ads of it.

@@ -39,7 +39,7 @@ factories as (
         from job_copies join due_jobs using (job_key)
         where code in (ulog_cluster_submit(), ulog_cluster_remove()) and job_key > 0
     ) using (pool, schedd, cluster_id)
-    where time <= submitted_at and (origin = 'event_log' or not by_admin_logs)
+    where time <= submitted_at and (origin = 'event_log' or is_submitted_by_users_word)
     group by job
     -- A factory that had gone made no job, so the cluster's number was used again.
     having coalesce(
@@ -62,8 +62,10 @@ select
     coalesce(history.universe, requests.universe, apparent_universe) as universe,
     -- A routed job is charged as its copy, which may be another schedd's.
     uses_slot(coalesce(history.universe, requests.universe, apparent_universe))
-        and not coalesce(only_mirrors_starts, history.routed_to is not null or is_routed, false)
-        as uses_slot,
+        and not coalesce(
+            if(is_by_users_word and has_left, null, only_mirrors_starts),
+            history.routed_to is not null or is_routed, false
+        ) as uses_slot,
     coalesce(requests.request_cores, history.request_cores) as request_cores,
     coalesce(requests.request_gpus, history.request_gpus) as request_gpus,
     coalesce(requests.request_memory_mb, history.request_memory_mb) as request_memory_mb

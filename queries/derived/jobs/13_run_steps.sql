@@ -4,7 +4,7 @@ create or replace temp table run_steps as
 with marks as not materialized (
     select
         job, step, time, code, subproc_id, cpu_seconds, used_memory_mb, transfer_type, reason,
-        reason_code, file_id,
+        reason_code, file_id, origin,
         opens_run(code) as opens, closes_run(code) as closes
     from steps
 ),
@@ -25,8 +25,14 @@ lanes as (
         if(code in (ulog_evicted(), ulog_terminated()), cpu_seconds / node_count, null)
     from marks
     join nodes using (job)
-    where code != ulog_execute()
-        and (code not in (ulog_node_execute(), ulog_node_terminated()) or subproc_id = node)
+    where code not in (ulog_execute(), ulog_node_execute(), ulog_node_terminated())
+        -- Each update of size for each of thousands of nodes would be too many rows.
+        and (code != ulog_image_size() or node < 100)
+    union all
+    select marks.*, subproc_id, null
+    from marks
+    semi join nodes on marks.job = nodes.job and subproc_id = node
+    where code in (ulog_node_execute(), ulog_node_terminated())
 ),
 
 numbered as (
@@ -41,7 +47,7 @@ numbered as (
         lead(case
             when code = ulog_disconnected() or code = ulog_released() then null
             else code = ulog_terminated() or not (opens or closes)
-        end ignore nulls) over lane as is_answered,
+        end ignore nulls) over lane is true as is_answered,
         lag(if(transfer_type = output_started(), time, null) ignore nulls) over lane
             as sending_since
     from lanes
@@ -55,6 +61,7 @@ select
     min(step) filter (reports_usage(code)) as usage_step,
     min(time) filter (reports_usage(code)) as usage_at,
     arg_max(file_id, step) as last_file_id,
+    bool_and(origin != 'event_log') as is_by_users_word,
     arg_min(share_of_cpu, step) as share_of_cpu,
     -- condor_hold, condor_rm and a lost machine each write two closers, a moment apart.
     epoch(min(time) filter (closes)) + 5 as settled_at,

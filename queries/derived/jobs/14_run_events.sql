@@ -4,7 +4,14 @@ with picked as (
     select
         run.* exclude (opening_step, closing_step, usage_step),
         opening_step is not null as has_start,
-        opening.time as opened_at, opening.slot, opening.execute_host,
+        -- A user's start must not shorten or shrink a run whose end the EventLog has.
+        opening.origin != 'event_log' and usage.origin = 'event_log' as is_overruled,
+        if(
+            is_overruled and usage.code = ulog_terminated()
+                and epoch(usage.time) - usage.execute_seconds < epoch(opening.time) - 5,
+            to_timestamp(epoch(usage.time) - usage.execute_seconds), opening.time
+        ) as opened_at,
+        opening.slot, opening.execute_host,
         closer.time as closed_at, closer.code as closing_code, closer.origin as closing_origin,
         closer.reason as closing_reason, closer.reason_code as closing_reason_code, closer.requeued,
         closer.source as end_source, closer.source_offset as end_source_offset,
@@ -12,10 +19,11 @@ with picked as (
         usage.execute_seconds, usage.reason as usage_reason,
         usage.checkpointed or is_after_checkpoint(usage.reason_code) as lost_nothing,
         coalesce(share_of_cpu, usage.cpu_seconds) as cpu_seconds,
-        coalesce(opening.cores, usage.cores) as cores,
-        coalesce(opening.gpus, usage.gpus) as gpus,
+        coalesce(if(is_overruled, usage.cores, null), opening.cores, usage.cores) as cores,
+        coalesce(if(is_overruled, usage.gpus, null), opening.gpus, usage.gpus) as gpus,
         coalesce(opening.memory_mb, usage.memory_mb) as memory_mb,
-        coalesce(opening.origin != 'event_log' or closer.origin != 'event_log', false)
+        coalesce(opening.origin != 'event_log', is_by_users_word)
+            or coalesce(closer.origin != 'event_log', false)
             as is_from_users_logs,
         coalesce(opening.source, closer.source) as source,
         coalesce(opening.source_offset, closer.source_offset) as source_offset

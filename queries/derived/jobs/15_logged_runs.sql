@@ -36,8 +36,11 @@ stopped as (
                 then greatest(
                 started_at, to_timestamp(epoch(closed_at) - coalesce(lease_in(closing_reason), 0))
             )
-            -- The end is stamped far ahead of the length that it reports.
-            when epoch(closed_at) - epoch(started_at) - execute_seconds > 365 * 86400
+            -- The end is stamped far ahead of the length that it reports. Only a termination's
+            -- length is sure to be this run's, and after a checkpoint it may be only the last part.
+            when epoch(closed_at) - epoch(started_at) - execute_seconds > 86400 * if(
+                closing_code = ulog_terminated() and saves_began_at[2] is null, 1, 365
+            )
                 then to_timestamp(epoch(started_at) + execute_seconds)
             else closed_at
         end as ended_at,
@@ -54,6 +57,7 @@ stopped as (
 
 select
     job, node, is_last, has_start, started_at, ended_at, closed_at, first_sign_at, last_sign_at,
+    if(closed_at is null, disconnected_at, null) as silent_since,
     last_file_id, outcome, stopped_by, exit_code, signal, slot, cores, gpus, memory_mb,
     request_cores, request_memory_mb, used_memory_mb, cpu_seconds, suspended_seconds,
     suspended_since, is_from_users_logs, source, source_offset, end_source, end_source_offset,

@@ -79,8 +79,8 @@ mended as (
                 else coalesce(cpu_seconds, epoch.cpu_seconds)
             end as cpu_seconds,
             coalesce(checkpoint_at, epoch.checkpoint_at) as checkpoint_at,
-            coalesce(cores, epoch.cores) as cores,
-            coalesce(gpus, epoch.gpus) as gpus,
+            coalesce(if(is_from_users_logs, epoch.cores, null), cores, epoch.cores) as cores,
+            coalesce(if(is_from_users_logs, epoch.gpus, null), gpus, epoch.gpus) as gpus,
             coalesce(memory_mb, epoch.memory_mb) as memory_mb
         ),
         abs(epoch(closed_at) - epoch(epoch.written_at)) <= 3

@@ -48,7 +48,7 @@ managers as (
 
 select
     pool, schedd, dag,
-    coalesce(job.owner, nullif(nullif(file_owner, 'root'), 'condor')) as owner,
+    coalesce(job.owner, user_or_null(file_owner)) as owner,
     started_at,
     coalesce(ending.time, if(job.finished_at <= until, job.finished_at, null)) as ended_at,
     if(ended_at is null, null, coalesce(ending.code, job.exit_code)) as exit_code,

@@ -1,43 +1,6 @@
 -- One row per run, with its size and its waste.
 create or replace temp table job_runs as
-with runs as materialized (
-    select
-        * replace (
-            -- History tells of a parallel job as a whole.
-            unnest(if(nodes > 1, range(least(nodes, 10000)::bigint), [node])) as node,
-            cpu_seconds / greatest(1, nodes) as cpu_seconds,
-            if(nodes > 1, null, slot) as slot,
-            if(nodes > 1, null, machine) as machine
-        ),
-        row_number() over () as run
-    from (
-        from mended_runs
-        union all by name
-        select *, 'history_only' as estimate, true as is_from_history from history_runs
-    )
-),
-
--- What the job's other events say, for a run whose own do not give its size.
-nearest as (
-    select
-        run,
-        arg_min(other.cores, (abs(epoch(time) - epoch(started_at)), other.cores)) as other_cores,
-        arg_min(other.gpus, (abs(epoch(time) - epoch(started_at)), other.gpus)) as other_gpus,
-        arg_min(other.request_cores, (abs(epoch(time) - epoch(started_at)), other.request_cores))
-            as nearest_request,
-        count(distinct other.request_cores) > 1 as was_resized
-    from runs
-    join (
-        select job, time, cores, gpus, request_cores
-        from steps where cores is not null or request_cores is not null
-        union all
-        select job, unnest([first_at, last_at]), cores, null, request_cores from hints
-    ) as other using (job)
-    where runs.cores is null
-    group by run
-),
-
-sized as (
+with sized as (
     select
         pool, schedd, cluster_id, proc_id, by_admin_logs, job_id, owner, acct_group, began_at,
         last_known_at,
@@ -53,13 +16,14 @@ sized as (
             coalesce(runs.source_offset, job.source_offset) as source_offset
         ),
         -- Another run's allocation says nothing if the request has changed.
-        coalesce(runs.cores, if(was_resized and is_last is not true, null, history.cores))
-            as allocated_cores,
+        coalesce(
+            if(is_from_users_logs and is_last and has_left and node is null, history.cores, null),
+            runs.cores, if(was_resized and is_last is not true, null, history.cores)
+        ) as allocated_cores,
         if(was_resized, null, other_cores) as likely_cores,
         coalesce(runs.request_cores, nearest_request, job.request_cores) as asked_cores
-    from runs
+    from all_runs as runs
     join job_rows as job using (job)
-    left join nearest using (run)
     where uses_slot
 ),
 
@@ -91,5 +55,6 @@ select
         when likely_cores is not null then 'cores_of_another_run'
         when asked_cores is not null then 'cores_requested'
         else 'cores_assumed'
-    end) as estimated_because
+    end) as estimated_because,
+    coalesce(allocated_cores, likely_cores, asked_cores) is not null as has_size
 from judged;

@@ -49,12 +49,13 @@ insert into derived_runs by name
 select
     pool, schedd, cluster_id, proc_id, by_admin_logs, job_id, node, owner, acct_group, began_at,
     last_known_at, machine, address, slot, cores, gpus, memory_mb, request_memory_mb,
-    used_memory_mb, started_at, ended_at, last_sign_at, outcome, stopped_by, stop_detail, exit_code,
+    used_memory_mb, started_at, ended_at, last_sign_at, silent_since, outcome, stopped_by,
+    stop_detail, exit_code,
     signal, cpu_seconds, suspended_since, wasted_on, wasted_seconds, estimated_because, source,
     source_offset,
     coalesce(suspended_seconds, 0) as suspended_seconds,
     coalesce(is_from_users_logs, false) as is_from_users_logs,
-    coalesce(
+    has_size and coalesce(
         is_from_history or agrees_with_epoch or (books.job is not null and books_differ_in is null),
         false
     ) as confirmed,

@@ -6,7 +6,9 @@ with lives as materialized (
         job, queued_at, coalesce(finished_at, if(is_superseded, last_known_at, null)) as left_at,
         case
             -- A job that is submitted on hold has no event for that.
-            when is_released_first or (history.hold_code = 15 and first_hold_at is null) then 'held'
+            when is_released_first
+                or (history.hold_code = submitted_on_hold() and first_hold_at is null)
+                then 'held'
             when submitted_at is null and history.holds > 0 then 'unknown'
             else 'idle'
         end as first_state,
@@ -20,7 +22,7 @@ changes as (
         job, queued_at as time, -1 as place,
         if(is_materialised, 'not_materialised', first_state) as state,
         if(state = 'held', 'submitted on hold', null) as detail,
-        if(state = 'held', 15, null) as hold_code
+        if(state = 'held', submitted_on_hold(), null) as hold_code
     from lives join (select job, is_materialised from job_rows) using (job)
     where queued_at is not null
     union all by name
@@ -37,7 +39,8 @@ changes as (
             when state = 'held' then 'submitted on hold'
             when state = 'starting' then 'transferring input files'
         end as detail,
-        case when code = ulog_held() then reason_code when state = 'held' then 15 end as hold_code
+        case when code = ulog_held() then reason_code when state = 'held' then submitted_on_hold()
+        end as hold_code
     from steps join lives using (job)
     where state is not null
     union all by name
