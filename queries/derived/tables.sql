@@ -67,6 +67,7 @@ create table derived_group_cycles (
     pool varchar, started_at timestamptz, acct_group varchar, complete boolean,
     quota_cores double, used_cores double, demand_cores double, own_used_cores double,
     own_demand_cores double, limit_cores double, pool_cores double, free_cores double,
+    is_shut_out boolean, is_short boolean,
     waiting boolean, skip_reason varchar, stated_cause varchar, may_not_preempt boolean,
     others_hold_cores boolean, only_unmatched boolean, matches bigint, matched_at timestamptz,
     cycle_id uuid, source varchar, source_offset bigint
@@ -133,7 +134,7 @@ create table derived_runs (
     cpu_seconds double, suspended_seconds double, suspended_since timestamptz, wasted_on varchar,
     wasted_seconds double, stopped_by varchar, stop_detail varchar, estimated_because varchar,
     address varchar, last_sign_at timestamptz, silent_since timestamptz, slot_taken_at timestamptz,
-    is_from_users_logs boolean, confirmed boolean,
+    is_from_users_logs boolean, confirmed boolean, is_memory_heavy boolean,
     source varchar, source_offset bigint, end_source varchar, end_source_offset bigint
 );
 

@@ -24,11 +24,9 @@ select
     -- A group that holds its share of the memory makes others wait, and is no victim.
     coalesce(list_sum([h.mb for h in holders if is_within(h.name, acct_group)])
         >= held_mb * quota_cores / pool_cores, false) as holds_memory,
-    case when complete and quota_cores is not null then
-        waiting and not holds_memory and (
-            (entitled_cores - used_cores >= 1 and used_cores < starving_below * entitled_cores)
-            or (quota_cores < 1 and used_cores = 0)
-        )
+    case when is_short then
+        not holds_memory and (used_cores < starving_below * entitled_cores or is_shut_out)
+        else is_short
     end as starved,
     case
         when starved is not true then null

@@ -66,6 +66,10 @@ select
         has_idle_jobs is true
             or (own_demand_cores - own_used_cores >= 1 and had_nobody_left is not true)
     ) as waiting,
+    quota_cores < 1 and used_cores = 0 as is_shut_out,
+    case when complete and quota_cores is not null
+        then waiting and (least(quota_cores, demand_cores) - used_cores >= 1 or is_shut_out)
+    end as is_short,
     case
         when pool_cores = 0 then 'no_machines'
         when not rejected and hit_schedd_error then 'schedd_error'

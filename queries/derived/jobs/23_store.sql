@@ -55,6 +55,9 @@ select
     source_offset,
     coalesce(suspended_seconds, 0) as suspended_seconds,
     coalesce(is_from_users_logs, false) as is_from_users_logs,
+    -- Only a part of a partitionable slot takes memory that other cores need.
+    memory_mb >= 6144 * greatest(cores, 1) and regexp_matches(slot, '^[^@]*\d_\d+@')
+        as is_memory_heavy,
     has_size and coalesce(
         is_from_history or agrees_with_epoch or (books.job is not null and books_differ_in is null),
         false

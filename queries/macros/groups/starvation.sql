@@ -35,7 +35,7 @@ starved_cycles as (
             as opens
     from judged_group_cycles
     join stretches using (cycle_id)
-    where waiting and starved and started_at between since and until
+    where is_short and starved and started_at between since and until
     window own as (partition by pool, acct_group order by number)
 ),
 
