@@ -25,6 +25,7 @@ witnesses as materialized (
     where header.kind = 'event_log_header' and header.time between $since and $until
         and first.origin = 'event_log' and code != ulog_generic() and first.source_offset < 1000
         and guessed is null
+    qualify first.source_offset = min(first.source_offset) over (partition by first.pool, file_id)
     union all
     select
         pool, schedd, time, cluster_id, proc_id, source, source_offset,

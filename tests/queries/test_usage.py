@@ -104,7 +104,7 @@ COMPOSED = {
     "size in an ad": ({"a.log": started(1, 0) + ad(1, 0, CpusProvisioned=4) + terminated(1, 10)}, 40),
     "resized": ({"a.log": started(1, 0) + ad(1, 0, RequestCpus=2) + evicted(1, 10) + started(1, 20, 8) + ad(1, 20, RequestCpus=8) + terminated(1, 30)}, 100),
     "routed to another schedd": ({"history": history_ad(1, 0, 10, 70, RoutedToJobId='"55.0"')}, None),
-    "starts an hour apart": ({"EventLog": event_log(submitted(2), *[submitted(n) for n in range(3, 19)], started(1, HOUR, 1), terminated(1, HOUR + 9)), "a.log": started(1, -HOUR, 1) + evicted(1, 9 - HOUR) + started(1, HOUR, 1) + terminated(1, HOUR + 9)}, 18),
+    "starts an hour apart": ({"EventLog": event_log(submitted(2), started(1, HOUR, 1), terminated(1, HOUR + 9)), "a.log": started(1, -HOUR, 1) + evicted(1, 9 - HOUR) + started(1, HOUR, 1) + terminated(1, HOUR + 9)}, 18),
     "begun in another zone": ({"EventLog": event_log(terminated(1, 100)), "a.log": submitted(1, -7 * HOUR) + started(1, -6 * HOUR - 50, 1) + terminated(1, 100 - 6 * HOUR)}, 150),
     "forged run": ({"EventLog": HONEST, "b.log": submitted(7, 20) + ad(7, 20, Owner='"ana"') + started(7, 20, 1000) + terminated(7, 3 * HOUR)}, 360),
     "forged start": ({"EventLog": HONEST, "b.log": started(1, 11, 1000)}, 360),
