@@ -52,8 +52,9 @@ def damaged_records(rows: Rows) -> int:
 def warn_of_shared_schedds(rows: Rows) -> None:
     for row in rows("lookups/mixed_schedds"):
         log.warning(
-            "the name %s covers several schedds (%s), whose job ids may collide; give each its own"
-            " --schedd or [[sources]], with `load --replace`; `doctor` shows how",
+            "the name %s covers several schedds, whose job ids may collide: it has jobs from"
+            " several submit hosts (%s); give each its own --schedd or [[sources]], with"
+            " `load --replace`; `doctor` shows how",
             row["schedd"],
             ", ".join(row["names"][:5]),
         )

@@ -257,7 +257,7 @@ def _jobs() -> list[Builder[Panel]]:
         graph(
             "Waiting jobs, by cause",
             "`poolwatch explain job` tells one job's story.",
-            {"{{cause}}": f"sum by (cause) (htcondor_waiting_jobs{{{POOL}}}) > 0"},
+            {"{{cause}}": f"sum by (cause) (htcondor_waiting_jobs{{{POOL}}})"},
             stacked=True,
         ),
         graph(

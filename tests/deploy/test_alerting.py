@@ -33,6 +33,7 @@ paging = [{group = "*", minutes = 240, cores = 1}]
 # bio001's DAG and its rescue.
 CDF_STILL_STARVED = "11:46:30"
 NOT_YET_RESCUED = "11:59:50"
+SCHEDD_IS_BACK = "01:37:55"
 
 
 class Site:
@@ -80,6 +81,13 @@ def players(folder):
     )
 
 
+def play_a_crash(folder):
+    """One crash and a few refused claims: enough for the panels, and too few for an alert."""
+    shift = time.time() - 180 - recorded(SCHEDD_IS_BACK)
+    logs = "log/SchedLog", "log/MasterLog"
+    Player("crashes", logs, folder, lambda at: at + shift).play(SCHEDD_IS_BACK)
+
+
 def test_trouble_in_the_logs_reaches_a_webhook_and_so_does_its_end(db, start, topics, tmp_path):
     require("prometheus", "prometheus")
     require("prometheus-alertmanager", "prometheus-alertmanager")
@@ -89,6 +97,7 @@ def test_trouble_in_the_logs_reaches_a_webhook_and_so_does_its_end(db, start, to
     physics.play("11:44:44")
     # Owners come from the EventLog. In real life the DAGs' files would have the same ones.
     flows.play(only="log/*")
+    play_a_crash(tmp_path / "flows")
     consumer = start("consume", "--config", config, *topics, "--db", db, *ANY_PORT)
     shipper = start("ship", "--config", config, *topics, "--state", tmp_path / "state", *ANY_PORT)
     targets = [process.url.removeprefix("http://") for process in (consumer, shipper)]

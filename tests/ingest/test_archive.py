@@ -246,7 +246,7 @@ def test_nothing_is_doubled_by_a_correction(days, logs):
 
 def test_a_database_from_before_the_archive_opens_whole(db, logs, tmp_path):
     (logs / "jobs.log").write_text(jobs(1, 2))
-    expected = contents(load(db, logs, CAPTURES / "post-script"))
+    expected = contents(load(db, logs, CAPTURES / "post-script/log", CAPTURES / "post-script/home"))
     older = shutil.copytree(
         schema.MIGRATIONS, tmp_path / "migrations", ignore=shutil.ignore_patterns("00[4-9]*")
     )
@@ -254,6 +254,10 @@ def test_a_database_from_before_the_archive_opens_whole(db, logs, tmp_path):
         schema.migrate(connection, older)
         connection.execute(f"attach '{db}' as new (read_only)")
         for table in expected:
-            connection.execute(f"insert into {table} from new.{table}")
-    assert contents(old) == expected
-    assert metrics(old) == metrics(db)
+            columns = ", ".join(f'"{name}"' for name in connection.table(table).columns)
+            connection.execute(f"insert into {table} select {columns} from new.{table}")
+    assert rows(old, "select id from events order by id") == rows(
+        db, "select id from events order by id"
+    )
+    for view in "runs", "script_runs", "group_cycles":
+        assert rows(old, f"from {view} order by all") == rows(db, f"from {view} order by all")

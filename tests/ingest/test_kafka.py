@@ -108,8 +108,10 @@ def test_kcat_reads_keyed_compressed_json_that_fits_the_schema(
             event = json.loads(message["payload"])
             validator.validate(event)
             assert message["key"] == key.format(**event)
-            # A detail has the offset of its failure, and comes some time after it.
-            stream = message["key"], event["source"], event["kind"] == "script_detail"
+            # What is read from a DAG's own files has the offset of the line that called for it,
+            # and comes some time after that.
+            is_looked_up = event["kind"].startswith(("script_detail", "nodes_"))
+            stream = message["key"], event["source"], is_looked_up and event["kind"]
             assert last_offset.get(stream, -1) <= event["source_offset"]
             last_offset[stream] = event["source_offset"]
         stored = sum(

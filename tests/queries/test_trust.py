@@ -86,7 +86,7 @@ def test_a_report_says_what_its_usage_rests_on(db):
 def test_schedds_under_one_name_get_the_settings_that_part_them(db, tmp_path):
     flags = "--timezone", "UTC", "--schedd", "cm.example.org"
     done = poolwatch("load", TWO / "log", TWO / "ap2", "--db", db, *flags)
-    assert "several schedds (ap2@cm.example.org, cm.example.org)" in done.stderr
+    assert "several submit hosts (ap2@cm.example.org, cm.example.org)" in done.stderr
     [finding] = [each for each in findings(db) if each["rule"] == "mixed_schedds"]
     (settings := tmp_path / "poolwatch.toml").write_text("\n".join(finding["example"]))
     assert len(tomllib.loads(settings.read_text())["sources"]) == 2
