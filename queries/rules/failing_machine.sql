@@ -1,13 +1,14 @@
 with attempts as (
     select
         pool, machine, owner, is_failure(wasted_on) as is_failure, null as error,
-        false as is_exception, cluster_id, proc_id, 'ran here: ' || wasted_on as what,
+        false as is_exception, stopped_by = 'start_failure' and outcome != 'held' as is_bounce,
+        cluster_id, proc_id, 'ran here: ' || wasted_on as what,
         ended_at as time, end_source as source, end_source_offset as source_offset
     from period_runs where ended_at >= $since and ended_at < $until and machine is not null
     union all
     select
-        pool, machine, owner, true, reason, code = ulog_shadow_exception(), cluster_id, proc_id,
-        'did not start: ' || reason, time, source, source_offset
+        pool, machine, owner, true, reason, code = ulog_shadow_exception(), code != ulog_held(),
+        cluster_id, proc_id, 'did not start: ' || reason, time, source, source_offset
     from failed_starts_between('period_runs', $since, $until)
 ),
 
@@ -18,6 +19,7 @@ by_owner as materialized (
         count(*) filter (is_failure) as failures,
         count(error) as failed_starts,
         count(*) filter (is_exception) as exceptions,
+        count(*) filter (is_bounce) as bounces,
         max((time, left(error, 300))) filter (error is not null) as last_error,
         list(
             line(e, format('{}.{} {}', cluster_id, proc_id, what))
@@ -57,7 +59,8 @@ compared as (
                 sum(failures) over pools - sum(failures) over here,
                 sum(tries) over pools - sum(tries) over here
             )
-        ) as expected
+        ) as expected,
+        if(bounces = sum(bounces) over users, bounces, 0) as bounces_only_here
     from tallied
     window users as (partition by pool, owner), pools as (partition by pool),
         here as (partition by pool, machine)
@@ -73,4 +76,6 @@ from compared
 group by pool, machine
 -- With no other machine to compare, only an exception before the start points to this one.
 having coalesce(all_failures >= 3 * usual + 5, sum(exceptions) >= 5)
+    -- HTCondor holds a job that it blames for a failed start, and tries the others again.
+    or (sum(bounces_only_here) = all_tries and all_tries >= 5 and usual < all_tries)
 order by all_failures - coalesce(usual, 0) desc, machine;

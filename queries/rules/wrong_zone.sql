@@ -7,7 +7,7 @@ with records as not materialized (
     where time between $since - interval 2 days and $until + interval 2 days
 ),
 
-witnesses as materialized (
+of_job_logs as materialized (
     -- Some records give their time twice: as a local stamp, and in UTC.
     select
         pool, schedd, time, cluster_id, proc_id, source, source_offset, 'its UTC time' as against,
@@ -40,6 +40,16 @@ witnesses as materialized (
         'the UTC time in history', zone_error
     from job_details
     where zone_error is not null and last_known_at >= $since and submitted_at < $until
+),
+
+-- A job starts soon after its match. Where its own log is right, the negotiator's is at fault.
+witnesses as (
+    from of_job_logs
+    union all
+    from matches_against_starts($since - interval 1 day, $until + interval 1 day)
+    semi join (
+        select pool, schedd from of_job_logs group by all having abs(median(error)) <= 60
+    ) using (pool, schedd)
 ),
 
 -- A factory's jobs are logged long after their queue time, so most of a file must agree.

@@ -7,10 +7,10 @@ with changes as (
         pool, coalesce(acct_group, '') as holder,
         unnest([started_at, coalesce(ended_at, slot_taken_at, the_end())]) as time,
         unnest([memory_mb, -memory_mb]) as change
-    from derived_runs
+    from sound_runs
     where memory_mb >= 6144 and memory_mb >= 6144 * cores and started_at is not null
         -- Only a part of a partitionable slot takes memory that other cores need.
-        and regexp_matches(slot, '^[^@]*\d_\d+@') and is_believed(by_admin_logs)
+        and regexp_matches(slot, '^[^@]*\d_\d+@')
 ),
 
 levels as materialized (

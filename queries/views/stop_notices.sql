@@ -15,9 +15,8 @@ with notices as (
 placed as (
     select notice.id, any_value({schedd: run.schedd, slot: run.slot, machine: run.machine}) as run
     from notices as notice
-    join derived_runs as run using (pool, cluster_id, proc_id)
-    where run.by_admin_logs is not false
-        and epoch(time) >= epoch(run.started_at) - 2
+    join sound_runs as run using (pool, cluster_id, proc_id)
+    where epoch(time) >= epoch(run.started_at) - 2
         and epoch(time) <= coalesce(epoch(run.ended_at) + 2, 1e12)
         and (origin != 'shadow_log' or run.schedd = notice.schedd)
         and coalesce(split_part(run.slot, '@', 1) = notice.slot, true)

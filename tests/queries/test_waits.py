@@ -12,10 +12,14 @@ from poolwatch.queries.waiting import STOPS, WAITS
 from tests.support import (
     CAPTURES,
     DATA,
+    FINISHED,
     NO_MATCH,
+    STARTED,
     asks,
     cycle,
+    daemon_log,
     executing,
+    job_event,
     load,
     load_pools,
     load_sources,
@@ -24,13 +28,58 @@ from tests.support import (
     poolwatch,
     rows,
     site,
+    stamp,
     submitted,
+    terminated,
+    utc,
 )
+from tests.support.findings import findings_ever
+from tests.support.pools import written
 
 SCHEDD = "cm.example.org"
 RECORDED = "crashes", "job-kinds", "preempt-limits", "no-preemption", "starvation", "accounting"
 RANDOM = "shuffle", "23.9", "25.14"
 CHICAGO = dict.fromkeys(("preempt-limits", "accounting", "25.14"), "America/Chicago")
+
+
+FREE, FULL = {"a": (50, 0, 9)}, {"a": (50, 0, 9), "b": (50, 100, 100)}
+
+
+def composed():
+    """Pools that no recording has, as the files of each."""
+    exit_line = "**** condor_negotiator (condor_NEGOTIATOR) pid 1 EXITING WITH STATUS 0"
+    slot = "\n\tSlotName: slot1_1@wn01.example.org\n\tCpus = 1\n\tMemory = 900000"
+    hog = submitted(9, 0) + job_event(1, 9, 1, f"Job executing on host: <192.0.2.7:9618>{slot}")
+    return {
+        "stopped": {
+            "NegotiatorLog": cycle(1, FREE) + daemon_log(30, exit_line),
+            "EventLog": submitted(1, 40) + executing(1, 640),
+        },
+        "stale": {
+            "NegotiatorLog": cycle(2, FREE) + daemon_log(30, exit_line),
+            "EventLog": submitted(1, 41) + executing(1, 4041),
+        },
+        "hidden": {
+            "NegotiatorLog": "".join(
+                cycle(60 * n, FULL if n < 50 else FREE, *NO_MATCH) for n in range(1, 52)
+            ),
+            "EventLog": submitted(1, 0),
+        },
+        # Ten jobs once ran together, so one that runs later does not fill the pool.
+        "quiet": {
+            "NegotiatorLog": daemon_log(5000, STARTED, NO_MATCH[-1], FINISHED),
+            "EventLog": submitted(1, 1)
+            + "".join(executing(job, 20) for job in range(10, 21))
+            + "".join(terminated(job, 30) for job in range(11, 21))
+            + executing(1, 5060),
+        },
+        "hog": {"NegotiatorLog": cycle(3, FREE), "jobs.log": hog},
+        "claimed hog": {
+            "NegotiatorLog": cycle(4, FREE),
+            "jobs.log": submitted(8, 0) + hog,
+            "EventLog": submitted(1, 900),
+        },
+    }
 
 
 @pytest.fixture(scope="module")
@@ -41,9 +90,17 @@ def pools(tmp_path_factory):
         | {name: [DATA / "random-pools" / name / "logs"] for name in RANDOM}
         | {"no daemons": [crashes / "EventLog", crashes / "NegotiatorLog"]}
         | {"no negotiator": [crashes / "EventLog"], "two-schedds": [two / "log", two / "spool"]}
+        | {"access point": [crashes / "EventLog", crashes / "SchedLog"]}
+        | {
+            "no history": [CAPTURES / "job-kinds/log"],
+            "wrong zone": [CAPTURES / "preempt-limits/log"],
+        }
+        | {"cannot-start": [DATA / "waits/cannot-start", CAPTURES / "cannot-start/log"]}
+        | {"daemons-down": [DATA / "waits/daemons-down-25"]}
     )
     db = load_pools(tmp_path_factory.mktemp("waits") / "db", paths, CHICAGO, schedd=SCHEDD)
-    return load_sources(db, [Source(str(two / "ap2"), site("UTC", "two-schedds", "ap2"))])
+    sources = [written(db.parent, pool, files) for pool, files in composed().items()]
+    return load_sources(db, [Source(str(two / "ap2"), site("UTC", "two-schedds", "ap2")), *sources])
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +137,13 @@ def waited(pools):
         ("starvation", "2.0", "pool_full", 100, {"no_match", "group_limit"}),
         ("starvation", "4.0", "no_match", 80, {"pool_full", "memory_full"}),
         ("23.9", "1.0", "disconnected", 25, {"held"}),
+        ("access point", "4.0", "claim_refused", 170, {"machine_unreachable"}),
+        ("access point", "3.0", "machine_unreachable", 150, {"claim_refused"}),
+        ("cannot-start", "4.0", "starting", 80, {"unknown", "no_match"}),
+        ("cannot-start", "10.0", "starting", 40, {"unknown", "no_match"}),
+        ("no history", "8.0", "unknown", 90, {"pool_full", "no_match"}),
+        ("stopped", "1.0", "negotiator_down", 600, {"unknown"}),
+        ("stale", "1.0", "unknown", 3000, {"negotiator_down"}),
     ],
 )
 def test_the_main_cause(waited, pool, job, cause, at_least, never):
@@ -90,6 +154,52 @@ def test_the_main_cause(waited, pool, job, cause, at_least, never):
 
 def test_a_schedds_crash_and_restart_are_both_waited_out(waited):
     assert waited["crashes", "4.0"]["schedd_down"] == 17 + 17
+
+
+def test_a_slot_that_was_only_just_freed_is_not_a_free_machine(waited):
+    for job in "1.2", "1.3", "2.1":
+        assert "no_match" not in waited["daemons-down", job]
+
+
+def test_a_failed_start_is_told_in_the_words_of_the_log(pools):
+    query = "select distinct machine, detail from waits where pool = 'cannot-start' and cluster_id = 4 and detail like 'its start%'"
+    words = "its start failed: Cannot find/execute USER_JOB_WRAPPER file /srv/pool/absent.sh"
+    assert rows(pools, query) == [("wn02.example.org", words)]
+
+
+@pytest.mark.parametrize(("pool", "second"), [("hidden", 120), ("quiet", 5010)])
+def test_a_short_period_has_the_cause_that_all_time_gives(pools, pool, second):
+    at = f"timestamptz '{utc(stamp(second))}'"
+    query = f"""
+        select cause from waits_between({at}, {at} + interval 1 second)
+        where pool = '{pool}' and cluster_id = 1
+    """
+    assert rows(pools, query) == [("no_match",)]
+
+
+def test_a_users_log_alone_holds_no_memory_where_there_is_an_event_log(pools):
+    query = "select pool from memory_holders join derived_cycles using (cycle_id) where pool like '%hog'"
+    assert rows(pools, query) == [("hog",)]
+
+
+def test_findings_about_failed_starts_and_a_negotiator_that_only_seems_down(pools, waited):
+    found = defaultdict(list)
+    for finding in findings_ever(pools):
+        found[finding["pool"], finding["rule"]].append(finding["subject"])
+    assert sorted(found["cannot-start", "failing_machine"]) == [
+        "wn02.example.org",
+        "wn03.example.org",
+    ]
+    assert found["job-kinds", "failing_machine"] == []
+    assert (found["stopped", "daemon_outage"], found["stale", "daemon_outage"]) == (
+        ["negotiator"],
+        [],
+    )
+    assert (found["wrong zone", "wrong_zone"], found["preempt-limits", "wrong_zone"]) == (
+        [SCHEDD],
+        [],
+    )
+    assert "negotiator_down" not in waited["wrong zone", "2.0"]
 
 
 def test_a_rejection_after_a_match_is_not_the_reason(waited):
@@ -117,7 +227,7 @@ def test_waits_and_runs_add_up_to_each_life(pools):
 
 
 def test_little_waiting_is_unknown(waited):
-    for pool in *RECORDED, *RANDOM, "two-schedds":
+    for pool in *RECORDED, *RANDOM, "two-schedds", "cannot-start":
         own = [seconds for (of_pool, _), seconds in waited.items() if of_pool == pool]
         total = sum(sum(seconds.values()) for seconds in own)
         assert sum(seconds.get("unknown", 0) for seconds in own) < 0.05 * total, pool
@@ -208,9 +318,8 @@ def test_metrics_count_the_jobs_that_waited_at_a_time(pools):
 
 
 def test_a_job_that_still_waits_has_a_row_for_each_change_of_cause(db, logs):
-    free, full = {"a": (50, 0, 9)}, {"a": (50, 0, 9), "b": (50, 100, 100)}
     limited = asks("a", "concurrency limit licence reached")
-    turns = [(full, NO_MATCH)] * 50 + [(free, limited)] * 50
+    turns = [(FULL, NO_MATCH)] * 50 + [(FREE, limited)] * 50
     (logs / "NegotiatorLog").write_text(
         "".join(cycle(60 * n, table, *said) for n, (table, said) in enumerate(turns, 1))
     )

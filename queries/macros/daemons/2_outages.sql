@@ -70,4 +70,13 @@ select
 from named
 asof left join work
     on work.pool = named.pool and worker = if(daemon = 'negotiator', '', schedd)
-    and seconds_after(time, 600) < first_at;
+    and seconds_after(time, 600) < first_at
+-- Old claims take jobs for 20 minutes by default. A later start needed a match, so the daemon came
+-- back at some time that no log tells, or its log was read in the wrong zone.
+anti join (select pool, started_at as run_at from sound_runs where started_at >= since) as run
+    on run.pool = if(
+        daemon in ('negotiator', 'collector')
+            and coalesce(first_at < restarted_at, restarted_at is null),
+        named.pool, null
+    )
+    and run_at > seconds_after(time, 1800) and run_at < coalesce(first_at, the_end());

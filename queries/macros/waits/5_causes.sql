@@ -1,9 +1,5 @@
-create or replace macro verdict(cause, detail, machine, inferred) as
-    {cause: cause::varchar, detail: detail::varchar, machine: machine::varchar, inferred: inferred};
-
 -- One row per span of time in which one cause held for a job, or for all the jobs of a cluster,
--- submitter, group or schedd. Of those that hold for a job at once, the lowest `level` counts.
--- It is whole only for the table `jobs`.
+-- submitter, group or schedd. It is whole only for the table `jobs`.
 create or replace macro wait_causes(jobs, since, until) as table
 with states as materialized (from cycle_states(since, until)),
 
@@ -13,25 +9,28 @@ verdicts as materialized (from cluster_verdicts(jobs, 'states', 'bars', since, u
 
 by_cycle as (
     select
-        3 as level, hash(pool, schedd, cluster_id, proc_id) as subject, started_at, holds_until,
-        cause, detail, machine, is_guess as inferred
+        level_job() as level, of_job(pool, schedd, cluster_id, proc_id) as subject,
+        started_at, holds_until, cause, detail, machine, is_guess as inferred
     from (select *, unnest(rejected_procs) as proc_id from verdicts)
     union all
     select
-        5, hash(pool, schedd, cluster_id), started_at, holds_until, cause, detail, machine, true
+        level_cluster(), of_cluster(pool, schedd, cluster_id), started_at, holds_until,
+        cause, detail, machine, true
     from verdicts
     union all
     -- The negotiator names only the first of many alike jobs, whatever their clusters.
     select
-        6, hash(pool, schedd, submitter), started_at, holds_until, min(cause), min(detail),
-        min(machine), true
+        level_submitter(), of_submitter(pool, schedd, submitter), started_at, holds_until,
+        min(cause), min(detail), min(machine), true
     from verdicts
     group by pool, schedd, submitter, started_at, holds_until
     having min(cause) = max(cause)
     union all
-    select 7, hash(pool, acct_group), started_at, holds_until, bar, bar_detail, null, true
+    select
+        level_group(), of_group(pool, acct_group), started_at, holds_until,
+        bar, bar_detail, null, true
     from bars join (select * exclude (pool) from states) using (cycle_id)
-    where acct_group in (select negotiated_group from query_table(jobs))
+    where has_demand and acct_group in (select negotiated_group from query_table(jobs))
 ),
 
 -- Consecutive cycles that say the same make one span. Each cycle's start cancels the end of the one
@@ -57,8 +56,11 @@ spans as (
 
 from spans
 union all
+from setbacks('states', since, until)
+union all
 select
-    if(failure is null, 1, 3), hash(pool, schedd, cluster_id, match.proc_id),
+    if(failure is null, level_match(), level_job()),
+    of_job(pool, schedd, cluster_id, match.proc_id),
     coalesce(failure.cause, 'starting'), coalesce(failure.detail, 'matched'),
     coalesce(failure.machine, machine_of(match.slot)), false, match.time, holds_until
 from (select *, unnest(matches) as match from verdicts)
@@ -66,12 +68,13 @@ where match.time < holds_until
 union all
 -- Outages of one daemon can overlap, as when a pool has two negotiators. Spans must not.
 select
-    if(daemon = 'schedd', 0, 2), hash(pool, reach.schedd), daemon || '_down',
-    'the ' || daemon || ' was not running', null, false,
+    if(daemon = 'schedd', level_schedd(), level_negotiator()), of_schedd(pool, reach.schedd),
+    daemon || '_down', 'the ' || daemon || ' was not running', null, false,
     greatest(started_at, since, max(coalesce(ended_at, the_end())) over earlier) as down_from,
     coalesce(ended_at, the_end()) as down_until
 from outages_since(seconds_after(since, -7 * 86400)) as outages
-join (select distinct pool, schedd from derived_reaches) as reach using (pool)
+join (select distinct pool, schedd from derived_reaches where schedd is not null) as reach
+    using (pool)
 where (daemon = 'negotiator' or (daemon = 'schedd' and outages.schedd = reach.schedd))
     and started_at <= until and coalesce(ended_at >= since, true)
 window earlier as (

@@ -12,7 +12,7 @@ asked as materialized (
     select
         pool, job_schedd as schedd, cluster_id, cycle_id,
         without_domain(min(request_lines.submitter)) as submitter,
-        min(acct_group) as acct_group,
+        min(acct_group) as acct_group, day_number(min(time)) as day,
         list_sort(list({time: time, proc_id: proc_id, slot: slot}) filter (kind = 'match'))
             as all_matches,
         list(proc_id) filter (kind = 'rejection') as rejected,
@@ -37,15 +37,10 @@ failures as (
     group by all
 ),
 
--- A cluster that ever ran or was matched does fit some machine.
-fitting as (
-    select pool, schedd, cluster_id, true as fits from asked where was_matched
-    union
-    select pool, schedd, cluster_id, true
-    from derived_runs semi join (from asked where not was_matched) using (pool, schedd, cluster_id)
-),
+-- Only these verdicts depend on whether the cluster fits any machine.
+refused as (from asked where not was_matched and fits_busy_slot is null),
 
-judged as materialized (
+judged as (
     select
         *,
         case
@@ -53,18 +48,20 @@ judged as materialized (
             when at_concurrency_limit is not null then 'concurrency_limit'
             -- A match uses up its machine for the cycle, so a rejection after it says nothing.
             when was_matched then coalesce(bar, if(seems_full, 'pool_full', 'next_cycle'))
+            -- A full pool hides that a job fits nothing, until free machines turn it away.
+            when reason = 'no match found' and fits_nothing then 'no_match'
             when is_memory_full and (fits_busy_slot is not null or fits) and bar is null
                 then 'memory_full'
             when fits_busy_slot is not null then 'pool_full'
             when at_share is not null then coalesce(bar, 'group_limit')
             when reason = 'no match found'
                 then coalesce(bar, if(seems_full and fits, 'pool_full', 'no_match'))
-        end as cause_then
+        end as cause
     from asked
     join (select * exclude (pool) from query_table(states)) using (cycle_id)
-    left join query_table(bars) using (pool, cycle_id, acct_group)
+    left join (select * exclude (pool) from query_table(bars)) using (cycle_id, acct_group)
     left join failures using (pool, schedd, cluster_id, cycle_id)
-    left join fitting using (pool, schedd, cluster_id)
+    left join cluster_fits('refused', since, until) using (pool, schedd, cluster_id, day)
 )
 
 select
@@ -75,12 +72,7 @@ select
         as matches,
     [proc for proc in list_distinct(rejected) if list_contains(matched_procs, proc) is not true]
         as rejected_procs,
-    -- A full pool hides that a job fits nothing, until the job is turned away from free machines.
-    if(
-        reason = 'no match found' and fits is null and fits_busy_slot is null
-            and fits_nothing,
-        'no_match', cause_then
-    ) as cause,
+    cause,
     case
         when cause = failure.cause then failure.detail
         when cause = bar then bar_detail
@@ -93,8 +85,4 @@ select
     if(cause = failure.cause, failure.machine, null) as machine,
     cause = 'memory_full' or (cause = 'pool_full' and fits_busy_slot is null and bar is null)
         as is_guess
-from judged
-left join (
-    select distinct pool, schedd, cluster_id, true as fits_nothing
-    from judged where cause_then = 'no_match' and fits is null
-) using (pool, schedd, cluster_id);
+from judged;

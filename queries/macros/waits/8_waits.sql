@@ -1,0 +1,61 @@
+-- One row per stretch that a job of the table `stretches` waited for one cause. That table has rows
+-- of job_states. Causes are found only between the two times.
+create or replace macro waits_among(stretches, since, until) as table
+with own as materialized (select row_number() over () as stretch, * from query_table(stretches)),
+
+cycles as materialized (
+    select
+        pool, started_at as cycle_at,
+        lead(started_at) over logged as next_at, lead(started_at, 2) over logged as third_at
+    from (
+        select pool, started_at from derived_cycles
+        where started_at
+            between seconds_after(since, -86400) and seconds_after(until, episode_gap_seconds())
+        union
+        select pool, the_beginning() from derived_reaches where family = 'negotiator'
+    )
+    window logged as (partition by pool order by started_at)
+),
+
+idle as materialized (
+    select
+        stretch, own.pool, schedd, cluster_id, proc_id, owner, submitter, negotiated_group,
+        started_at, counted_until, leads_to_start, ended_at is null as is_open,
+        started_at = began_at as is_first,
+        case
+            when epoch(next_at) - epoch(started_at) <= episode_gap_seconds() then next_at
+            when isfinite(cycle_at) then seconds_after(cycle_at, episode_gap_seconds())
+        end as first_cycle_at
+    from (from own where state = 'idle') as own
+    asof left join cycles on own.pool = cycles.pool and started_at > cycle_at
+),
+
+pieces as (
+    select *, lead(time) over (partition by stretch order by time) as next_at
+    from (
+        select stretch, time, verdict from judged_moments('idle', 'cycles', since, until)
+        -- A failed start keeps its own words, even straight after the match.
+        qualify hash(verdict.cause, verdict.inferred, is_failed_start) is distinct from
+            lag(hash(verdict.cause, verdict.inferred, is_failed_start))
+                over (partition by stretch order by time)
+    )
+    union all
+    select stretch, started_at, verdict(state, detail, machine, false), null
+    from own where state != 'idle'
+)
+
+select
+    pool, schedd, cluster_id, proc_id, owner, acct_group,
+    time as started_at,
+    coalesce(next_at, ended_at) as ended_at,
+    coalesce(next_at, counted_until) as counted_until,
+    epoch(coalesce(next_at, counted_until)) - epoch(time) as seconds,
+    verdict.cause, verdict.detail, verdict.machine, verdict.inferred, job_id
+from pieces
+join own using (stretch);
+
+-- The waits that overlap a period. Of their time before it, the causes are not found.
+create or replace macro waits_between(since, until) as table
+with stretches as (from job_states where counted_until >= since and started_at < until)
+
+from waits_among('stretches', since, until) where counted_until >= since and started_at < until;
