@@ -47,12 +47,12 @@ def findings_text(findings: list[Row], per_rule: int | None) -> Iterator[str]:
             yield ""
             yield _wrapped(pool + finding["summary"], "  ")
             for line in finding["evidence"][-SHOWN_EVIDENCE if per_rule else 0 :]:
-                yield f"    {escaped(_place(line))}: {escaped(line['text'][-200:])}"
+                yield f"    {escaped(_place(line))}: {escaped(_shortened(line['text']))}"
             # Not wrapped, so that a command or a line in it can be copied.
             yield f"  Fix: {escaped(finding['fix'])}"
             yield from (f"    {escaped(line)}" for line in finding["example"])
         if rest := alike[per_rule or len(alike) :]:
-            names = ", ".join(finding["subject"][-60:] for finding in rest[:NAMED_OF_THE_REST])
+            names = ", ".join(_end_of(each["subject"], 60) for each in rest[:NAMED_OF_THE_REST])
             names += ", ..." * (len(rest) > NAMED_OF_THE_REST)
             yield ""
             yield _wrapped(f"{len(rest):,} more, which --all shows: {names}", "  ")
@@ -92,6 +92,15 @@ def _answer(settings: Settings, request: DoctorRequest | ExplainRequest) -> Any:
 def _shown(time: str, settings: Settings) -> str:
     local = datetime.fromisoformat(time).astimezone(settings.timezone or UTC)
     return local.isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def _end_of(text: str, most: int) -> str:
+    return text if len(text) <= most else f"...{text[-most:]}"
+
+
+def _shortened(text: str) -> str:
+    """The start says which job it is, and the end what went wrong."""
+    return text if len(text) <= 240 else f"{text[:80]} ... {text[-155:]}"
 
 
 def _place(line: Row) -> str:

@@ -57,7 +57,8 @@ def answers(
     admin_logs_only: bool,
 ) -> list[Figures]:
     """The database's figures for each group, or its reason for having none."""
-    variables = settings.for_views | {"admin_logs_only": json.dumps(admin_logs_only)}
+    own = {"admin_logs_only": json.dumps(admin_logs_only), "zone": period.zone}
+    variables = settings.for_views | own
     request = ReportRequest(period=period, pool=pool, groups=groups, variables=variables)
     found = json.loads(b"".join(ask(settings.db, request)))
     return [answer | {"admin_logs_only": admin_logs_only} for answer in found]

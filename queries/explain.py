@@ -31,16 +31,18 @@ def explain(
 ) -> list[Row]:
     """Usually one story, but a name can be in several pools and a job id can be used again."""
     subject = _subject(session, kind, given, pool=pool, schedd=schedd)
-    parameters = subject | {"pool": pool, "most": timeline.MOST_TO_FOLD}
+    parameters = subject | {"pool": pool, "schedd": schedd, "most": timeline.MOST_TO_FOLD}
     parameters |= _times(session, kind, parameters, period)
     is_cluster = kind == "job" and subject["proc"] is None
     story = WordedQuery(f"stories/{'cluster' if is_cluster else kind}")
     chosen = _choose(story.rows(session, parameters), kind, subject["name"], pool, schedd)
     waits: list[Row] = []
+    logs: list[Row] = []
     if kind in _WITH_WAITS:
         prepare(session, ["stories/waits"], parameters)
         waits = rows(session, "stories/time_by_cause", **parameters)
-    return [_told(story, row, waits, period) for row in chosen]
+        logs = rows(session, "stories/loaded_logs")
+    return [_told(story, row, waits, logs, period) for row in chosen]
 
 
 def _subject(
@@ -87,24 +89,33 @@ def _choose(
     ]
     if len({(row["pool"], row["schedd"]) for row in chosen} if kind == "job" else chosen[:1]) == 1:
         return chosen
-    places = {
-        " ".join(f"--{flag} {row[flag]}" for flag in ("pool", "schedd") if row.get(flag))
-        for row in found
-    }
-    raise QueryError(
-        f"which {kind} {name}? Give one of: {'; '.join(sorted(places))}"
-        if places
-        else f"the logs say nothing of {kind} {name}"
-    )
+    if not found:
+        raise QueryError(f"the logs say nothing of {kind} {name}")
+    places = "; ".join(sorted({_flags(row) for row in chosen or found}))
+    if chosen:
+        raise QueryError(f"which {kind} {name}? Give one of: {places}")
+    given = _flags({"pool": pool, "schedd": schedd})
+    raise QueryError(f"there is no {kind} {name} with {given}; there is one with {places}")
 
 
-def _told(story: WordedQuery, row: Row, all_waits: list[Row], period: Period | None) -> Row:
+def _flags(place: Row) -> str:
+    return " ".join(f"--{flag} {place[flag]}" for flag in ("pool", "schedd") if place.get(flag))
+
+
+def _told(
+    story: WordedQuery, row: Row, all_waits: list[Row], all_logs: list[Row], period: Period | None
+) -> Row:
+    logs = [log for log in all_logs if log["pool"] == row["pool"]]
     waits = [
-        wait
+        wait | {"logs": logs}
         for wait in all_waits
         if all(wait[key] in (None, row.get(key)) for key in ("pool", "schedd", "job_id"))
     ]
-    row = row | {"wait": main_wait(waits, has_run=bool(row.get("running_seconds")))}
+    row = row | {
+        "wait": main_wait(waits, has_run=bool(row.get("running_seconds"))),
+        "logs": logs,
+        "in_period": " in this period" if period else "",
+    }
     times = [{"cause": wait["cause"], "seconds": wait["seconds"]} for wait in waits]
     if row.get("running_seconds"):
         times.append({"cause": "running", "seconds": row["running_seconds"]})

@@ -1,7 +1,9 @@
 """The causes of waiting and of stopped runs, in words."""
 
-from textwrap import shorten
+import re
 from typing import Any, NamedTuple
+
+from poolwatch.queries.wording import clipped, listed
 
 Row = dict[str, Any]
 
@@ -9,7 +11,8 @@ Row = dict[str, Any]
 class Wait(NamedTuple):
     # For a table.
     label: str
-    # Goes on from "It waited 5 min". The cause's `detail` and `machine` can be filled in.
+    # Goes on from "It waited 5 min". The cause's `detail` and `machine` can be filled in,
+    # and the words of _ONE.
     because: str
     # What to do next, and what to do instead while the job still waits.
     advice: str = ""
@@ -21,11 +24,11 @@ WAITS = {
         "on hold",
         "on hold ({detail})",
         "",
-        "once the cause is mended, release it with condor_release",
+        "once the cause is mended, release {them} with condor_release",
     ),
     "next_cycle": Wait("for the next cycle", "for the negotiator's next cycle"),
-    "starting": Wait("starting", "for its claim and its input files"),
-    "pool_full": Wait("pool full", "because the machines that suit it were busy"),
+    "starting": Wait("starting", "for {their} claim{s} and input files"),
+    "pool_full": Wait("suitable machines busy", "because the machines that suit {them} were busy"),
     "memory_full": Wait(
         "memory full",
         "because other jobs held the machines' memory, although cores were free",
@@ -33,31 +36,31 @@ WAITS = {
     ),
     "group_limit": Wait(
         "group at its limit",
-        "because of its group's limit ({detail})",
+        "because of {their} group's limit ({detail})",
         "look at the group's quota and GROUP_ACCEPT_SURPLUS",
     ),
     "no_match": Wait(
         "no free machine suits",
-        "because no free machine met its requirements",
-        "compare them and its requests with the pool's machines",
-        "condor_q -better-analyze shows which one fails",
+        "because no free machine met {their} requirements",
+        "compare those and the requested cores and memory with the pool's machines",
+        "condor_q -better-analyze shows which requirement fails",
     ),
-    "concurrency_limit": Wait("concurrency limit", "for its turn ({detail})"),
+    "concurrency_limit": Wait("concurrency limit", "for {their} turn ({detail})"),
     "claim_refused": Wait(
         "claims refused",
         "because {machine} refused the claims",
-        "look at that machine's START expression",
+        "look at the START expression there",
     ),
     "machine_unreachable": Wait(
         "machine unreachable",
-        "because it was matched to {machine}, which could not be reached",
-        "check that the machine is up",
+        "because {they} {were} matched to {machine}, which could not be reached",
+        "check that it is up",
     ),
     "negotiator_down": Wait("negotiator down", "because the negotiator was not running"),
-    "schedd_down": Wait("schedd down", "because its schedd was not running"),
+    "schedd_down": Wait("schedd down", "because {their} schedd was not running"),
     "disconnected": Wait("disconnected", "for HTCondor to give up on a lost machine"),
     "not_materialised": Wait(
-        "not yet materialised", "for its cluster's max_materialize or max_idle to let it in"
+        "not yet materialised", "for max_materialize or max_idle to let {them} into the queue"
     ),
     "unknown": Wait("unknown", "for a reason that the loaded logs do not show ({detail})"),
 }
@@ -66,22 +69,31 @@ ROUTINE = "next_cycle", "starting"
 # They hold up every job alike, and do not say why this one did not run afterwards.
 PASSING = "negotiator_down", "schedd_down", "disconnected", "not_materialised"
 
-# Each goes on from "Its run on wn01".
+# Each goes on from "Its run on wn01", or from "2 runs".
 STOPS = {
-    "priority_preemption": "was preempted for a user with a better priority",
-    "rank_preemption": "was preempted for a job that the machine ranks higher",
-    "machine_policy": "was stopped by the machine's policy",
-    "job_policy": "was stopped by a policy on the job",
-    "command": "was stopped by a command",
-    "memory_limit": "went over its memory limit",
-    "transfer_failure": "failed to transfer its files",
+    "priority_preemption": "{were} preempted for a user with a better priority",
+    "rank_preemption": "{were} preempted for a job that the machine ranks higher",
+    "machine_policy": "{were} stopped by the machine's policy",
+    "job_policy": "{were} stopped by a policy on the job",
+    "command": "{were} stopped by a command",
+    "memory_limit": "went over {their} memory limit",
+    "transfer_failure": "failed to transfer {their} files",
     "start_failure": "could not start",
-    "machine_lost": "was lost with its machine or its starter",
-    "schedd_lost": "was lost while its schedd was down",
-    "unknown": "was stopped, and no loaded log says why; StartLog or StarterLog may",
+    "machine_lost": "{were} lost with {their} machine or starter",
+    "schedd_lost": "{were} lost while {their} schedd was down",
+    "unknown": "{were} stopped, and no loaded log says why",
 }
 # For these, the log's own words add something.
 QUOTED_STOPS = "machine_policy", "job_policy", "command", "transfer_failure", "start_failure"
+
+# The logs that can say why a match did not start, and why a run stopped.
+WITNESSES = {
+    "start": {"sched_log": "SchedLog", "shadow_log": "ShadowLog"},
+    "stop": {"start_log": "StartLog", "starter_log": "StarterLog"},
+}
+
+_ONE = {"they": "it", "them": "it", "their": "its", "were": "was", "s": ""}
+_MANY = {word: word for word in _ONE}
 
 
 def main_wait(waits: list[Row], *, has_run: bool) -> Row | None:
@@ -92,17 +104,48 @@ def main_wait(waits: list[Row], *, has_run: bool) -> Row | None:
         telling = [wait for wait in telling if wait["is_current"]]
     current = [wait for wait in telling if wait["is_current"] and wait["cause"] != "unknown"]
     lasting = [wait for wait in telling if not has_run and wait["cause"] not in PASSING]
-    return next(iter(current or lasting or telling or waits), None)
+    wait = next(iter(current or lasting or telling or waits), None)
+    return wait and wait | {"is_notable": wait in telling}
 
 
 def because(wait: Row) -> str:
-    detail = shorten(wait["detail"] or "no reason is logged", 200, placeholder=" ...").removesuffix(
-        "."
-    )
-    return WAITS[wait["cause"]].because.format(detail=detail, machine=wait["machine"])
+    detail = wait["detail"] or "no reason is logged"
+    if wait["cause"] == "unknown":
+        detail = _unknown(detail, wait)
+    else:
+        detail = "for example: " * (wait["jobs"] > 1 and wait["details"] > 1) + clipped(detail)
+    machine = listed([str(wait["machine"])], wait["machines"])
+    words = WAITS[wait["cause"]].because
+    return words.format(detail=detail, machine=machine, **_agreeing(wait["jobs"]))
 
 
 def advice(wait: Row) -> str:
     words = WAITS[wait["cause"]]
     text = (wait["is_current"] and words.advice_while_waiting) or words.advice
-    return text and f"; {text}"
+    return text and f"; {text.format_map(_agreeing(wait['jobs']))}"
+
+
+def stopped(cause: str, runs: int = 1) -> str:
+    return STOPS[cause].format_map(_agreeing(runs))
+
+
+def hint(loaded: list[Row], question: str) -> str:
+    """Names the logs that may answer the question, unless they are loaded already."""
+    origins = {log["origin"] for log in loaded}
+    lacking = [name for origin, name in WITNESSES[question].items() if origin not in origins]
+    whose = "the machine's" if question == "stop" else "the"
+    return f"; load {whose} {' and '.join(lacking)}" if lacking else ""
+
+
+def _unknown(detail: str, wait: Row) -> str:
+    """This detail is in our own words. It is about one job, and may go on to name some logs."""
+    what, _, logs = detail.partition("; ")
+    if wait["jobs"] > 1:
+        what = re.sub(r"\bit\b", "them", what.replace("it was", "they were"))
+    if "SchedLog" in logs:
+        return what + hint(wait["logs"], "start")
+    return f"{what}; {logs}" if logs else what
+
+
+def _agreeing(count: int) -> dict[str, str]:
+    return _MANY if count > 1 else _ONE

@@ -16,7 +16,6 @@ from poolwatch.queries.statements import ROOT, Row, names_in, rows
 _WORDS = Environment(undefined=StrictUndefined)
 _WORDS.globals |= {
     "causes": wording.CAUSES,
-    "stops_in_words": waiting.STOPS,
     "quoted_stops": waiting.QUOTED_STOPS,
 }
 _WORDS.filters |= {
@@ -24,9 +23,17 @@ _WORDS.filters |= {
     "duration": wording.duration,
     "counted": wording.counted,
     "listed": wording.listed,
+    "times": wording.times,
+    "clipped": wording.clipped,
+    "sentence": wording.sentence,
+    "group_in_words": wording.group_in_words,
+    "starved_because": wording.starved_because,
+    "wasted_of": wording.wasted_of,
     "quoted": shlex.quote,
     "because": waiting.because,
     "advice": waiting.advice,
+    "stopped": waiting.stopped,
+    "hint": waiting.hint,
 }
 
 

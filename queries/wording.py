@@ -19,6 +19,14 @@ CAUSES = {
     "machine_unreachable": "the machines that it was matched to did not answer",
     "unknown": "of causes that the log does not show",
 }
+_CAUSES_OF_NO_GROUP = {
+    "no_quota": "the groups' quotas leave them nothing",
+    "no_match": "they matched no free machine",
+    "capped": "a cap held them back",
+    "schedd_error": "their access point did not answer",
+    "claim_refused": "the machines that they were matched to refused their claims",
+    "machine_unreachable": "the machines that they were matched to did not answer",
+}
 
 
 def amount(value: float | None) -> str:
@@ -40,6 +48,41 @@ def duration(seconds: float | None) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("ch") else "s")
+
+
+def times(number: int) -> str:
+    return "once" if number == 1 else counted(number, "time")
+
+
+def clipped(text: str, most: int = 300) -> str:
+    """A log's words, to go within a sentence: without their full stop, and marked if cut."""
+    if len(text) <= most:
+        return text.removesuffix(".")
+    return f"{text[:most].rsplit(' ', 1)[0]} ..."
+
+
+def sentence(text: str) -> str:
+    """A log's words, to end a sentence."""
+    words = clipped(text)
+    return words if words.endswith(".") else f"{words}."
+
+
+def group_in_words(name: str) -> str:
+    """To open a sentence."""
+    return "Jobs with no group" if name == "<none>" else name
+
+
+def starved_because(cause: str, group: str) -> str:
+    """Goes on from `group_in_words`."""
+    return (CAUSES | _CAUSES_OF_NO_GROUP if group == "<none>" else CAUSES)[cause]
+
+
+def wasted_of(wasted: float | None, used: float | None) -> str:
+    if not wasted or not used:
+        return ""
+    share = wasted / used
+    part = "All" if share > 0.9999 else "Under 1%" if share < 0.01 else f"{min(share, 0.99):.0%}"
+    return f"{part} of that was wasted."
 
 
 def listed(names: Sequence[str], total: int) -> str:

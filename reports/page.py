@@ -61,7 +61,7 @@ def render(report: Row) -> str:
         or 1,
         several_pools=len({group["pool"] for group in report["groups"]}) > 1,
         largest_users=LARGEST_USERS,
-        causes=CAUSES,
+        causes=CAUSES | {"unknown": "the log does not show it"},
         waste=words.WASTE,
     )
 

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from poolwatch.queries.wording import CAUSES, NOTHING, amount, counted, duration
+from poolwatch.queries.wording import (
+    NOTHING,
+    amount,
+    counted,
+    duration,
+    group_in_words,
+    starved_because,
+)
 
 Row = dict[str, Any]
 
@@ -87,18 +94,20 @@ def _usage(report: Row, total: Row) -> Iterator[str]:
 def _trouble(report: Row) -> Iterator[str]:
     for pool in report["fullness"]:
         name = f"The pool {pool['pool']}" if len(report["fullness"]) > 1 else "The pool"
-        yield (
-            f"{name} had {percent(pool['claimed_share'])} of its {amount(pool['mean_cores'])} cores"
-            f" claimed, and was full {percent(pool['full_share'])} of the time."
-        )
+        cores = counted(round(pool["mean_cores"]), "core")
+        if abs(pool["mean_cores"] - round(pool["mean_cores"])) > 0.01:
+            cores = f"roughly {cores}"
+        share = pool["full_share"]
+        full = f"was full {percent(share)} of the time" if share else "was never full"
+        yield (f"{name} had {percent(pool['claimed_share'])} of its {cores} claimed, and {full}.")
     starved = [group for group in report["groups"] if (group["starved_hours"] or 0) >= 1 / 60]
     starved.sort(key=lambda group: -group["starved_hours"])
     for group in starved[:3]:
-        who = "The root group" if group["acct_group"] == "<none>" else group["acct_group"]
+        name = group["acct_group"]
         yield (
-            f"{who} starved for"
+            f"{group_in_words(name)} starved for"
             f" {duration(group['starved_hours'] * 3600)},"
-            f" mainly because {CAUSES[group['starvation_cause']]}."
+            f" mainly because {starved_because(group['starvation_cause'], name)}."
         )
     if len(starved) > 3:
         yield f"{counted(len(starved) - 3, 'other group')} starved for less time."

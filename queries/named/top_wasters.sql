@@ -1,7 +1,8 @@
 -- Who wastes most, and on what?
 with used as (
-    select *, hours_within(seconds_after(ended_at, -wasted_seconds), ended_at, $since, $until)
-        as hours
+    select *, wasted_hours_within(
+        wasted_seconds, counted_until, time_or($since, the_beginning()), time_or($until, the_end())
+    ) as hours
     from runs
 )
 select pool, owner, wasted_on, count(*) as runs, round(sum(cores * hours), 2) as core_hours

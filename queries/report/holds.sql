@@ -1,7 +1,7 @@
 select
     report,
     reason_code,
-    min(left(reason, 400)) as example,
+    min(left(reason, 400) || if(length(reason) > 400, '...', '')) as example,
     count(*) as holds,
     count(distinct job_id) as jobs,
     list_sort(list(distinct owner) filter (owner is not null))[:5] as owners

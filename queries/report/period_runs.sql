@@ -4,9 +4,7 @@ select
     *,
     overlap(started_at, counted_until, $since, $until) / 3600 as hours,
     overlap(started_at, counted_until, $before, $since) / 3600 as hours_before,
-    -- What is lost is the last part of a run.
-    overlap(seconds_after(counted_until, -wasted_seconds), counted_until, $since, $until) / 3600
-        as wasted_hours,
+    wasted_hours_within(wasted_seconds, counted_until, $since, $until) as wasted_hours,
     -- CPU time is spread evenly over a run. One of no known length goes to the period it ended in.
     if(
         wall_seconds > 0, hours * 3600 / wall_seconds,

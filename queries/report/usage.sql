@@ -8,7 +8,7 @@ with facts as (
     select
         pool, acct_group, owner,
         case when finished_at < $until then
-            case when status = 'removed' then 'removed' when exit_code != 0 or signal is not null
+            case when status = 'removed' then 'removed' when has_failed(status, exit_code, signal)
                 then 'failed' else 'succeeded' end
         when started_at < $until then 'unfinished' end as outcome,
         if(started_at >= $since and started_at < $until, wait_seconds, null) as wait_seconds

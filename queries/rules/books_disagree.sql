@@ -2,6 +2,15 @@
 select
     pool, schedd, cluster_id || '.' || proc_id as subject, owner, acct_group, logged_seconds,
     booked_seconds, books_differ_in,
+    (
+        select arg_max(cores, started_at) from derived_runs as run
+        where books_differ_in = 'size' and run.job_id = job.job_id and is_believed(by_admin_logs)
+    ) as logged_cores,
+    (
+        select max(cores) from stored_history as ad
+        where books_differ_in = 'size' and is_same_job_id(ad, job) and ad.time = history_line.time
+            and ad.time between $since - interval 1 day and $until + interval 1 day
+    ) as booked_cores,
     [
         if(
             first_seen_at is null, null,

@@ -1,1 +1,3 @@
-from failing_claims('claim_refused', $since, $until) order by failures desc, machine;
+from failing_claims('claim_refused', $since, $until)
+left join claim_owners_among('period_jobs', 'claim_refused', $since, $until) using (pool, machine)
+order by failures desc, machine;

@@ -13,7 +13,7 @@ nodes as (
 )
 
 select
-    pool, node as subject, node, dag, failures, evidence,
+    pool, node as subject, node, dag, failures, evidence, owners,
     last.file_owner, last.command, last.output, last.job_failed, last.job_result, last.debug_file,
     last.dag_was_read,
     last.signal,
@@ -31,4 +31,5 @@ select
     end
         end as mended_by
 from nodes
+left join dag_owners_among('period_jobs', $since) using (pool, dag)
 order by kind in ('passed_on', 'dag_status'), mended_by is not null, failures desc, dag, node;

@@ -71,6 +71,14 @@ unmatched as (
 
 select
     *, cluster_id || '.' || proc_id as subject, time_text(first_at) as since,
+    coalesce(
+        (
+            select min(owner) from period_jobs as job
+            where (job.pool, job.cluster_id, job.proc_id) = (own.pool, own.cluster_id, own.proc_id)
+                and job.schedd = coalesce(job_schedd, job.schedd) and job.owner in own.submitter
+        ),
+        regexp_extract(submitter, '([^.@]*)@[^@]*$', 1)
+    ) as owner,
     (select count(distinct queue) > 1 from outcomes where pool = own.pool) as has_other_schedds
 from unmatched as own
 anti join (from outcomes where kind = 'match') as matched

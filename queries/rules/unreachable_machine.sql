@@ -5,4 +5,6 @@ select
         where (run.pool, run.machine) = (own.pool, own.machine) and run.started_at > last_at
     ) as is_back
 from failing_claims('machine_unreachable', $since, $until) as own
+left join claim_owners_among('period_jobs', 'machine_unreachable', $since, $until)
+    using (pool, machine)
 order by is_back, failures desc, machine;

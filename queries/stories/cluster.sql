@@ -16,22 +16,48 @@ lines as (
 counts as (
     select
         pool, schedd, min(owner) as owner, count(*) as jobs,
-        histogram(coalesce(if(exit_code != 0 or signal is not null, 'failed', status), 'unknown'))
+        histogram(coalesce(if(has_failed(status, exit_code, signal), 'failed', status), 'unknown'))
             as states
     from own
     group by all
 ),
 
+own_runs as materialized (from runs where cluster_id = $cluster),
+
+endings as (
+    select
+        pool, schedd, proc_id, machine, result_text(exit_code, signal) as result,
+        has_failed(status, exit_code, signal) as is_failed
+    from own
+    left join (
+        select job_id, arg_max(machine, counted_until) as machine from own_runs group by job_id
+    ) using (job_id)
+    where status = 'completed'
+),
+
+failures as (
+    select
+        pool, schedd,
+        histogram(result) filter (is_failed) as results,
+        histogram(machine) filter (is_failed) as failed_on,
+        list(distinct machine) filter (not is_failed) as succeeded_on,
+        min(proc_id) filter (is_failed) as first_failed
+    from endings
+    group by all
+),
+
 usage as (
     select
-        pool, schedd, sum(cores * wall_seconds) / 3600 as core_hours,
+        pool, schedd,
+        sum(cores * overlap(started_at, counted_until, $first, $last)) / 3600 as core_hours,
         sum(overlap(started_at, counted_until, $since, $until)) as running_seconds
-    from runs where cluster_id = $cluster group by all
+    from own_runs group by all
 )
 
 select *, $name as subject
 from counts
 left join (select pool, schedd, max(line, $most) as evidence from lines group by all)
     using (pool, schedd)
+left join failures using (pool, schedd)
 left join usage using (pool, schedd)
 order by pool, schedd;

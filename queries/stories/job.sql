@@ -12,7 +12,7 @@ subjects as materialized (
     from wanted
     union all
     select distinct pool, coalesce(job_schedd, schedd), null, null, the_beginning(), the_end()
-    from asked where not exists (from wanted)
+    from asked anti join wanted using (pool)
 ),
 
 lines as materialized (
@@ -62,8 +62,11 @@ told as (
 usage as (
     select
         job_id, count(*) // greatest(1, count(distinct node)) as runs,
-        sum(cores * wall_seconds) / 3600 as core_hours, sum(cores * wasted_seconds) / 3600
-            as wasted,
+        sum(cores * overlap(started_at, counted_until, $first, $last)) / 3600 as core_hours,
+        sum(cores * wasted_hours_within(wasted_seconds, counted_until, $first, $last)) as wasted,
+        count(*) filter (wasted_on = 'retried') // greatest(1, count(distinct node)) as retries,
+        list(distinct result_text(exit_code, signal)) filter (wasted_on = 'retried')
+            as retried_after,
         sum(overlap(started_at, counted_until, $since, $until)) / greatest(1, count(distinct node))
             as running_seconds,
         arg_max(machine, counted_until) as machine,
@@ -72,16 +75,39 @@ usage as (
             filter (stopped_by != 'exit') as last_stop
     from own_runs
     group by job_id
+),
+
+last_holds as (
+    select job_id, true as ended_on_hold, max(detail) as hold_reason
+    from wanted
+    join (from derived_waits where cluster_id = $cluster and proc_id = $proc) as hold using (job_id)
+    where state = 'held' and ended_at >= finished_at and is_believed(hold.by_admin_logs)
+    group by job_id
+),
+
+managed as (
+    select job_id, min(dag) as dag
+    from wanted
+    join (
+        from dagman_events
+        where dagman_id = $cluster
+            and time >= (select min(began_at) from wanted)
+    ) as e using (pool, schedd)
+    where time between began_at and coalesce(finished_at, the_end())
+    group by job_id
 )
 
 select
     s.pool, s.schedd, s.job_id, $name as subject, owner, acct_group, status, remove_reason,
     wait_seconds, uses_slot, started_at is not null as has_started,
     result_text(exit_code, signal) as result, usage.* exclude (job_id),
+    has_failed(status, exit_code, signal) as is_failed, ended_on_hold, hold_reason, dag,
     told.* exclude (pool, schedd, job_id)
 from subjects as s
 left join wanted using (job_id)
 left join usage using (job_id)
+left join last_holds using (job_id)
+left join managed using (job_id)
 left join told on (told.pool, told.schedd, told.job_id) is not distinct
     from (s.pool, s.schedd, s.job_id)
 order by s.since;

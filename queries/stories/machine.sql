@@ -28,11 +28,9 @@ lines as (
 
 usage as (
     select pool, count(*) as runs, count(*) filter (is_failure(wasted_on)) as failures,
-        sum(cores * wall_seconds) / 3600 as core_hours,
+        sum(cores * overlap(started_at, counted_until, $first, $last)) / 3600 as core_hours,
         count(distinct owner) as users, mode(owner order by owner) as commonest,
-        mode(stopped_by order by stopped_by)
-            filter (stopped_by not in ('exit', 'command', 'unknown'))
-            as usual_stop
+        histogram(stopped_by) filter (stopped_by not in ('exit', 'command', 'unknown')) as stops
     from here group by pool
 )
 

@@ -8,6 +8,8 @@ select
     count(distinct job_id) as jobs,
     arg_max(detail, (not inferred, seconds_within, started_at)) as detail,
     arg_max(machine, (not inferred, seconds_within, started_at)) as machine,
+    count(distinct detail) as details,
+    count(distinct machine) as machines,
     bool_and(inferred) as inferred,
     bool_or(ended_at is null) as is_current
 from story_waits

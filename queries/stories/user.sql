@@ -28,9 +28,9 @@ lines as (
 
 counts as (
     select pool, count(*) as jobs, count(*) filter (status in ('idle', 'held')) as waiting,
-        count(*) filter (exit_code != 0 or signal is not null) as failed,
+        count(*) filter (has_failed(status, exit_code, signal)) as failed,
         median(wait_seconds) as median_wait,
-        list_sort(list(distinct acct_group) filter (acct_group is not null)) as groups
+        list_sort(list(distinct acct_group) filter (acct_group != '<none>')) as groups
     from own
     group by pool
 ),
@@ -38,8 +38,7 @@ counts as (
 usage as (
     select
         pool, sum(cores * overlap(started_at, counted_until, $first, $last)) / 3600 as core_hours,
-        sum(cores * overlap(seconds_after(ended_at, -wasted_seconds), ended_at, $first, $last))
-            / 3600 as wasted,
+        sum(cores * wasted_hours_within(wasted_seconds, counted_until, $first, $last)) as wasted,
         sum(overlap(started_at, counted_until, $since, $until)) as running_seconds
     from runs where owner = $name group by pool
 )

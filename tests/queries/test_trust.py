@@ -83,6 +83,21 @@ def test_a_report_says_what_its_usage_rests_on(db):
     assert users["completeness"]["users_logs_core_hours"] == users["totals"][0]["core_hours"] > 0
 
 
+def test_schedds_that_share_a_folder_are_told_apart_by_file_or_not_at_all(db, logs):
+    def submission(number):
+        host = f"<192.0.2.{number}:9618?alias=ap{number}>"
+        return (
+            f"000 (00{number}.000.000) 2026-03-02 09:00:00 Job submitted from host: {host}\n...\n"
+        )
+
+    (logs / "a.log").write_text(submission(1))
+    (logs / "b.log").write_text(submission(2) + submission(3))
+    [finding] = [each for each in findings(load(db, logs)) if each["rule"] == "mixed_schedds"]
+    sources = tomllib.loads("\n".join(finding["example"]))["sources"]
+    assert sources == [{"paths": [str(logs / "a.log")], "schedd": "ap1"}]
+    assert "No loaded file has only the jobs of ap2 or ap3" in finding["fix"]
+
+
 def test_schedds_under_one_name_get_the_settings_that_part_them(db, tmp_path):
     flags = "--timezone", "UTC", "--schedd", "cm.example.org"
     done = poolwatch("load", TWO / "log", TWO / "ap2", "--db", db, *flags)

@@ -2,13 +2,16 @@
 
 import json
 from collections import defaultdict
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from poolwatch.database.client import ask
-from poolwatch.database.requests import ExplainRequest
+from poolwatch.database.requests import DoctorRequest, ExplainRequest
 from poolwatch.ingest.follow.finder import Source
-from poolwatch.queries.waiting import STOPS, WAITS
+from poolwatch.parsers.errors import QueryError
+from poolwatch.queries.period import Period
+from poolwatch.queries.waiting import STOPS, WAITS, hint
 from tests.support import (
     CAPTURES,
     DATA,
@@ -263,9 +266,15 @@ def test_the_group_that_holds_the_memory_is_no_victim(pools):
     [
         ("crashes", "job", "4.0", "4.0 never ran. It was matched to wn01.example.org 19 times, and wn01.example.org refused each claim; look at its START expression."),
         ("crashes", "job", "3.0", "lost while its schedd was down. It was matched to wn02.example.org 17 times, but wn02.example.org could not be reached"),
-        ("no daemons", "job", "4.0", "19 times, and did not start there. SchedLog or ShadowLog may say why."),
+        ("no daemons", "job", "4.0", "19 times, and did not start there. No loaded log says why; load the SchedLog and ShadowLog."),
         ("job-kinds", "job", "5.0", "went over its memory limit."),
-        ("preempt-limits", "job", "2", "3 were removed. 3 of them waited because no free machine met its requirements; compare"),
+        ("preempt-limits", "job", "2", "All 3 jobs of cluster 2 were removed. They waited because no free machine met their requirements; compare"),
+        ("crashes", "job", "5", "All 20 jobs of cluster 5 failed with status 127. Every failure was on wn03.example.org;"),
+        ("job-kinds", "job", "4.3", "4.3 failed with status 1. 2 earlier tries failed with status 1"),
+        ("job-kinds", "job", "6.0", "6.0 was held, and then removed"),
+        ("job-kinds", "job", "10.0", "It is the DAGMan job of doomed.dag. For the nodes, run: poolwatch explain dag /"),
+        ("crashes", "user", "cms002", "2 jobs waited because they were matched to wn02.example.org"),
+        ("crashes", "machine", "wn02", "2 runs were lost while their schedd was down."),
         ("crashes", "user", "cdf001", "1 job waited because wn01.example.org refused the claims"),
         ("crashes", "machine", "wn01", "It refused 19 claims"),
         ("two-schedds", "group", "group_bio", "mainly because other jobs held the memory"),
@@ -274,6 +283,33 @@ def test_the_group_that_holds_the_memory_is_no_victim(pools):
 def test_verdicts(pools, pool, what, name, verdict):
     [story] = json.loads(b"".join(ask(pools, ExplainRequest(what=what, name=name, pool=pool))))
     assert verdict in story["verdict"]
+
+
+def test_no_one_is_sent_to_a_log_that_is_loaded():
+    assert hint([{"origin": "sched_log"}], "start") == "; load the ShadowLog"
+    assert hint([{"origin": "start_log"}, {"origin": "starter_log"}], "stop") == ""
+
+
+@pytest.mark.parametrize("name", ["1.0", "1"])
+def test_core_hours_keep_to_the_period(pools, name):
+    period = Period.between("2026-12-20", "2026-12-21", 0, ZoneInfo("UTC"))
+    request = ExplainRequest(what="job", name=name, pool="preempt-limits", period=period)
+    [story] = json.loads(b"".join(ask(pools, request)))
+    assert "used 0 core-hours in this period" in story["conclusion"]
+
+
+def test_a_job_of_another_pool_is_said_to_be_there(pools):
+    with pytest.raises(QueryError, match=r"no job 5\.19 with --pool job-kinds; .* --pool crashes"):
+        b"".join(ask(pools, ExplainRequest(what="job", name="5.19", pool="job-kinds")))
+
+
+def test_findings_reach_the_owners_of_the_jobs(pools):
+    findings = json.loads(b"".join(ask(pools, DoctorRequest())))["findings"]
+    owners = {(each["pool"], each["rule"]): each["owners"] for each in findings}
+    assert owners["crashes", "claim_refused"] == ["cdf001"]
+    assert owners["crashes", "unreachable_machine"] == ["cms002"]
+    assert owners["job-kinds", "failed_dag"] == ["bio002"]
+    assert owners["two-schedds", "unmatched_job"] != []
 
 
 def test_explain_answers_first_and_folds_repeats(pools):
@@ -303,7 +339,7 @@ def test_doctor_names_held_jobs_and_keeps_to_a_user_or_group(pools):
 def test_the_report_says_where_the_waiting_went(pools):
     flags = "--week", "2026-W52", "--timezone", "UTC", "--pool", "starvation"
     page = poolwatch("report", "--db", pools, *flags).stdout
-    assert "pool full 96%" in page.partition("Where the waiting went")[2]
+    assert "suitable machines busy 96%" in page.partition("Where the waiting went")[2]
     assert "and was full" in page
 
 

@@ -77,7 +77,9 @@ Evidence is rebuilt from the stored events, in shortened form. So both commands 
 
 `explain` opens with a verdict. Then come the [time by cause](waits.md), and a timeline with its repeats folded.
 The timeline has the last 60 lines, or 200 in JSON.
-A group's story covers its last week in the logs, and so does a user's time by cause. `--from` and `--to` choose another period.
+A group's story covers its last week in the logs, and so does a user's time by cause.
+`--from` and `--to` choose another period for the time by cause, the timeline and the core-hours.
+A job's status and runs are always those of its whole life.
 Times are printed in UTC, or in `--timezone` if it is given."""
 
 
