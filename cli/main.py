@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from poolwatch.cli import DEPLOY
+from poolwatch.cli import DEPLOY, accounts
 
 from poolwatch.cli.options import (  # isort: skip
-    Config, DagRoots, Db, Format, From, Kafka, Listen, Month, Once, OnlyPool, Out, Paths, Pool,
-    Prefix, ReportFormat, ReportZone, Schedd, State, TextFormat, TextOrJson, TimeFormat, To, Week,
-    Year, Zone, option,
+    AdminLogsOnly, Config, DagRoots, Db, Format, From, HtmlCsvOrJson, Kafka, Listen, Month, Once,
+    OnlyGroup, OnlyPool, Out, Paths, Pool, Prefix, ReportZone, Schedd, State, TextFormat,
+    TextOrJson, TimeFormat, To, Week, Year, Zone, option,
 )  # fmt: skip
 from poolwatch.cli.terminal import start_logging
 from poolwatch.parsers.errors import ExplainedError
@@ -29,6 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(accounts.app)
 
 
 def _settings(arguments: dict[str, Any]) -> "Settings":
@@ -230,16 +231,10 @@ def report(
     end: To = None,
     timezone: ReportZone = None,
     pool: OnlyPool = None,
-    group: Annotated[str | None, option("NAME", "Only this group and its subgroups.")] = None,
-    admin_logs_only: Annotated[
-        bool, typer.Option("--admin-logs-only", help="Believe no log that a user can edit.")
-    ] = False,
-    form: Annotated[
-        ReportFormat | None,
-        typer.Option(
-            "--format", case_sensitive=False, help="[default: by --out's ending, else html]"
-        ),
-    ] = None,
+    group: OnlyGroup = None,
+    user: Annotated[str | None, option("NAME", "Only this user, and what to change.")] = None,
+    admin_logs_only: AdminLogsOnly = False,
+    form: HtmlCsvOrJson = None,
     out: Out = None,
 ) -> None:
     """Write the accounting report, by default of the last complete week."""
@@ -247,9 +242,8 @@ def report(
     from poolwatch.cli import reporting
 
     period = reporting.period_of(settings, week, month, start, end)
-    reporting.write(
-        settings, reporting.figures(settings, period, pool, group, admin_logs_only), form, out
-    )
+    figures = reporting.figures(settings, period, pool, group, admin_logs_only, user)
+    reporting.write(settings, figures, form, out)
 
 
 @app.command()

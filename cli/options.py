@@ -49,6 +49,10 @@ Month = Annotated[str | None, option("YYYY-MM", "A month.")]
 From = Annotated[str | None, option("TIME", "An ISO date or time to start at.", "--from")]
 To = Annotated[str | None, option("TIME", "One to end just before. [default: now]", "--to")]
 OnlyPool = Annotated[str | None, option("NAME", "Only this pool.")]
+OnlyGroup = Annotated[str | None, option("NAME", "Only this group and its subgroups.")]
+AdminLogsOnly = Annotated[
+    bool, typer.Option("--admin-logs-only", help="Believe no log that a user can edit.")
+]
 Once = Annotated[bool, typer.Option("--once", help="Stop at the current end.")]
 
 
@@ -70,6 +74,10 @@ class TextFormat(StrEnum):
     JSON = "json"
 
 
+HtmlCsvOrJson = Annotated[
+    ReportFormat | None,
+    typer.Option("--format", case_sensitive=False, help="[default: by --out's ending, else html]"),
+]
 TextOrJson = Annotated[
     TextFormat, typer.Option("--format", case_sensitive=False, help="The form of the result.")
 ]

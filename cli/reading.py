@@ -53,6 +53,7 @@ def sql_request(settings: Settings, query: str, assignments: list[str]) -> SqlRe
     """`query` is SQL or the name of a query, and each assignment is NAME=VALUE."""
     given = dict(assignment.partition("=")[::2] for assignment in assignments)
     named, parameters = named_queries(), dict[str, Parameter](given)
+    variables, is_about_bills = settings.for_views, query == "billed_runs"
     if query in named:
         query, defaults = named[query].text, named[query].defaults
         if unknown := set(given) - set(defaults):
@@ -64,7 +65,11 @@ def sql_request(settings: Settings, query: str, assignments: list[str]) -> SqlRe
         parameters = defaults | parameters
     elif query.isidentifier():
         raise ExplainedError(f"no query is named {query}; there are {', '.join(named)}")
-    return SqlRequest(query=query, parameters=parameters, variables=settings.for_views)
+    if is_about_bills:
+        from poolwatch.cli.pricing import tracing_variables
+
+        variables |= tracing_variables(settings, given.get("since"), given.get("until"))
+    return SqlRequest(query=query, parameters=parameters, variables=variables)
 
 
 def metrics(settings: Settings, at: str | None, only_pool: str | None) -> None:

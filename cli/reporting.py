@@ -17,6 +17,7 @@ from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.period import Period
 from poolwatch.reports import page as report_page
 from poolwatch.reports import words as report_words
+from poolwatch.reports.advice import advice
 from poolwatch.reports.escaping import escaped
 from poolwatch.reports.tables import csv_line
 
@@ -43,9 +44,14 @@ def period_of(
 
 
 def figures(
-    settings: Settings, period: Period, pool: str | None, group: str | None, admin_logs_only: bool
+    settings: Settings,
+    period: Period,
+    pool: str | None,
+    group: str | None,
+    admin_logs_only: bool,
+    user: str | None = None,
 ) -> Figures:
-    [answer] = answers(settings, period, pool, [group], admin_logs_only)
+    [answer] = answers(settings, period, pool, [group], admin_logs_only, user)
     return worded(answer)
 
 
@@ -55,11 +61,12 @@ def answers(
     pool: str | None,
     groups: list[str | None],
     admin_logs_only: bool,
+    user: str | None = None,
 ) -> list[Figures]:
     """The database's figures for each group, or its reason for having none."""
     own = {"admin_logs_only": json.dumps(admin_logs_only), "zone": period.zone}
     variables = settings.for_views | own
-    request = ReportRequest(period=period, pool=pool, groups=groups, variables=variables)
+    request = ReportRequest(period=period, pool=pool, groups=groups, user=user, variables=variables)
     found = json.loads(b"".join(ask(settings.db, request)))
     return [answer | {"admin_logs_only": admin_logs_only} for answer in found]
 
@@ -70,6 +77,7 @@ def worded(report: Figures) -> Figures:
     return report | {
         "summary": report_words.summary(report),
         "caveats": report_words.caveats(report),
+        "advice": advice(report),
     }
 
 

@@ -24,6 +24,7 @@ from pydantic import (
 
 from poolwatch.parsers.core.stamps import YEARS, stamp_reader
 from poolwatch.parsers.errors import ExplainedError
+from poolwatch.queries.bills.terms import Day, Rate, without_repeats
 from poolwatch.service.settings import Address, Name, Paging
 
 ENV_PREFIX = "POOLWATCH_"
@@ -159,6 +160,13 @@ class ReportGroup(BaseModel):
     to: Annotated[Recipients, Field(min_length=1)]
 
 
+class ApelVo(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    group: Name
+    vo: Name
+
+
 def _words(value: Any) -> Any:
     return shlex.split(value) if isinstance(value, str) else value
 
@@ -203,6 +211,18 @@ class Settings(SourceSettings):
     report_wait_minutes: Annotated[float, Field(ge=0, le=10_000)] = 240
     report_to: Recipients = []
     report_groups: list[ReportGroup] = []
+
+    currency: Name | None = None
+    currency_decimals: Annotated[int, Field(ge=0, le=6)] = 2
+    charge_lost_work: bool = False
+    bill_users_logs: bool = False
+    adjust_since: Day | None = None
+    rates: Annotated[list[Rate], AfterValidator(without_repeats)] = []
+
+    apel_site: Name | None = None
+    apel_benchmark: Literal["HEPscore23", "HEPSPEC", "Si2k"] = "HEPscore23"
+    apel_score: Annotated[float, Field(ge=0.001, lt=10_000_000)] | None = None
+    apel_vos: list[ApelVo] = []
 
     kafka: Annotated[str, AfterValidator(_servers)] | None = None
     topic_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,200}$")] = "poolwatch"
@@ -280,9 +300,12 @@ def _explain(error: ValidationError, config: Path | None) -> str:
             return f"{config}: unknown setting {shown}; move it above the first [[table]]"
         return f"{config}: {_unknown(shown, name, _TABLES[str(stray[0])])}"
     name = ".".join(map(str, problems[0]["loc"]))
-    if name in _TABLES:
+    if name in _TABLES and problems[0]["type"] != "value_error":
         return f"{name}: write each as a table with double brackets, [[{name}]]"
     message = _HINTS.get(name, problems[0]["msg"].removeprefix("Value error, "))
+    match problems[0]["loc"]:
+        case ("rates", int(index), *field):
+            name = " in ".join([*map(str, field), f"[[rates]] number {index + 1}"])
     return f"{name}: {message}" if name else message
 
 

@@ -20,7 +20,7 @@ statement = statements_beside(__file__)
 # those before it, and marks those after it.
 PARTS = "retractions", "hours", "daemons", "cycles", "jobs", "scripts"
 # A macro must be made after those that it uses.
-MACRO_TOPICS = "shared", "groups", "jobs", "daemons", "dags", "waits"
+MACRO_TOPICS = "shared", "groups", "jobs", "daemons", "dags", "waits", "bills"
 # Binding each view as it is made would take time, and would make their order matter.
 _VIEW, _UNBOUND = re.compile(r"create or replace view \w+"), r"\g<0> with (defer_binding)"
 

@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pyarrow as pa
+from pydantic import BaseModel
 
 from poolwatch.database import wire
 from poolwatch.database.opening import LOCK_WAIT_SECONDS, Locked, beside, open_for_reading
@@ -27,7 +28,7 @@ def ask(db: Path, request: Request, scratch: Path | None = None) -> Iterator[byt
     deadline = time.monotonic() + (RESTART_SECONDS if is_restarting else LOCK_WAIT_SECONDS)
     while True:
         if service := connect_to_service(db):
-            yield from _ask_service(service, request)
+            yield from ask_service(service, request)
             return
         try:
             scratch = scratch or beside(db, ".backup")
@@ -67,7 +68,7 @@ def connect_to_service(db: Path) -> socket.socket | None:
     return service
 
 
-def _ask_service(service: socket.socket, request: Request) -> Iterator[bytes]:
+def ask_service(service: socket.socket, request: BaseModel) -> Iterator[bytes]:
     with closing(service), service.makefile("rb") as stream:
         line = request.model_dump_json().encode() + b"\n"
         if len(line) > wire.MAX_REQUEST_BYTES:

@@ -11,6 +11,7 @@ import duckdb
 
 from poolwatch.ingest.statements import statements_beside
 from poolwatch.parsers.errors import QueryError
+from poolwatch.queries.statements import set_variables
 
 statement = statements_beside(__file__)
 
@@ -48,10 +49,7 @@ def reading(
 ) -> Iterator[duckdb.DuckDBPyConnection]:
     """A session of its own, which sees one state of the database throughout."""
     with connection.cursor() as session:
-        for name, value in variables.items():
-            if not name.isidentifier():
-                raise QueryError(f"{name!r} is no setting")
-            session.execute(statement("set_variable").format(name=name), {"value": value})
+        set_variables(session, variables)
         session.execute(statement("begin_reading"))
         yield session
 

@@ -19,6 +19,8 @@ from poolwatch.database import read_only
 from poolwatch.database.backup import backup
 from poolwatch.database.opening import one_line
 from poolwatch.parsers.errors import QueryError
+from poolwatch.queries.bills.terms import Terms
+from poolwatch.queries.exports import parquet
 from poolwatch.queries.period import Period
 from poolwatch.queries.statements import rows
 
@@ -47,6 +49,7 @@ class ReportRequest(BaseModel):
     pool: str | None = None
     # A report for each. None stands for the whole pool.
     groups: list[str | None]
+    user: str | None = None
     variables: dict[str, str] = {}
 
 
@@ -69,12 +72,37 @@ class ExplainRequest(BaseModel):
     variables: dict[str, str] = {}
 
 
+class BillRequest(BaseModel):
+    kind: Literal["bill"] = "bill"
+    period: Period
+    terms: Terms
+    pool: str | None = None
+    group: str | None = None
+    variables: dict[str, str] = {}
+
+
+class ApelRequest(BaseModel):
+    kind: Literal["apel"] = "apel"
+    period: Period
+    pool: str | None = None
+    variables: dict[str, str] = {}
+
+
+class ParquetRequest(BaseModel):
+    kind: Literal["parquet"] = "parquet"
+    view: parquet.View
+    # The fingerprint of each day that the caller has already.
+    known: dict[str, str] = {}
+    variables: dict[str, str] = {}
+
+
 class BackupRequest(BaseModel):
     kind: Literal["backup"] = "backup"
 
 
+DocumentRequest = ReportRequest | DoctorRequest | ExplainRequest | BillRequest | ApelRequest
 Request = Annotated[
-    SqlRequest | MetricsRequest | ReportRequest | DoctorRequest | ExplainRequest | BackupRequest,
+    SqlRequest | MetricsRequest | DocumentRequest | ParquetRequest | BackupRequest,
     Field(discriminator="kind"),
 ]
 
@@ -97,12 +125,14 @@ class Answerer:
                 read_only.reading(self.connection, request.variables) as session,
                 self.supervise(session),
             ):
-                if not isinstance(request, SqlRequest) and request.pool:
+                if not isinstance(request, SqlRequest | ParquetRequest) and request.pool:
                     self._require_pool(session, request.pool)
                 if isinstance(request, SqlRequest):
                     yield from self._sql(session, request)
                 elif isinstance(request, MetricsRequest):
                     yield self._metrics(session, request)
+                elif isinstance(request, ParquetRequest):
+                    yield from parquet.changes(session, request.view, request.known)
                 else:
                     yield to_json(_document(session, request), inf_nan_mode="null")
         except (duckdb.Error, pa.ArrowException, OSError) as error:
@@ -151,17 +181,23 @@ class Answerer:
         return generate_latest(collector)
 
 
-def _document(
-    session: duckdb.DuckDBPyConnection, request: ReportRequest | DoctorRequest | ExplainRequest
-) -> object:
+def _document(session: duckdb.DuckDBPyConnection, request: DocumentRequest) -> object:
+    from poolwatch.queries.bills.drawing_up import bill_of
     from poolwatch.queries.doctor import examine
     from poolwatch.queries.explain import explain
     from poolwatch.queries.report.figures import Reports
 
     match request:
         case ReportRequest():
-            reports = Reports(session, request.period, request.pool, request.groups)
+            reports = Reports(session, request.period, request.pool, request.groups, request.user)
             return reports.figures(time.time())
+        case BillRequest():
+            return bill_of(
+                session, request.period, request.terms, request.pool, request.group, time.time()
+            )
+        case ApelRequest():
+            edges = request.period.model_dump(include={"since", "until"})
+            return rows(session, "exports/apel", pool=request.pool, **edges)
         case DoctorRequest():
             return examine(
                 session,

@@ -29,6 +29,11 @@ class Period(BaseModel):
         return cls.week(f"{today - timedelta(weeks=1):%G-W%V}", zone)
 
     @classmethod
+    def last_month(cls, now: float, zone: ZoneInfo) -> Self:
+        first = datetime.fromtimestamp(now, zone).date().replace(day=1)
+        return cls.month(f"{first - timedelta(days=1):%Y-%m}", zone)
+
+    @classmethod
     def week(cls, text: str, zone: ZoneInfo) -> Self:
         year, week = _numbers(r"(\d{4})(?:[-/ ]?W|[-/])(\d\d?)", text, "an ISO week, like 2026-W51")
         try:

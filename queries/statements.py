@@ -8,6 +8,8 @@ from typing import Any
 
 import duckdb
 
+from poolwatch.parsers.errors import QueryError
+
 Row = dict[str, Any]
 ROOT = Path(__file__).parent
 
@@ -35,6 +37,14 @@ def prepare(
     """Run statements that make temporary tables."""
     for name in names:
         _execute(session, statement(name), parameters)
+
+
+def set_variables(session: duckdb.DuckDBPyConnection, variables: Mapping[str, str]) -> None:
+    """In this session, they take the place of the settings that a writer saved."""
+    for name, value in variables.items():
+        if not name.isidentifier():
+            raise QueryError(f"{name!r} is no setting")
+        session.execute(statement("set_variable").format(name=name), {"value": value})
 
 
 def _execute(

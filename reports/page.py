@@ -34,7 +34,7 @@ class Timeline(NamedTuple):
 
 
 @cache
-def _template() -> Template:
+def template(name: str) -> Template:
     pages = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -43,14 +43,14 @@ def _template() -> Template:
         lstrip_blocks=True,
         finalize=lambda value: escaped(value) if type(value) is str else value,
     )
-    for name in "amount", "percent", "change", "duration", "moment", "group_name", "main_waste":
-        pages.filters[name] = getattr(words, name)
-    return pages.get_template("report.html")
+    for way in "amount", "percent", "change", "duration", "moment", "group_name", "main_waste":
+        pages.filters[way] = getattr(words, way)
+    return pages.get_template(name)
 
 
 def render(report: Row) -> str:
     with_quota = [group for group in report["groups"] if group["quota_cores"] is not None]
-    return _template().render(
+    return template("report.html").render(
         report,
         chart=_timeline(report),
         waits=_waits(report),
@@ -59,7 +59,7 @@ def render(report: Row) -> str:
             (max(g["quota_share"] or 0, g["pool_share"] or 0) for g in with_quota), default=0
         )
         or 1,
-        several_pools=len({group["pool"] for group in report["groups"]}) > 1,
+        several_pools=len({row["pool"] for row in (*report["groups"], *report["users"])}) > 1,
         largest_users=LARGEST_USERS,
         causes=CAUSES | {"unknown": "the log does not show it"},
         waste=words.WASTE,

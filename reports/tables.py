@@ -86,6 +86,8 @@ def _plain(value: Any, zone: tzinfo) -> Any:
 def _text(value: Any, null: str) -> str:
     if value is None:
         return null
+    if isinstance(value, Decimal):
+        return f"{value:f}"
     return (
         value
         if isinstance(value, str)

@@ -16,6 +16,7 @@ from poolwatch.queries.wording import (
 
 Row = dict[str, Any]
 
+NOT_OVER = "The period is not over yet."
 WASTE = {
     "failed": "failed jobs",
     "retried": "retried runs",
@@ -55,11 +56,12 @@ def main_waste(row: Row) -> str:
 
 def summary(report: Row) -> list[str]:
     if not report["is_empty"]:
-        return [
-            sentence for total in report["totals"] for sentence in _usage(report, total)
-        ] + list(_trouble(report))
+        usage = [sentence for total in report["totals"] for sentence in _usage(report, total)]
+        if report["user"] and not usage:
+            usage = [f"The jobs of {report['user']} only waited."]
+        return [*usage, *_trouble(report)]
     weeks = report["weeks_with_data"]
-    whose = f" for {report['group']}" if report["group"] else ""
+    whose = f" for {name}" if (name := report["user"] or report["group"]) else ""
     pool = f" for the pool {report['pool']}" if report["pool"] else ""
     others = f"{len(weeks) - 12} earlier ones, " if len(weeks) > 12 else ""
     return [
@@ -74,14 +76,14 @@ def _usage(report: Row, total: Row) -> Iterator[str]:
     users = [
         user for user in report["users"] if user["pool"] == total["pool"] and user["core_hours"]
     ]
-    who = report["group"] or "Jobs"
+    who = report["user"] or report["group"] or "Jobs"
     where = f" in {total['pool']}" if len(report["totals"]) > 1 else ""
     trend = ""
     if total["change"] is not None:
         way = "more" if total["change"] > 0 else "less"
         trend = f", {percent(abs(total['change']))} {way} than in the period before"
     yield f"{who}{where} used {amount(total['core_hours'])} core-hours{trend}."
-    if len(users) > 1 and users[0]["owner"]:
+    if len(users) > 1 and users[0]["owner"] and not report["user"]:
         top = users[0]
         part = percent(top["core_hours"] / total["core_hours"])
         yield f"The largest user was {top['owner']}, with {part} of that."
@@ -124,7 +126,13 @@ def caveats(report: Row) -> list[str]:
 
 def _caveats(report: Row, known: Row) -> Iterator[str]:
     if not report["period"]["is_over"]:
-        yield "The period is not over yet."
+        yield NOT_OVER
+    yield from on_coverage(known)
+    yield from _on_usage(known)
+    yield from on_omissions(known)
+
+
+def on_coverage(known: Row) -> Iterator[str]:
     for schedd in known["schedds"]:
         if schedd["starts_late"]:
             yield f"Data from {schedd['schedd']} begins only on {moment(schedd['first'])}."
@@ -136,25 +144,35 @@ def _caveats(report: Row, known: Row) -> Iterator[str]:
         yield f"Gap in {where} {span}: {gap['reason']}."
     if more := known["gap_count"] - len(known["gaps"]):
         yield f"{counted(more, 'more gap')} can be found in the view gaps."
+
+
+def _on_usage(known: Row) -> Iterator[str]:
     for what in "owner", "group":
         if hours := known[f"unknown_{what}_core_hours"]:
             yield f"{amount(hours)} core-hours have no known {what}."
     if runs := known["estimated_runs"]:
         hours = amount(known["estimated_core_hours"])
         yield f"Estimated: {runs:,} of {counted(known['runs'], 'run')}, with {hours} core-hours."
-    if share := known["confirmed_share"]:
-        # Rounding must not make nearly all read as all.
-        most = percent(math.floor(round(share * 100, 6)) / 100)
-        yield f"HTCondor's own records (history) confirm {most} of the usage."
-    elif share is not None:
-        yield "None of the usage is confirmed by HTCondor's own records (history)."
+    if (share := known["confirmed_share"]) is not None:
+        yield confirmation(share)
     if hours := known["users_logs_core_hours"]:
         yield f"{amount(hours)} core-hours rest on users' own logs alone."
+    if runs := known["runs_still_going"]:
+        yield f"Still going, and counted as far as the logs reach: {counted(runs, 'run')}."
+
+
+def confirmation(share: float) -> str:
+    if not share:
+        return "None of the usage is confirmed by HTCondor's own records (history)."
+    # Rounding must not make nearly all read as all.
+    most = percent(math.floor(round(share * 100, 6)) / 100)
+    return f"HTCondor's own records (history) confirm {most} of the usage."
+
+
+def on_omissions(known: Row) -> Iterator[str]:
     if events := known["disbelieved_events"]:
         yield f"Not counted, since only users' logs have them: {counted(events, 'event')}."
     if runs := known["runs_of_unknown_length"]:
         yield f"Not counted, since the logs lack the start: {counted(runs, 'run')}."
-    if runs := known["runs_still_going"]:
-        yield f"Still going, and counted as far as the logs reach: {counted(runs, 'run')}."
     if records := known["unparsed_records"]:
         yield f"{counted(records, 'damaged record')} could not be read."

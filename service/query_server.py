@@ -19,6 +19,7 @@ import duckdb
 from pydantic import Field, TypeAdapter, ValidationError
 
 from poolwatch.database import wire
+from poolwatch.database.closing import CloseRequest, close
 from poolwatch.database.hand_over import WriteRequest, batch_in
 from poolwatch.database.opening import one_line
 from poolwatch.database.requests import Answerer, Request
@@ -33,8 +34,9 @@ WATCH_SECONDS = 0.05
 _SHORT_OF_MEMORY = re.compile(
     "(?i)out of memory|to allocate|not allocate|failed to pin|transaction is aborted"
 )
-_REQUEST: TypeAdapter[Request | WriteRequest] = TypeAdapter(
-    Annotated[Request | WriteRequest, Field(discriminator="kind")]
+_AnyRequest = Request | WriteRequest | CloseRequest
+_REQUEST: TypeAdapter[_AnyRequest] = TypeAdapter(
+    Annotated[_AnyRequest, Field(discriminator="kind")]
 )
 _CREDENTIALS = struct.Struct("iII")
 
@@ -61,6 +63,8 @@ class QueryServer(socketserver.ThreadingUnixStreamServer):
         # A scrape and a write that each took some of the turns would wait for each other.
         self._alone = threading.Lock()
         self.handing_over = threading.Lock()
+        # Each closing must see the one before, or both would take the same adjustments.
+        self.closing_a_period = threading.Lock()
         self.is_closing = False
         # Holding the database proves that a socket found here is a dead service's.
         self._path = wire.socket_path(db)
@@ -130,36 +134,51 @@ class _Handler(socketserver.StreamRequestHandler):
                 request = self._request()
                 if isinstance(request, WriteRequest):
                     self._take_batch()
+                elif isinstance(request, CloseRequest):
+                    self._close_period(request)
                 else:
                     self._answer(request)
                 self._client.send(wire.END)
             except QueryError as error:
                 self._client.send(wire.ERROR, str(error).encode(errors="replace"))
 
-    def _request(self) -> Request | WriteRequest:
+    def _request(self) -> _AnyRequest:
         try:
             return _REQUEST.validate_json(self.rfile.readline(wire.MAX_REQUEST_BYTES))
         except ValidationError as error:
             raise QueryError(f"the service does not know this request: {explain(error)}") from None
 
     def _answer(self, request: Request) -> None:
+        with self._turn() as answerer, closing(answerer.answer(request)) as chunks:
+            for chunk in chunks:
+                self._client.send(wire.DATA, chunk)
+
+    def _close_period(self, request: CloseRequest) -> None:
+        self._require_writer("close a period")
+        with self.server.closing_a_period, self._turn() as answerer:
+            bill = close(answerer, request)
+        self._client.send(wire.DATA, bill)
+
+    @contextmanager
+    def _turn(self) -> Iterator[Answerer]:
         server = self.server
         if not server.turns.acquire(timeout=server.watchdog.max_seconds):
             raise QueryError(f"the service is busy with {MAX_QUERIES_AT_ONCE} other queries")
         try:
             self._refuse_if_closing()
             watching = partial(server.watchdog.watching, self._client)
-            with closing(replace(server.answerer, supervise=watching).answer(request)) as chunks:
-                for chunk in chunks:
-                    self._client.send(wire.DATA, chunk)
+            yield replace(server.answerer, supervise=watching)
         finally:
             server.turns.release()
 
-    def _take_batch(self) -> None:
+    def _require_writer(self, doing: str) -> None:
         peer = self.connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
         _, uid, _ = _CREDENTIALS.unpack(peer)
         if uid not in self.server.writers:
-            raise QueryError("only root and the database's owner may load while a service runs")
+            raise QueryError(f"only root and the database's owner may {doing} while a service runs")
+
+    def _take_batch(self) -> None:
+        self._require_writer("load")
         self._client.send(wire.DATA)
         try:
             batch = batch_in(wire.read_frames(self.rfile))

@@ -27,7 +27,7 @@ _SHARES = (
 class Reports:
     """The reports on one period for several groups. None stands for the whole pool.
 
-    Each query runs once for them all.
+    Each query runs once for them all. With `user`, they hold only what is that user's own.
     """
 
     def __init__(
@@ -36,35 +36,56 @@ class Reports:
         period: Period,
         pool: str | None,
         groups: list[str | None],
+        user: str | None = None,
     ) -> None:
         self._session, self._period, self._pool, self._groups = session, period, pool, groups
+        self._user = user and known_name(session, "user", user)
         self._step = next(s for s in _STEPS if (period.until - period.since) / s <= MAX_STEPS)
         self._parameters: Row = {
             name: datetime.fromtimestamp(getattr(period, name), UTC)
             for name in ("before", "since", "until")
         } | {"pool": pool, "groups": groups, "step": self._step, "zone": period.zone}
+        self._parameters["user"] = self._user
         self._answers: dict[str, dict[int | None, list[Row]]] = {}
 
     def figures(self, now: float) -> list[Row]:
         """A group that the logs do not know has only an `error`."""
-        self._parameters["now"] = now
-        tables = *doctor.PERIOD_TABLES, "report/period_shares", "report/members"
-        prepare(self._session, tables, self._parameters)
+        self._prepare(now)
         reports = []
         for number, group in enumerate(self._groups):
             try:
-                reports.append(self._report(number, group, now))
+                report = self._report(number, group, now)
+                reports.append(self._of_user(report, number) if self._user else report)
             except QueryError as error:
                 reports.append({"error": str(error)})
         return reports
+
+    def completeness(self, now: float) -> Row:
+        """That part alone of the first report, fit for any group to see."""
+        self._prepare(now)
+        return self._rows("doubts", 0)[0] | self._coverage(now, shows_paths=False)
+
+    def _prepare(self, now: float) -> None:
+        self._parameters["now"] = now
+        narrowing = ["report/user/own_runs", "report/user/own_jobs"] if self._user else []
+        steps = *doctor.PERIOD_TABLES, *narrowing, "report/period_shares", "report/members"
+        prepare(self._session, steps, self._parameters)
 
     def _report(self, number: int, group: str | None, now: float) -> Row:
         usage = [row for row in self._rows("usage") if doctor.is_within(row["acct_group"], group)]
         groups = _with_shares(_of_level("group", usage), self._rows("shares"))
         [doubts], period = self._rows("doubts", number), self._period
         is_empty = not doubts["runs"] and not any(g["negotiated_hours"] or _jobs(g) for g in groups)
+        waiting = [
+            row for row in self._rows("waiting") if doctor.is_within(row["acct_group"], group)
+        ]
+        if self._user and waiting:
+            # Someone whose jobs only waited has the most need of a report.
+            is_empty = False
         if is_empty and group:
             known_name(self._session, "group", group)
+        # Findings, hold reasons and paths are free text, which can name any user.
+        findings = [] if is_empty or self._user else self._findings
         totals = _of_level("total", self._rows("usage", number))
         return {
             "period": {
@@ -77,23 +98,30 @@ class Reports:
             },
             "pool": self._pool,
             "group": group,
+            "user": self._user,
             "is_empty": is_empty,
             "weeks_with_data": [row["week"] for row in self._rows("weeks")] if is_empty else None,
             "totals": [] if is_empty else [_without(row, "acct_group", "owner") for row in totals],
             "groups": [] if is_empty else groups,
             "users": [] if is_empty else _of_level("user", usage),
-            "findings": [] if is_empty else _worst_of_each_rule(self._findings, group),
-            "waiting": [
-                row for row in self._rows("waiting") if doctor.is_within(row["acct_group"], group)
-            ],
+            "findings": _worst_of_each_rule(findings, group),
+            "waiting": waiting,
             "fullness": self._rows("fullness"),
-            "holds": self._rows("holds", number),
-            "failed_scripts": self._rows("scripts", number),
+            "holds": [] if self._user else self._rows("holds", number),
+            "failed_scripts": [] if self._user else self._rows("scripts", number),
             "timeline": {"step_seconds": self._step, "points": self._rows("timeline", number)},
-            "completeness": doubts | self._coverage(group, now),
+            "completeness": doubts | self._coverage(now, shows_paths=not (group or self._user)),
         }
 
-    def _coverage(self, group: str | None, now: float) -> Row:
+    def _of_user(self, report: Row, number: int) -> Row:
+        """Only the user's runs were counted, so figures of groups and of the pool would mislead."""
+        own = {
+            level: [row | {"usage_share": None} for row in report[level]]
+            for level in ("totals", "users")
+        }
+        return report | own | {"groups": [], "requests": self._rows("user/requests", number)}
+
+    def _coverage(self, now: float, *, shows_paths: bool) -> Row:
         gaps, period = self._rows("gaps"), self._period
         return {
             "gap_count": len(gaps),
@@ -101,7 +129,7 @@ class Reports:
                 gap
                 | {edge: self._iso(gap[edge]) for edge in ("started", "ended")}
                 # A path can name another group's user.
-                | {"source": None if group else gap["source"]}
+                | {"source": gap["source"] if shows_paths else None}
                 for gap in gaps[:MAX_GAPS]
             ],
             "schedds": [

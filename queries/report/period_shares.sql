@@ -53,4 +53,5 @@ select
     coalesce(by_cause, map {}) as starved_hours_by_cause
 from shares
 left join starved using (pool, acct_group)
-where pool = coalesce($pool, pool);
+-- Quotas are no part of one user's report.
+where pool = coalesce($pool, pool) and $user::varchar is null;

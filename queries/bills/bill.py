@@ -1,0 +1,84 @@
+"""A period's bill, as it is stored. Closed bills are kept for good, so only add to these models."""
+
+from datetime import datetime
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple, Self
+
+from pydantic import BaseModel
+
+from poolwatch.queries.bills.terms import MEASURE_PER_UNIT, Exact, Resource, Terms
+from poolwatch.queries.doctor import is_within
+from poolwatch.queries.period import Period
+from poolwatch.queries.statements import Row
+
+
+class Item(NamedTuple):
+    """What a line charges for."""
+
+    pool: str
+    acct_group: str | None
+    owner: str | None
+    resource: Resource
+    rate: Decimal
+
+    def cost(self, measure: Decimal) -> Fraction:
+        return Fraction(measure) * Fraction(self.rate) / MEASURE_PER_UNIT[self.resource]
+
+
+class Line(BaseModel):
+    # When the usage was. An adjustment has a closed period here.
+    period: Period
+    currency: str | None
+    pool: str
+    acct_group: str | None
+    owner: str | None
+    resource: Resource
+    rate: Exact
+    # In core-seconds, GPU-seconds or MB-seconds.
+    measure: Exact
+    amount: Exact
+
+    @property
+    def item(self) -> Item:
+        return Item(self.pool, self.acct_group, self.owner, self.resource, self.rate)
+
+
+class Basis(BaseModel):
+    """What a group's usage rests on, in core-hours."""
+
+    pool: str
+    acct_group: str | None
+    used: float = 0
+    not_charged: float = 0
+    estimated: float = 0
+    confirmed: float = 0
+    still_running: float = 0
+    users_word_only: float = 0
+    memory_unknown: float = 0
+    # Only users' logs show these, and the bill does not believe those.
+    left_out: float = 0
+
+
+class Bill(BaseModel):
+    period: Period
+    terms: Terms
+    closed_at: datetime | None = None
+    lines: list[Line]
+    bases: list[Basis]
+    # As in a report, of all pools and groups.
+    completeness: Row
+    is_over: bool
+    # The closed periods that it overlaps. If there are any, it is only an overview.
+    overlaps: list[Period] = []
+    # The closed periods whose usage has all gone from the database, and is credited here.
+    emptied: list[Period] = []
+    # Earlier stretches that follow a closed period, and were still open. In Unix time.
+    left_open: list[tuple[float, float]] = []
+
+    def only(self, pool: str | None, group: str | None) -> Self:
+        def is_wanted(row: Line | Basis) -> bool:
+            return pool in (None, row.pool) and is_within(row.acct_group, group)
+
+        wanted = {name: list(filter(is_wanted, getattr(self, name))) for name in ("lines", "bases")}
+        return self.model_copy(update=wanted)

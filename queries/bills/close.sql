@@ -1,0 +1,3 @@
+insert into closed_bills
+select coalesce(max(number), 0) + 1, to_timestamp($since), to_timestamp($until), $bill
+from closed_bills;

@@ -1,0 +1,1 @@
+select bill from closed_bills order by number;

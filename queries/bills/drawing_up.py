@@ -1,0 +1,159 @@
+"""Works out a period's bill: its own usage, and what has changed in the closed periods before."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from decimal import Decimal
+from fractions import Fraction
+
+import duckdb
+
+from poolwatch.parsers.errors import QueryError
+from poolwatch.queries.bills import money
+from poolwatch.queries.bills.bill import Basis, Bill, Item, Line
+from poolwatch.queries.bills.ledger import Ledger
+from poolwatch.queries.bills.tariff import Priced, tariff
+from poolwatch.queries.bills.terms import MEASURE_PER_UNIT, Terms
+from poolwatch.queries.names import known_name
+from poolwatch.queries.period import Period
+from poolwatch.queries.report.figures import Reports
+from poolwatch.queries.statements import Row, rows, set_variables
+from poolwatch.queries.wording import amount, listed
+
+Session = duckdb.DuckDBPyConnection
+MAX_NAMED = 3
+
+
+def bill_of(
+    session: Session, period: Period, terms: Terms, pool: str | None, group: str | None, now: float
+) -> Bill:
+    """The stored bill if the period is closed, or else the bill as it stands now."""
+    ledger = Ledger(rows(session, "bills/closed"))
+    whole = ledger.bill_for(period) or _draw_up(session, ledger, period, terms, pool, group, now)
+    bill = whole.only(pool, group)
+    if group and not (bill.lines or bill.bases):
+        known_name(session, "group", group)
+    return bill
+
+
+def _draw_up(
+    session: Session,
+    ledger: Ledger,
+    period: Period,
+    terms: Terms,
+    pool: str | None,
+    group: str | None,
+    now: float,
+) -> Bill:
+    terms = terms.model_copy(update={"grouping": rows(session, "bills/grouping")[0]})
+    own = Priced(period, terms)
+    closed = ledger.adjusted_on(period, terms)
+    usage = _usage(session, [own, *closed], pool, group)
+    lines = _lines(own, usage[period.since], {})
+    emptied = []
+    for each in closed:
+        used, billed = usage[each.period.since], ledger.billed_for(each.period)
+        lines += _lines(each, used, billed)
+        if not (used or pool or group) and any(billed.values()):
+            emptied.append(each.period)
+    bases = _bases(usage[period.since], _left_out(session, own))
+    set_variables(session, terms.variables)
+    return Bill(
+        period=period,
+        terms=terms,
+        lines=lines,
+        bases=bases,
+        completeness=Reports(session, period, None, [None]).completeness(now),
+        is_over=period.until <= now,
+        overlaps=[bill.period for bill in ledger.overlapping(period)],
+        emptied=emptied,
+        left_open=ledger.left_open_before(period),
+    )
+
+
+def _usage(
+    session: Session, periods: list[Priced], pool: str | None, group: str | None
+) -> dict[float, list[Row]]:
+    """By the start of each period. Periods that see runs alike share one pass over them."""
+    passes = defaultdict(list)
+    for priced in periods:
+        passes[frozenset(priced.terms.variables.items())].append(priced)
+    usage = defaultdict(list)
+    for variables, alike in passes.items():
+        set_variables(session, dict(variables))
+        for row in rows(session, "bills/usage", tariff=tariff(alike), pool=pool, group=group):
+            usage[row["period"]].append(row)
+    return usage
+
+
+def _lines(priced: Priced, usage: list[Row], billed: Mapping[Item, Decimal]) -> list[Line]:
+    """A line for each item whose usage differs from what has been billed."""
+    used: dict[Item, Decimal] = defaultdict(Decimal)
+    if unpriced := [row for row in usage if row["measure"] and row["price"] is None]:
+        raise QueryError(_no_rate_covers(unpriced, priced.period))
+    for row in usage:
+        if row["measure"]:
+            names = row["pool"], row["acct_group"], row["owner"], row["resource"]
+            used[Item(*names, Decimal(row["price"]))] += row["measure"]
+    by_group = defaultdict(list)
+    for item in {**used, **billed}:
+        by_group[item.pool, item.acct_group].append(item)
+    return [line for own in by_group.values() for line in _of_group(priced, own, used, billed)]
+
+
+def _of_group(
+    priced: Priced, items: list[Item], used: Mapping[Item, Decimal], billed: Mapping[Item, Decimal]
+) -> Iterator[Line]:
+    """A group's amount for a period is rounded once. Adjustments keep it so."""
+    decimals, nothing = priced.terms.currency_decimals, Decimal()
+    due, paid = (
+        money.rounded(sum((i.cost(measures.get(i, nothing)) for i in items), Fraction()), decimals)
+        for measures in (used, billed)
+    )
+    differences = {item: used.get(item, nothing) - billed.get(item, nothing) for item in items}
+    changed = {item: measure for item, measure in differences.items() if measure}
+    costs = [item.cost(measure) for item, measure in changed.items()]
+    for item, share in zip(changed, money.shared_out(due - paid, costs, decimals), strict=True):
+        yield Line(
+            period=priced.period,
+            currency=priced.terms.currency,
+            measure=changed[item],
+            amount=share,
+            **item._asdict(),
+        )
+
+
+def _no_rate_covers(unpriced: list[Row], period: Period) -> str:
+    alike = defaultdict(list)
+    for row in unpriced:
+        alike[row["resource"], row["acct_group"]].append(row)
+    named = []
+    for (resource, group), own in list(alike.items())[:MAX_NAMED]:
+        hours = float(sum(row["measure"] for row in own)) / MEASURE_PER_UNIT[resource]
+        at, machine = min((row["first_use"] for row in own), key=lambda use: use[0])
+        named.append(
+            f"{resource} for {group or 'an unknown group'} ({amount(hours)} hours, first on"
+            f" {period.local(at):%Y-%m-%d} on {machine or 'an unknown machine'})"
+        )
+    return (
+        f"no rate covers this usage in {period.label}: {listed(named, len(alike))};"
+        ' add [[rates]] for it to the settings, with "0" if it is free'
+    )
+
+
+def _left_out(session: Session, priced: Priced) -> list[Row]:
+    if not priced.terms.admin_logs_only:
+        return []
+    set_variables(session, priced.terms.variables | {"admin_logs_only": "false"})
+    since, until = (
+        datetime.fromtimestamp(edge, UTC) for edge in (priced.period.since, priced.period.until)
+    )
+    return rows(session, "bills/left_out", since=since, until=until)
+
+
+def _bases(usage: list[Row], left_out: list[Row]) -> list[Basis]:
+    sums: dict[tuple[str, str | None], Counter[str]] = defaultdict(Counter)
+    for row in (*usage, *left_out):
+        known = {name: hours for name, hours in row["basis"].items() if hours}
+        sums[row["pool"], row["acct_group"]].update(known)
+    return [Basis(pool=pool, acct_group=group, **hours) for (pool, group), hours in sums.items()]

@@ -1,0 +1,1 @@
+"""The figures that go to other systems: APEL, and whatever reads Parquet."""

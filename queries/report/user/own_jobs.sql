@@ -1,0 +1,1 @@
+delete from period_jobs where owner is distinct from $user;

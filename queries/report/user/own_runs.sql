@@ -1,0 +1,1 @@
+delete from period_runs where owner is distinct from $user;

@@ -1,0 +1,1 @@
+"""A bill as statements, one for each group."""

@@ -1,0 +1,40 @@
+"""A bill's document as HTML, CSV and JSON."""
+
+import json
+
+from poolwatch.queries.statements import Row
+from poolwatch.reports.page import template
+from poolwatch.reports.tables import csv_line
+
+_UNITS = {
+    "core_hour": "core-hours",
+    "gpu_hour": "GPU-hours",
+    "memory_gb_hour": "GB-hours of memory",
+}
+_COLUMNS = (
+    "bill", "status", "acct_group", "kind", "period_start", "period_end", "pool", "owner",
+    "resource", "quantity", "rate", "amount", "currency",
+)  # fmt: skip
+
+
+def as_html(bill: Row) -> str:
+    pools = {line["pool"] for group in bill["groups"] for line in group["lines"]}
+    return template("bill.html").render(bill, units=_UNITS, several_pools=len(pools) > 1)
+
+
+def as_csv(bill: Row) -> str:
+    """Only lines, so that the sum of a column counts nothing twice."""
+    status = "closed" if bill["closed"] else "overview" if bill["overlaps"] else "open"
+    rows = (
+        {"bill": bill["period"]["label"], "status": status, "acct_group": group["acct_group"]}
+        | {"period_start": line["period"]["start"], "period_end": line["period"]["end"]}
+        | line
+        for group in bill["groups"]
+        for line in group["lines"]
+    )
+    table = [list(_COLUMNS), *([row[column] for column in _COLUMNS] for row in rows)]
+    return "".join(map(csv_line, table))
+
+
+def as_json(bill: Row) -> str:
+    return json.dumps(bill, indent=1, default=lambda decimal: f"{decimal:f}") + "\n"
