@@ -58,7 +58,9 @@ def test_every_field_has_a_column_and_every_column_a_field(family):
 
 
 def test_every_command_flag_and_setting_is_documented():
-    for name, command in typer.main.get_command(app).commands.items():
+    commands = typer.main.get_command(app).commands
+    exports = {f"export {name}": each for name, each in commands["export"].commands.items()}
+    for name, command in (commands | exports).items():
         assert command.help
         assert f"`poolwatch {name}" in page("commands.md")
         for flag in (

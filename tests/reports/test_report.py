@@ -333,6 +333,7 @@ FIRST_ROWS = {
     "failed_scripts": {"node": "finish"},
     "labs_by_machine": {"machine": "wn01.example.org", "lab": "<none>"},
     "user_jobs": {"status": "completed"},
+    "billed_runs": {"owner": "bio001", "rate": None, "line_quantity": 27 / 3600},
 }
 
 

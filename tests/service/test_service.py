@@ -237,8 +237,12 @@ def test_load_hands_over_to_the_service(db, serve, logs, tmp_path):
         assert count(db, view) == count(clean, view)
 
 
+CLOSE = '{"kind": "close", "terms": {}, "period": {"label": "", "zone": "UTC", "before": 0, "since": 1, "until": 2}}'
+
+
 @as_root
-def test_whoever_may_only_read_cannot_hand_over(db, serve):
+@pytest.mark.parametrize("line", ['{"kind": "write"}', CLOSE], ids=["load", "close"])
+def test_whoever_may_only_read_cannot_write(db, serve, line):
     serve()
     with socket.socket(socket.AF_UNIX) as client, wire.address(db) as address:
         # The service sees who connected. Only root's capabilities get this user to the socket.
@@ -251,7 +255,7 @@ def test_whoever_may_only_read_cannot_hand_over(db, serve):
         )
         command = *as_nobody, sys.executable, "-c", script, str(client.fileno()), address
         subprocess.run(command, pass_fds=[client.fileno()], check=True)
-        client.sendall(b'{"kind": "write"}\n')
+        client.sendall(f"{line}\n".encode())
         with client.makefile("rb") as answer, pytest.raises(QueryError, match="only root and"):
             next(wire.read_frames(answer))
 
