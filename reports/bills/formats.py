@@ -3,6 +3,7 @@
 import json
 
 from poolwatch.queries.statements import Row
+from poolwatch.reports.bills.document import QUANTITY_DECIMALS
 from poolwatch.reports.page import template
 from poolwatch.reports.tables import csv_line
 
@@ -18,8 +19,14 @@ _COLUMNS = (
 
 
 def as_html(bill: Row) -> str:
-    pools = {line["pool"] for group in bill["groups"] for line in group["lines"]}
-    return template("bill.html").render(bill, units=_UNITS, several_pools=len(pools) > 1)
+    lines = [line for group in bill["groups"] for line in group["lines"]]
+    return template("bill.html").render(
+        bill,
+        units=_UNITS,
+        several_pools=len({line["pool"] for line in lines}) > 1,
+        # Enough for a reader to check an amount to the cent.
+        quantity_decimals=3 if all(line["rate"] < 10 for line in lines) else QUANTITY_DECIMALS,
+    )
 
 
 def as_csv(bill: Row) -> str:
