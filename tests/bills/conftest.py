@@ -25,6 +25,7 @@ def pools(tmp_path_factory):
             source(CAPTURES / "accounting", "accounting", zone="America/Chicago"),
             source(CAPTURES / "preempt-limits", "preempt-limits", zone="America/Chicago"),
             source(CAPTURES / "job-kinds/log/EventLog", "job-kinds"),
+            source(CAPTURES / "crashes/log/EventLog", "crashes"),
             source(DATA / "cases/checkpoint-then-moved", "users-log"),
             written(folder, "composed", {"history": "".join(COMPOSED)}),
         ],

@@ -24,7 +24,9 @@ from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.bills.bill import Bill
 from poolwatch.queries.bills.terms import Rate, Terms
 from poolwatch.queries.period import Period
-from tests.support import ANY_PORT, CAPTURES, load, utc
+from poolwatch.reports.bills.document import document
+from poolwatch.reports.bills.formats import as_html
+from tests.support import ANY_PORT, CAPTURES, DATA, load, utc
 from tests.support.bills import ACCOUNTING, BY_THE_SECOND, Site, by_group, ran
 from tests.support.pools import source
 
@@ -147,6 +149,13 @@ def test_backups_and_rebuilds_keep_closed_bills(site, closed_in_march, tmp_path)
         catalogue.disown_tables(connection)
     assert site.bill(*MARCH) == closed_in_march[1]
     assert by_group(site.bill(*APRIL), "adjustment") == {"physics": 180, "bio": 120}
+
+
+def test_a_bill_that_was_stored_earlier_can_still_be_shown():
+    """Never remake this file. If a change to the models breaks this, it breaks sites' bills."""
+    bill = document(Bill.model_validate_json((DATA / "closed-bill.json").read_text()), None, None)
+    assert by_group(bill, "total") == {"group_cms": 196, "group_other": 11, "<none>": 9}
+    assert "216.00 EUR" in as_html(bill)
 
 
 def period(since, until):

@@ -62,6 +62,14 @@ def test_preempted_work_is_free_unless_the_settings_charge_it(site):
     assert free["groups"][0]["core_hours"]["not_charged"] * 3600 == pytest.approx(132, abs=2)
 
 
+def test_work_that_was_lost_with_the_schedd_is_free(site):
+    """A crash of the schedd ended the only two runs of cms002."""
+    flags = *DECEMBER, "--pool", "crashes", "--group", "group_cms"
+    for settings, owners in (BY_THE_SECOND, ["cms001"]), (LOST_WORK, ["cms001", "cms002"]):
+        [cms] = site.set(settings).bill(*flags)["groups"]
+        assert [line["owner"] for line in cms["lines"]] == owners
+
+
 def test_a_users_own_failures_and_removals_are_charged(site):
     """Only the 9 s on 2 cores that ended in an eviction are free."""
     assert by_group(site.bill(*DECEMBER, "--pool", "accounting")) == ACCOUNTING | {"group_cdf": 90}
