@@ -12,10 +12,9 @@ from poolwatch.cli.pricing import terms_of
 from poolwatch.cli.reading import refuse_database
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import zone_of
-from poolwatch.cli.writing import database
 from poolwatch.database.client import ask, ask_service, connect_to_service
 from poolwatch.database.closing import CloseRequest, close
-from poolwatch.database.opening import beside, require_database
+from poolwatch.database.opening import beside, open_for_writing, require_database
 from poolwatch.database.requests import Answerer, BillRequest
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.bills.bill import Bill
@@ -93,5 +92,5 @@ def _close(settings: Settings, period: Period) -> bytes:
     if service := connect_to_service(settings.db):
         return b"".join(ask_service(service, request))
     require_database(settings.db)
-    with database(settings, "run this again") as connection:
+    with open_for_writing(settings.db, settings.memory_limit) as connection:
         return close(Answerer(connection, beside(settings.db, ".backup")), request)

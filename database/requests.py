@@ -182,6 +182,7 @@ class Answerer:
 
 
 def _document(session: duckdb.DuckDBPyConnection, request: DocumentRequest) -> object:
+    from poolwatch.queries.bills.bill import Part
     from poolwatch.queries.bills.drawing_up import bill_of
     from poolwatch.queries.doctor import examine
     from poolwatch.queries.explain import explain
@@ -192,9 +193,8 @@ def _document(session: duckdb.DuckDBPyConnection, request: DocumentRequest) -> o
             reports = Reports(session, request.period, request.pool, request.groups, request.user)
             return reports.figures(time.time())
         case BillRequest():
-            return bill_of(
-                session, request.period, request.terms, request.pool, request.group, time.time()
-            )
+            part = Part(request.pool, request.group)
+            return bill_of(session, request.period, request.terms, part, time.time())
         case ApelRequest():
             edges = request.period.model_dump(include={"since", "until"})
             return rows(session, "exports/apel", pool=request.pool, **edges)

@@ -13,6 +13,16 @@ from poolwatch.queries.period import Period
 from poolwatch.queries.statements import Row
 
 
+class Part(NamedTuple):
+    """Of a bill: one pool or all, and one group with its subgroups or all."""
+
+    pool: str | None
+    group: str | None
+
+    def has(self, pool: str, acct_group: str | None) -> bool:
+        return (not self.pool or pool == self.pool) and is_within(acct_group, self.group)
+
+
 class Item(NamedTuple):
     """What a line charges for."""
 
@@ -76,9 +86,7 @@ class Bill(BaseModel):
     # Earlier stretches that follow a closed period, and were still open. In Unix time.
     left_open: list[tuple[float, float]] = []
 
-    def only(self, pool: str | None, group: str | None) -> Self:
-        def is_wanted(row: Line | Basis) -> bool:
-            return pool in (None, row.pool) and is_within(row.acct_group, group)
-
-        wanted = {name: list(filter(is_wanted, getattr(self, name))) for name in ("lines", "bases")}
-        return self.model_copy(update=wanted)
+    def only(self, part: Part) -> Self:
+        lines = [line for line in self.lines if part.has(line.pool, line.acct_group)]
+        bases = [basis for basis in self.bases if part.has(basis.pool, basis.acct_group)]
+        return self.model_copy(update={"lines": lines, "bases": bases})

@@ -10,7 +10,7 @@ import duckdb
 
 from poolwatch.parsers.errors import QueryError
 from poolwatch.queries.bills import money
-from poolwatch.queries.bills.bill import Basis, Bill, Item, Line
+from poolwatch.queries.bills.bill import Basis, Bill, Item, Line, Part
 from poolwatch.queries.bills.ledger import Ledger
 from poolwatch.queries.bills.tariff import Priced, tariff
 from poolwatch.queries.bills.terms import MEASURE_PER_UNIT, Terms
@@ -24,38 +24,31 @@ Session = duckdb.DuckDBPyConnection
 MAX_NAMED = 3
 
 
-def bill_of(
-    session: Session, period: Period, terms: Terms, pool: str | None, group: str | None, now: float
-) -> Bill:
+def bill_of(session: Session, period: Period, terms: Terms, part: Part, now: float) -> Bill:
     """The stored bill if the period is closed, or else the bill as it stands now."""
     ledger = Ledger(rows(session, "bills/closed"))
-    whole = ledger.bill_for(period) or _draw_up(session, ledger, period, terms, pool, group, now)
-    bill = whole.only(pool, group)
-    if group and not (bill.lines or bill.bases):
-        known_name(session, "group", group)
+    whole = ledger.bill_for(period) or _draw_up(session, ledger, period, terms, part, now)
+    bill = whole.only(part)
+    if part.group and not (bill.lines or bill.bases):
+        known_name(session, "group", part.group)
     return bill
 
 
 def _draw_up(
-    session: Session,
-    ledger: Ledger,
-    period: Period,
-    terms: Terms,
-    pool: str | None,
-    group: str | None,
-    now: float,
+    session: Session, ledger: Ledger, period: Period, terms: Terms, part: Part, now: float
 ) -> Bill:
+    """Only the usage in `part` must have a price."""
     terms = terms.model_copy(update={"grouping": rows(session, "bills/grouping")[0]})
-    own = Priced(period, terms)
-    closed = ledger.adjusted_on(period, terms)
-    usage = _usage(session, [own, *closed], pool, group)
-    lines = _lines(own, usage[period.since], {})
-    emptied = []
-    for each in closed:
-        used, billed = usage[each.period.since], ledger.billed_for(each.period)
-        lines += _lines(each, used, billed)
-        if not (used or pool or group) and any(billed.values()):
-            emptied.append(each.period)
+    own, closed = Priced(period, terms), ledger.adjusted_on(period, terms)
+    usage = _usage(session, [own, *closed])
+    lines, emptied = [], []
+    for priced in own, *closed:
+        used = usage[priced.period.since]
+        billed = {} if priced is own else ledger.billed_for(priced.period)
+        _require_prices([r for r in used if part.has(r["pool"], r["acct_group"])], priced.period)
+        lines += _lines(priced, used, billed)
+        if not used and any(billed.values()):
+            emptied.append(priced.period)
     bases = _bases(usage[period.since], _left_out(session, own))
     set_variables(session, terms.variables)
     return Bill(
@@ -71,9 +64,7 @@ def _draw_up(
     )
 
 
-def _usage(
-    session: Session, periods: list[Priced], pool: str | None, group: str | None
-) -> dict[float, list[Row]]:
+def _usage(session: Session, periods: list[Priced]) -> dict[float, list[Row]]:
     """By the start of each period. Periods that see runs alike share one pass over them."""
     passes = defaultdict(list)
     for priced in periods:
@@ -81,7 +72,7 @@ def _usage(
     usage = defaultdict(list)
     for variables, alike in passes.items():
         set_variables(session, dict(variables))
-        for row in rows(session, "bills/usage", tariff=tariff(alike), pool=pool, group=group):
+        for row in rows(session, "bills/usage", tariff=tariff(alike)):
             usage[row["period"]].append(row)
     return usage
 
@@ -89,10 +80,8 @@ def _usage(
 def _lines(priced: Priced, usage: list[Row], billed: Mapping[Item, Decimal]) -> list[Line]:
     """A line for each item whose usage differs from what has been billed."""
     used: dict[Item, Decimal] = defaultdict(Decimal)
-    if unpriced := [row for row in usage if row["measure"] and row["price"] is None]:
-        raise QueryError(_no_rate_covers(unpriced, priced.period))
     for row in usage:
-        if row["measure"]:
+        if row["price"] is not None:
             names = row["pool"], row["acct_group"], row["owner"], row["resource"]
             used[Item(*names, Decimal(row["price"]))] += row["measure"]
     by_group = defaultdict(list)
@@ -123,10 +112,11 @@ def _of_group(
         )
 
 
-def _no_rate_covers(unpriced: list[Row], period: Period) -> str:
+def _require_prices(usage: list[Row], period: Period) -> None:
     alike = defaultdict(list)
-    for row in unpriced:
-        alike[row["resource"], row["acct_group"]].append(row)
+    for row in usage:
+        if row["measure"] and row["price"] is None:
+            alike[row["resource"], row["acct_group"]].append(row)
     named = []
     for (resource, group), own in list(alike.items())[:MAX_NAMED]:
         hours = float(sum(row["measure"] for row in own)) / MEASURE_PER_UNIT[resource]
@@ -135,10 +125,11 @@ def _no_rate_covers(unpriced: list[Row], period: Period) -> str:
             f"{resource} for {group or 'an unknown group'} ({amount(hours)} hours, first on"
             f" {period.local(at):%Y-%m-%d} on {machine or 'an unknown machine'})"
         )
-    return (
-        f"no rate covers this usage in {period.label}: {listed(named, len(alike))};"
-        ' add [[rates]] for it to the settings, with "0" if it is free'
-    )
+    if named:
+        raise QueryError(
+            f"no rate covers this usage in {period.label}: {listed(named, len(alike))};"
+            ' add [[rates]] for it to the settings, with "0" if it is free'
+        )
 
 
 def _left_out(session: Session, priced: Priced) -> list[Row]:

@@ -66,7 +66,10 @@ class Ledger:
         for bill in self._bills:
             if bill.period.since <= period.since and period.until <= bill.period.until:
                 part = period.model_copy(update={"zone": bill.period.zone})
-                return Priced(part, bill.terms, self._spare_rates(bill, today))
+                # To name the currency for the first time is not to change it.
+                currency = bill.terms.currency or today.currency
+                terms = bill.terms.model_copy(update={"currency": currency})
+                return Priced(part, terms, self._spare_rates(bill, today))
         return Priced(period, today)
 
     def _spare_rates(self, bill: Bill, today: Terms) -> list[Rate]:
@@ -75,7 +78,9 @@ class Ledger:
         They come in the order of closing, so that a price which has been billed stays.
         """
         later = [each.terms for each in self._bills[self._bills.index(bill) + 1 :]]
-        alike = [terms for terms in (*later, today) if terms.currency == bill.terms.currency]
+        alike = [
+            terms for terms in (*later, today) if bill.terms.currency in (None, terms.currency)
+        ]
         return list(dict.fromkeys(rate for terms in alike for rate in terms.rates))
 
     def _by_time(self) -> list[Bill]:

@@ -2,7 +2,6 @@
 with charged as (
     select *, cores * seconds / 3600 as held, resource = 'core_hour' as is_cores
     from charges($tariff)
-    where pool = coalesce($pool, pool) and is_within(acct_group, $group::varchar)
 )
 
 select
