@@ -120,6 +120,17 @@ def test_usage_that_has_gone_is_credited(site, closed_in_march):
     assert site.set(f"adjust_since = 2026-04-01\n{IN_EUROS}").bill(*APRIL)["groups"] == []
 
 
+def test_a_corrected_zone_moves_usage_out_of_a_closed_week(db, tmp_path):
+    """Read as UTC, the whole capture lies in Chicago's week 51. In truth some is in week 52."""
+    logs, zone = CAPTURES / "accounting/log", "America/Chicago"
+    site = Site(load(db, logs), tmp_path).set(f"charge_lost_work = true\n{BY_THE_SECOND}")
+    assert by_group(site.bill("--week", "2026-W51", "--close", zone=zone)) == ACCOUNTING
+    site.run("load", logs, "--replace", "--timezone", zone, "--schedd", "ap1")
+    after = site.bill("--week", "2026-W52", zone=zone)
+    assert by_group(after) == {"group_cms": 196, "group_other": 11, "<none>": 9}
+    assert by_group(after, "adjustment") == {"group_cms": -196, "group_other": -11, "<none>": -9}
+
+
 def test_a_period_that_overlaps_a_closed_one_is_only_an_overview(site):
     whole = site.bill("--from", "2026-03-01", "--to", "2026-05-01")
     assert by_group(whole, "total") == {"physics": 4380, "bio": 120, "<none>": 60}
