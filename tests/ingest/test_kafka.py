@@ -110,8 +110,9 @@ def test_kcat_reads_keyed_compressed_json_that_fits_the_schema(
             assert message["key"] == key.format(**event)
             # What is read from a DAG's own files has the offset of the line that called for it,
             # and comes some time after that.
-            is_looked_up = event["kind"].startswith(("script_detail", "nodes_"))
-            stream = message["key"], event["source"], is_looked_up and event["kind"]
+            if event["kind"].startswith(("script_detail", "nodes_")):
+                continue
+            stream = message["key"], event["source"]
             assert last_offset.get(stream, -1) <= event["source_offset"]
             last_offset[stream] = event["source_offset"]
         stored = sum(

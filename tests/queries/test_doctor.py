@@ -237,7 +237,7 @@ def test_healthy_parts_of_other_pools_draw_no_findings(db, name):
 
 def test_every_rule_has_an_example_and_the_readme_shows_a_true_one():
     assert set(EXAMPLES) == {rule.name for rule in worded_queries("rules")}
-    shown = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+    shown = re.findall(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[-1]
     assert shown in (generated_docs.DOCS / "troubleshooting.md").read_text()
 
 

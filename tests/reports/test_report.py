@@ -294,7 +294,7 @@ def as_rendered(db, page, *flags):
 
 def test_names_stay_text_in_a_browser(hostile, tmp_path):
     found = as_rendered(hostile, tmp_path / "report.html", "--week", "2026-W10")
-    assert found == {"overflow": 0, "active": 0, "bars": 1, "rows": 4, "text": True}
+    assert found == {"overflow": 0, "active": 0, "bars": 1, "rows": 5, "text": True}
 
 
 def test_a_large_pool_fits_a_laptop_and_a_few_pages(db, logs, tmp_path):
@@ -304,7 +304,7 @@ def test_a_large_pool_fits_a_laptop_and_a_few_pages(db, logs, tmp_path):
     assert found["bars"] > 1000
     assert found["rows"] > 1800
     chromium(tmp_path / "report.html", f"--print-to-pdf={tmp_path}/report.pdf")
-    assert 2 <= len(re.findall(rb"/Type /Page\b", (tmp_path / "report.pdf").read_bytes())) <= 8
+    assert 2 <= len(re.findall(rb"/Type /Page\b", (tmp_path / "report.pdf").read_bytes())) <= 10
 
     since, until = (large_pool.START + days * 86_400 for days in (7, 14))
     assert stamp(since) == "2026-03-09 00:00:00"

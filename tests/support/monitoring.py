@@ -28,9 +28,10 @@ HURRIED = {
     "NegotiatorSilent",
     "PoolwatchDown",
 }
-STAMP = re.compile(r"(12/25/26 |12/25 |2026-12-25[ T])(\d\d:\d\d:\d\d)|\b17981\d{5}\b")
+STAMP = re.compile(r"(12/2[56]/26 |12/25 |2026-12-25[ T])(\d\d:\d\d:\d\d)|\b17981\d{5}\b")
 DATE_FORMATS = {
     "12/25/26 ": "%m/%d/%y ",
+    "12/26/26 ": "%m/%d/%y ",
     "12/25 ": "%m/%d ",
     "2026-12-25 ": "%Y-%m-%d ",
     "2026-12-25T": "%Y-%m-%dT",
@@ -50,7 +51,7 @@ def shipped_dashboards():
 
 
 def recorded(clock_time):
-    """Both captures are of one day."""
+    """The captures are taken to be of one day."""
     return datetime.fromisoformat(f"2026-12-25 {clock_time}Z").timestamp()
 
 

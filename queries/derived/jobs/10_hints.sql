@@ -3,8 +3,8 @@
 create or replace temp table hints as
 with lives as (
     select
-        job, job_key,
-        if(first_step = 1 and submitted_at is null, 0, second_of(first_seen_at)) as since,
+        job, job_key, first_step = 1 as is_first,
+        if(is_first and submitted_at is null, 0, second_of(first_seen_at)) as since,
         lead(second_of(first_seen_at), 1, 1e12) over (partition by job_key order by first_step)
             as until
     from logged_jobs
@@ -21,7 +21,7 @@ from (
     from job_copies where code = ulog_ad_information() or user_or_null(file_owner) is not null
 ) as copy
 join lives using (job_key)
-where second_of(time) >= since and second_of(time) < until
+where (second_of(time) >= since or (is_first and origin = 'event_log')) and second_of(time) < until
 group by all;
 
 -- One row per job and kind of log that has ads of it.
