@@ -1,9 +1,9 @@
-"""`python -m benchmarks [PART...]` runs the named parts, or all."""
+"""`python -m benchmarks [PART...]` runs the named parts, or all but `million`, which is long."""
 
 import sys
 from collections.abc import Callable
 
-from benchmarks import history, latency, loading, shipping, startup, waiting
+from benchmarks import history, latency, loading, million, shapes, shipping, startup, waiting
 from benchmarks.measure import HEADING, scratch
 
 
@@ -18,13 +18,14 @@ PARTS: dict[str, Callable[[], None]] = {
     "loading": loading.main,
     "shipping": shipping.main,
     "history": history.main,
-    "groups": history.many_groups,
+    "shapes": shapes.main,
     "waiting": waiting.main,
     "latency": _latency,
+    "million": million.main,
 }
 
 if __name__ == "__main__":
-    names = sys.argv[1:] or list(PARTS)
+    names = sys.argv[1:] or [name for name in PARTS if name != "million"]
     if not PARTS.keys() >= set(names):
         sys.exit(f"The parts are: {', '.join(PARTS)}.")
     print(HEADING, flush=True)

@@ -1,5 +1,6 @@
 """`poolwatch load`: against HTCondor's reader and mtail, and against itself on other inputs."""
 
+import gzip
 import re
 import shutil
 import sys
@@ -22,6 +23,7 @@ def main() -> None:
     one_file = against_reader("a user log", user_log, events)
     against_reader("an EventLog with 028", folder / "EventLog", counts["EventLog"])
     against_mtail(folder / "NegotiatorLog", counts["NegotiatorLog"])
+    compressed(user_log, events, one_file)
     size_of_database([folder / "EventLog", folder / "NegotiatorLog", folder / "dags"])
     at_ten_times(user_log, events, one_file)
     in_per_job_logs(user_log, events, one_file)
@@ -56,6 +58,13 @@ def against_mtail(log: Path, lines: int) -> None:
         what = f"`load` of a NegotiatorLog, {_size(log)}, lines/s"
         rates(what, lines, ours, f"mtail, {program.stem}", theirs, 1)
     _size_row("Database of a NegotiatorLog", log)
+
+
+def compressed(log: Path, events: int, plain: Usage) -> None:
+    (packed := scratch() / "user.log.gz").write_bytes(gzip.compress(log.read_bytes(), 1))
+    usage = load(packed, events=events)
+    slower = f"{usage.seconds / plain.seconds:.2f} times"
+    row("`load` of that user log, gzipped", str(usage), f"plain: {plain}", slower, "")
 
 
 def size_of_database(paths: list[Path]) -> None:

@@ -31,6 +31,9 @@ class Usage(NamedTuple):
     peak_mb: float
     output: str
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s ({self.cpu_seconds:.1f} s of CPU, {self.peak_mb:.0f} MB)"
+
 
 def row(what: str, ours: str, theirs: str, result: str, must: str) -> None:
     print(f"| {what} | {ours} | {theirs} | {result} | {must} |", flush=True)
@@ -75,6 +78,11 @@ def peak_mb_by_process(pid: int) -> dict[int, float]:
             status = Path(f"/proc/{each}/status").read_text()
             peaks[each] = int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
     return peaks
+
+
+def cpu_seconds_of(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def by_turns(*contenders: Callable[[], Usage], runs: int = RUNS) -> list[Usage]:

@@ -1,6 +1,6 @@
 """Simulates a pool and writes its logs, in HTCondor 23.9's wording. One seed gives one result.
 
-1,000 users in 20 groups submit single jobs, clusters and DAGs. Some jobs are evicted, held or
+Users submit single jobs, clusters and DAGs. Some jobs are evicted, held or
 removed, and some fail. The negotiator's figures are those of the jobs.
 """
 
@@ -23,8 +23,6 @@ GROUPS = [
     for field in ("astro", "bio", "chem", "cms", "geo", "math", "med", "neuro", "phys", "stat")
     for part in ("", ".prod")
 ]
-USERS = 1000
-MACHINES = 250
 MEAN_RUN_SECONDS = 3600
 JOBS_A_SUBMISSION = 4.8
 
@@ -39,6 +37,19 @@ _EVICTED = """Job was evicted.
 Process = Iterator[float]
 
 
+@dataclass(frozen=True)
+class Shape:
+    jobs_a_day: int = JOBS_A_DAY
+    groups: Sequence[str] = tuple(GROUPS)
+    users: int = 1000
+    machines: int = 250
+    cycle_seconds: int = 60
+
+
+def group_names(count: int) -> list[str]:
+    return [f"group_{number:03}{part}" for number in range(count // 2) for part in ("", ".prod")]
+
+
 def write(
     folder: Path,
     jobs: int,
@@ -51,7 +62,7 @@ def write(
 
     The EventLog has a 028 after each event; `user.log` has the same events without.
     """
-    pool = Pool(folder, logs, jobs_a_day, seed)
+    pool = Pool(folder, logs, Shape(jobs_a_day), seed)
     pool.run_until(lambda: pool.submitted >= jobs)
     return pool.logs.counts
 
@@ -102,19 +113,18 @@ class Pool:
         self,
         folder: Path,
         logs: Collection[str],
-        jobs_a_day: int = JOBS_A_DAY,
+        shape: Shape,
         seed: int = 1,
         start: int = START,
-        groups: Sequence[str] = GROUPS,
     ) -> None:
-        self.groups = groups
-        self.logs, self.rng, self.jobs_a_day = _Logs(folder, logs), random.Random(seed), jobs_a_day
+        self.shape, self.groups, self.jobs_a_day = shape, shape.groups, shape.jobs_a_day
+        self.logs, self.rng = _Logs(folder, logs), random.Random(seed)
         self.now, self.submitted = float(start), 0
         self._clusters, self._order = itertools.count(1000), itertools.count()
         self._due: list[tuple[float, int, Process]] = []
         self._idle: dict[str, dict[_Job, None]] = {group: {} for group in self.groups}
         self._matched: dict[str, list[tuple[_Job, int]]] = defaultdict(list)
-        self._used = Counter[str]()
+        self._used, self._busy_slots = Counter[str](), set[tuple[int, int]]()
         self._start(self._submissions())
         self._start(self._negotiator())
 
@@ -136,7 +146,10 @@ class Pool:
         while True:
             yield rng.expovariate(self.jobs_a_day / JOBS_A_SUBMISSION / 86_400)
             # A few users submit most of the work.
-            user, cores = int(USERS * rng.random() ** 2), rng.choice((1, 1, 1, 1, 2, 4, 8))
+            user, cores = (
+                int(self.shape.users * rng.random() ** 2),
+                rng.choice((1, 1, 1, 1, 2, 4, 8)),
+            )
             if rng.random() < 0.01:
                 self._start(self._dag(user, cores))
                 continue
@@ -173,7 +186,7 @@ class Pool:
     def _run(self, job: _Job, fate: str) -> Process:
         rng, cores = self.rng, job.cores
         machine, seconds = (
-            rng.randrange(1, MACHINES),
+            rng.randrange(1, self.shape.machines),
             5 + int(rng.expovariate(1 / MEAN_RUN_SECONDS)),
         )
         memory, busy = rng.randrange(20, 2000 * cores), rng.uniform(0.2, 1) * cores
@@ -181,11 +194,13 @@ class Pool:
         if rng.random() < 0.4:
             self._matched[job.group].append((job, machine))
         self._used[job.group] += cores
+        slot = next(n for n in itertools.count(1) if (machine, n) not in self._busy_slots)
+        self._busy_slots.add((machine, slot))
         self._event(
             job,
             1,
             f"Job executing on host: {startd(machine)}\n"
-            f"\tSlotName: slot1_{rng.randrange(1, 64)}@wn{machine:03}.example.org\n"
+            f"\tSlotName: slot1_{slot}@wn{machine:03}.example.org\n"
             f'\tCondorScratchDir = "/var/lib/condor/execute/dir_{rng.randrange(10**6)}"\n'
             f"\tCpus = {cores}\n\tDisk = 2097152\n\tGPUs = 0\n\tMemory = {2048 * cores}",
         )
@@ -199,6 +214,7 @@ class Pool:
         )
         yield seconds / 2
         self._used[job.group] -= cores
+        self._busy_slots.remove((machine, slot))
         usage = {
             "cpu": f"Usr {_duration(busy * seconds)}, Sys {_duration(seconds / 50)}",
             "sent": rng.randrange(10**7),
@@ -287,7 +303,7 @@ class Pool:
             for message in self._cycle(quota):
                 self._say("NegotiatorLog", message)
             self._matched.clear()
-            yield 60
+            yield self.shape.cycle_seconds
 
     def _cycle(self, quota: int) -> Iterator[str]:
         cores = quota * len(self.groups)

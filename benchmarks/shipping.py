@@ -15,6 +15,7 @@ from benchmarks.measure import (
     POOLWATCH,
     Usage,
     by_turns,
+    cpu_seconds_of,
     logs,
     peak_mb_by_process,
     rates,
@@ -93,17 +94,12 @@ def with_quiet_files(address: str) -> None:
     ship = Process(scratch() / "quiet.txt", "ship", home, *options, *ANY_PORT)
     try:
         eventually(lambda: ship.metric("poolwatch_events_total"), QUIET_FILES)
-        before = _cpu_seconds(ship.popen.pid)
+        before = cpu_seconds_of(ship.popen.pid)
         time.sleep(QUIET_SECONDS)
-        share = (_cpu_seconds(ship.popen.pid) - before) / QUIET_SECONDS
+        share = (cpu_seconds_of(ship.popen.pid) - before) / QUIET_SECONDS
         peak = sum(peak_mb_by_process(ship.popen.pid).values())
     finally:
         ship.kill()
     what = f"`ship` with {QUIET_FILES:,} quiet files"
     row(f"{what}, peak memory", f"{peak:.0f} MB", "", "", "150 MB or less")
     row(f"{what}, share of a core", f"{share:.1%}", "", "", "3% or less")
-
-
-def _cpu_seconds(pid: int) -> float:
-    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")

@@ -100,7 +100,7 @@ def _ad(cluster: int, user: int, trigger: int, at: float, submitted: float) -> s
 
 
 def startd(node: int) -> str:
-    address = f"198.51.100.{node}"
+    address = f"198.51.100.{node}" if node < 256 else f"198.18.{node // 256}.{node % 256}"
     return f"<{address}:9618?addrs={address}-9618&alias=wn{node:03}.example.org&noUDP&sock=startd>"
 
 

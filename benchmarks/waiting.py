@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 
-from benchmarks.history import SITE
 from benchmarks.measure import POOLWATCH, by_turns, row, run, scratch
+from benchmarks.stored_pool import SITE
 from benchmarks.synthetic import SCHEDD, utc
 from poolwatch.database.opening import open_for_writing
 from poolwatch.database.refresher import Refresher

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import duckdb
 
@@ -25,7 +26,7 @@ from poolwatch.database.opening import drop_cache
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.bulk.parallel import Workers
-from poolwatch.ingest.follow.follower import Follower, Options
+from poolwatch.ingest.follow.follower import Follower, Options, annotators_for
 from poolwatch.ingest.follow.log_file import printable
 from poolwatch.ingest.store.replace import forget
 from poolwatch.ingest.store.writer import Store
@@ -63,7 +64,8 @@ class _OwnDatabase:
 def load(settings: Settings, *, replace: bool, list_passed_over: bool = False) -> None:
     sources = checked_sources(settings, live=False)
     own_files = os.path.abspath(settings.db)
-    with closing(Workers()) as workers, ExitStack() as stack:
+    annotators = annotators_for([Path(root) for root in settings.dag_roots])
+    with closing(Workers(annotators)) as workers, ExitStack() as stack:
         target: HandOver | _OwnDatabase
         if not replace and is_served(settings.db):
             target = HandOver(settings.db)

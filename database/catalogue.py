@@ -18,7 +18,7 @@ statement = statements_beside(__file__)
 
 # The parts of the derived layer. Each may read, and mark, only as this order allows: it reads
 # those before it, and marks those after it.
-PARTS = "retractions", "hours", "daemons", "cycles", "jobs", "scripts"
+PARTS = "retractions", "hours", "daemons", "cycles", "jobs", "slots", "scripts"
 # A macro must be made after those that it uses.
 MACRO_TOPICS = "shared", "groups", "jobs", "daemons", "dags", "waits", "bills"
 # Binding each view as it is made would take time, and would make their order matter.

@@ -4,7 +4,11 @@ Whatever changes events leaves marks, in the same transaction. The refresher the
 of those marks again, a chunk at a time. A full build is the same, with every event marked.
 """
 
+import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple
 
 import duckdb
 
@@ -15,6 +19,16 @@ from poolwatch.queries.statements import names_in, statement
 
 # A chunk is as much time as holds this many events. It bounds the memory of a refresh.
 CHUNK_EVENTS = 400_000
+# DuckDB gives tables as small as a chunk's one core each. So with this many marks, a chunk's jobs
+# are dealt out by cluster to lanes that run side by side.
+MIN_MARKS_FOR_LANES = 10_000
+LANES = min(len(os.sched_getaffinity(0)), 4)
+
+
+class Marks(NamedTuple):
+    part: str
+    number: int
+    first_hour: int
 
 
 class Refresher:
@@ -27,15 +41,17 @@ class Refresher:
 
     def refresh(self) -> None:
         """Deal with every mark, within the caller's transaction."""
-        while part := next(iter(self.marks()), None):
-            self._refresh_chunk(part)
+        while marks := self.marks():
+            _refresh_chunk(self._connection, marks[0])
 
     def catch_up(self) -> Iterator[int]:
         """Deal with every mark, and commit each chunk. Yields how many remain before each."""
         while marks := self.marks():
-            yield sum(marks.values())
-            with transaction(self._connection):
-                self._refresh_chunk(next(iter(marks)))
+            yield sum(each.number for each in marks)
+            due = marks[0]
+            lanes = LANES if due.part == "jobs" and due.number >= MIN_MARKS_FOR_LANES else 1
+            with ThreadPoolExecutor(lanes) as threads:
+                list(threads.map(partial(self._refresh_lane, due, lanes), range(lanes)))
 
     def start_over(self) -> None:
         """Empty the derived tables, and mark every event."""
@@ -46,14 +62,20 @@ class Refresher:
             self.mark(family)
         self._connection.execute(catalogue.statement("none_changed"))
 
-    def marks(self) -> dict[str, int]:
-        """How many each part has, in the order in which they are dealt with."""
-        counts = dict(self._connection.execute(statement("derived/count_marks")).fetchall())
-        return {part: counts[part] for part in catalogue.PARTS if part in counts}
+    def marks(self) -> list[Marks]:
+        """Those of each part, in the order in which they are dealt with."""
+        rows = self._connection.execute(statement("derived/count_marks")).fetchall()
+        return sorted(map(Marks._make, rows), key=lambda marks: catalogue.PARTS.index(marks.part))
 
-    def _refresh_chunk(self, part: str) -> None:
-        self._connection.execute(
-            statement("derived/choose_part"), {"part": part, "events": CHUNK_EVENTS}
-        )
-        for step in "derived/take_marks", *names_in(f"derived/{part}"):
-            self._connection.execute(statement(step))
+    def _refresh_lane(self, marks: Marks, lanes: int, lane: int) -> None:
+        with self._connection.cursor() as session, transaction(session):
+            _refresh_chunk(session, marks, lane, lanes)
+
+
+def _refresh_chunk(
+    session: duckdb.DuckDBPyConnection, marks: Marks, lane: int = 0, lanes: int = 1
+) -> None:
+    wanted = {"part": marks.part, "first_hour": marks.first_hour, "events": CHUNK_EVENTS}
+    session.execute(statement("derived/choose_part"), wanted | {"lane": lane, "lanes": lanes})
+    for step in "derived/take_marks", *names_in(f"derived/{marks.part}"):
+        session.execute(statement(step))

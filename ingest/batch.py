@@ -1,7 +1,7 @@
 """What moves from a source to a sink in one step."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from poolwatch.parsers.events import Event, Family
 
@@ -30,6 +30,15 @@ class Batch:
         self.checkpoints |= other.checkpoints
         self.events += other.events
         self.tables += other.tables
+
+    def distinct(self, first: str, *others: str) -> set[tuple[Any, ...]]:
+        """The values that these fields have together, in the events that have the first."""
+        rows = [event.__dict__ for event in self.events]
+        for _, table in self.tables:
+            if first in table.column_names and table[first].null_count < len(table):
+                names = [name for name in (first, *others) if name in table.column_names]
+                rows += table.group_by(names).aggregate([]).to_pylist()
+        return {tuple(map(row.get, (first, *others))) for row in rows if row.get(first)}
 
     @property
     def is_full(self) -> bool:

@@ -13,17 +13,6 @@ def record_id(scope: str, key: str, instant: int, ordinal: int) -> bytes:
     return blake2b(f"{scope}\n{key}\n{instant}\n{ordinal}".encode(), digest_size=16).digest()
 
 
-def begin_record_id(scope: str, key: str) -> blake2b:
-    """The first half of `record_id`, to be done only once for a key that repeats."""
-    return blake2b(f"{scope}\n{key}\n".encode(), digest_size=16)
-
-
-def finish_record_id(begun: blake2b, instant: int, ordinal: int) -> bytes:
-    whole = begun.copy()
-    whole.update(b"%d\n%d" % (instant, ordinal))
-    return whole.digest()
-
-
 def as_uuid(digest: bytes) -> str:
     digits = digest.hex()
     return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"

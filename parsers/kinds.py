@@ -35,6 +35,10 @@ class Kind(NamedTuple):
     # Its parser's state depends only on the last few records, so workers can share a large file.
     in_segments: bool = False
 
+    @property
+    def is_users(self) -> bool:
+        return not (self.pool_wide or self.is_export)
+
 
 # A file is of the first kind whose parser recognises it.
 # fmt: off
@@ -46,7 +50,7 @@ KINDS: dict[LogKind, Kind] = {
     "epoch_file": Kind(HistoryParser, is_export=True),
     "negotiator_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),
     "match_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),
-    "dagman_out": Kind(DagmanParser),
+    "dagman_out": Kind(DagmanParser, in_segments=True),
     "master_log": Kind(MasterParser, pool_wide=True, only_explains=True),
     "sched_log": Kind(ScheddParser, pool_wide=True, only_explains=True),
     "shadow_log": Kind(ShadowParser, pool_wide=True, only_explains=True),

@@ -40,9 +40,7 @@ class Tally:
             self._warn_of_guesses(batch)
 
     def _warn_of_guesses(self, batch: Batch) -> None:
-        guessed = {
-            event.source for event in batch.events if event.__dict__.get("guessed") == "year"
-        }
+        guessed = {source for part, source in batch.distinct("guessed", "source") if part == "year"}
         for source in sorted(guessed - self._guessed)[: MAX_WARNINGS - len(self._guessed)]:
             self._guessed.add(source)
             log.warning(

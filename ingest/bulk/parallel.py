@@ -5,33 +5,33 @@ what precedes it. Its work is used only if the guess equals the state that the s
 really ended in.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
-from itertools import pairwise
+from functools import partial
+from itertools import count
 from typing import NamedTuple
 
-from pydantic import ValidationError
-
 from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.bulk.drafting import drafting_reader
-from poolwatch.ingest.bulk.drafts import Drafts
+from poolwatch.ingest.bulk.reading import packed, read
 from poolwatch.ingest.bulk.small_logs import read_small_logs
-from poolwatch.ingest.bulk.tables import drafts_to_tables
 from poolwatch.ingest.bulk.workers import WorkerPool
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import LogFile
+from poolwatch.ingest.follow.open_files import Annotate
 from poolwatch.ingest.follow.positions import Position
-from poolwatch.ingest.follow.reader import Progress, Reader
+from poolwatch.ingest.follow.reader import Reader
 from poolwatch.ingest.follow.scanner import Change
 from poolwatch.ingest.follow.tracker import SmallLogs
 
 SEGMENT_BYTES = 3 * 1024 * 1024
 # A worker reads this much before its segment to guess the state. A wrong guess doubles it.
 FIRST_WARM_UP_BYTES = 64 * 1024
-# With fewer segments or files than this, the workers would cost more than they save.
-MIN_SEGMENTS, MIN_FILES = 2, 20
+# These are left over, so that only the follower ever meets the end of a file.
+_LAST_BYTES = 16
+# With fewer files than this, the workers would cost more than they save.
+MIN_FILES = 20
 # What opening a file costs, in bytes of log that could be parsed instead.
 _BYTES_PER_OPEN = 1000
 # A worker cannot know how many jobs are open, so it counts from here and reports the change.
@@ -39,54 +39,64 @@ _OPEN_WORK_BASE = 10**9
 
 
 class Segment(NamedTuple):
-    guessed: Position
-    reached: Position
-    batch: Batch
+    seed: Position
+    start: int
+    end: int
+    # The text from the seed to the end. A compressed log can only be read from its beginning.
+    text: bytes
 
 
 class Workers(WorkerPool):
-    def __init__(self) -> None:
+    def __init__(self, annotators: Sequence[Annotate]) -> None:
         super().__init__()
-        self._warm_up = FIRST_WARM_UP_BYTES
+        self._annotators, self._warm_up = annotators, FIRST_WARM_UP_BYTES
 
     def read_small(self, files: list[Change]) -> Iterator[SmallLogs]:
         """Read the files in bundles. The follower itself reads any that the results leave out."""
         if len(files) >= MIN_FILES:
-            yield from self.in_order(read_small_logs, _bundles(files))
+            yield from self.in_order(partial(read_small_logs, self._annotators), _bundles(files))
 
     def read_most(self, reader: Reader, source: Source) -> Iterator[Batch]:
         """Move the reader on to just before the file's end, or its first hole."""
         position, file = reader.position, reader.file
-        size = min(file.opened.st_size, file.next_hole(position.offset))
-        is_suitable = position.kind.in_segments and not file.is_archive
-        if not is_suitable or size - position.offset < MIN_SEGMENTS * SEGMENT_BYTES:
-            return
         # The first records set what all the others share: the year, the file's first stamp.
-        first, last = position.offset + 2 * FIRST_WARM_UP_BYTES, size - FIRST_WARM_UP_BYTES
-        yield Batch(reader.next_batch(up_to=first).events)
-        spans = list(pairwise([*range(first, last, SEGMENT_BYTES), last]))
-        tasks = ((self._seed(position, start), source, start, end) for start, end in spans)
-        for (_, end), segment in zip(spans, self.in_order(_parse, tasks), strict=False):
-            if reader.progress is not Progress.MORE:
-                return
-            if segment and _agree(segment.guessed, position):
-                change = segment.reached.state.open_work - segment.guessed.state.open_work
-                segment.reached.state.open_work = max(0, position.state.open_work + change)
-                reader.skip_to(segment.reached)
-                yield segment.batch
+        first = position.offset + 2 * FIRST_WARM_UP_BYTES
+        if not position.kind.in_segments or file.opened.st_size < first + FIRST_WARM_UP_BYTES:
+            return
+        yield read(file, position, source, self._annotators, first)
+        reader.skip_to(position)
+        parse = partial(_parse, source, self._annotators)
+        for end, guessed, reached, batch in self.in_order(
+            parse, self._cut(position, source, first)
+        ):
+            if guessed and _agree(guessed, position):
+                change = reached.state.open_work - guessed.state.open_work
+                reached.state.open_work = max(0, position.state.open_work + change)
             else:
                 self._warm_up = min(2 * self._warm_up, SEGMENT_BYTES)
-                yield Batch(reader.next_batch(up_to=end).events, log_bytes=SEGMENT_BYTES)
+                batch, reached = (
+                    packed(read(file, position, source, self._annotators, end)),
+                    position,
+                )
+            reader.skip_to(reached)
+            yield batch
 
-    def _seed(self, position: Position, start: int) -> Position:
-        state = deepcopy(replace(position.state, ordinals={}, open_work=_OPEN_WORK_BASE))
-        return position.afresh_at(max(0, start - self._warm_up), state)
+    def _cut(self, position: Position, source: Source, first: int) -> Iterator[Segment]:
+        with suppress(OSError), LogFile(position.path, source.guard) as file:
+            for start in count(first, SEGMENT_BYTES):
+                state = deepcopy(replace(position.state, ordinals={}, open_work=_OPEN_WORK_BASE))
+                seed = position.afresh_at(max(0, start - self._warm_up), state)
+                text = file.read(seed.offset, start + SEGMENT_BYTES + _LAST_BYTES - seed.offset)
+                end = seed.offset + len(text) - _LAST_BYTES
+                if end <= start or text.endswith(b"\0"):
+                    return
+                yield Segment(seed, start, end, text)
 
 
 def _bundles(files: list[Change]) -> Iterator[list[tuple[str, Source]]]:
     bundle, size = [], 0
     for path, source, found in files:
-        if found and found.st_size < MIN_SEGMENTS * SEGMENT_BYTES:
+        if found and found.st_size < SEGMENT_BYTES:
             bundle.append((path, source))
             size += found.st_size + _BYTES_PER_OPEN
         if size >= SEGMENT_BYTES:
@@ -100,16 +110,14 @@ def _agree(guessed: Position, real: Position) -> bool:
     return (guessed.offset, guessed.tail_hash, state) == (real.offset, real.tail_hash, real.state)
 
 
-def _parse(task: tuple[Position, Source, int, int]) -> Segment | None:
-    position, source, start, end = task
+def _parse(
+    source: Source, annotators: Sequence[Annotate], segment: Segment
+) -> tuple[int, Position | None, Position, Batch]:
+    """The segment's end, the positions guessed at its start and reached, and its events."""
+    position, start, end, text = segment
     with suppress(OSError), LogFile(position.path, source.guard) as file:
-        drafting_reader(file, position, source.site, Drafts()).next_batch(up_to=start)
-        for drafts in Drafts(), None:
-            reader = drafting_reader(file, deepcopy(position), source.site, drafts)
-            events = reader.next_batch(up_to=end).events
-            if reader.progress is not Progress.MORE:
-                break
-            with suppress(ValidationError):
-                tables = drafts_to_tables(drafts) if drafts else []
-                return Segment(position, reader.position, Batch(events, {}, tables, end - start))
-    return None
+        file.excerpt = position.offset, text
+        read(file, position, source, (), start)
+        guessed = deepcopy(position)
+        return end, guessed, position, packed(read(file, position, source, annotators, end))
+    return end, None, position, Batch()

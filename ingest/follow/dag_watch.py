@@ -3,18 +3,18 @@
 import logging
 import os
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import Guard, LogFile, describe, user_id
 from poolwatch.parsers.core.context import Site, dag_of
 from poolwatch.parsers.events import Event
-from poolwatch.parsers.events.job import JobAd
 from poolwatch.parsers.events.pipeline import DagAccess
 from poolwatch.parsers.ids import event_id
 
@@ -61,10 +61,11 @@ class DagWatch:
         self._changes: dict[str, str | None] = {}
         self.has_news = False
 
-    def note(self, events: Iterable[Event], source: Source) -> None:
-        for event in events if self._roots else ():
-            if isinstance(event, JobAd) and event.nodes_log and event.origin == "event_log":
-                self._name(os.path.normpath(event.nodes_log), event.owner, source)
+    def note(self, batch: Batch, source: Source) -> None:
+        ads = batch.distinct("nodes_log", "owner", "origin") if self._roots else ()
+        for nodes_log, owner, origin in sorted(ads, key=str):
+            if origin == "event_log":
+                self._name(os.path.normpath(nodes_log), owner, source)
 
     def _name(self, nodes_log: str, owner: str | None, source: Source) -> None:
         # The owner is part of the key, so that naming another's DAG cannot displace its watch.

@@ -39,6 +39,10 @@ class Options:
     read_small: Callable[[list[Change]], Iterable[SmallLogs]] = lambda _: ()
 
 
+def annotators_for(dag_roots: Sequence[Path], *, script_output: bool = True) -> list[Annotate]:
+    return [ScriptDetails(dag_roots, with_output=script_output), DagOutlines(dag_roots)]
+
+
 class Follower:
     def __init__(
         self, sources: Sequence[Source], checkpoints: Mapping[str, str], options: Options
@@ -47,10 +51,7 @@ class Follower:
         self.tracked = Positions(checkpoints)
         self.dags = DagWatch(options.dag_roots, sources, checkpoints)
         self.scanner = Scanner(options.is_ours, self.dags.recheck)
-        annotators: list[Annotate] = [
-            ScriptDetails(options.dag_roots, with_output=options.script_output),
-            DagOutlines(options.dag_roots),
-        ]
+        annotators = annotators_for(options.dag_roots, script_output=options.script_output)
         self._open = OpenFiles(
             self.tracked, self.scanner, self.dags, options.read_most, annotators, live=options.live
         )

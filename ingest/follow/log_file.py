@@ -30,6 +30,8 @@ class LogFile:
 
     def __init__(self, path: str, guard: Guard | None = None) -> None:
         self.path, self.guard = path, guard
+        # An offset and the bytes there, if another process has read them for this one.
+        self.excerpt = 0, b""
         self._fd = _open_guarded(path, guard) if guard else _open_regular(path)
         try:
             self.opened = self.stat()
@@ -56,6 +58,9 @@ class LogFile:
         return os.fstat(self._fd)
 
     def read(self, offset: int, size: int) -> bytes:
+        start, known = self.excerpt
+        if start <= offset <= start + len(known) - size:
+            return known[offset - start : offset - start + size]
         return (
             self._stream.read(offset, size) if self.is_archive else os.pread(self._fd, size, offset)
         )
@@ -79,15 +84,8 @@ class LogFile:
 
     def next_data(self, offset: int) -> int:
         """The end of the hole at this offset. Without a hole there, the offset itself."""
-        return offset if self.is_archive else self._seek(offset, os.SEEK_DATA)
-
-    def next_hole(self, offset: int) -> int:
-        """The start of the first hole from this offset on, or else the file's end."""
-        return self._seek(offset, os.SEEK_HOLE)
-
-    def _seek(self, offset: int, whence: int) -> int:
         try:
-            return os.lseek(self._fd, offset, whence)
+            return offset if self.is_archive else os.lseek(self._fd, offset, os.SEEK_DATA)
         except OSError as error:
             if error.errno != errno.ENXIO:
                 raise

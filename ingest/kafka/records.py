@@ -4,25 +4,16 @@ from collections.abc import Sequence
 
 from kafka import TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
-from pydantic_core import from_json
 
 from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.bulk.tables import fields_to_tables
+from poolwatch.ingest.bulk.message_columns import NOT_ALL_EVENTS, tables_in
 from poolwatch.ingest.kafka import messages
-from poolwatch.parsers.events import MODELS, Event, family_of
-from poolwatch.parsers.events.base import SCHEMA_VERSION
+from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.pipeline import Unparsed
 from poolwatch.parsers.ids import event_id
 
 # Stands for the pool of a message whose own cannot be known.
 NO_POOL = ""
-_VERSIONS = range(1, SCHEMA_VERSION + 1)
-# The fields of each kind that can go straight into a table.
-_FIELDS = {
-    kind: frozenset(model.model_fields)
-    for kind, model in MODELS.items()
-    if family_of(model) != "pipeline"
-}
 
 
 def name_of(partition: TopicPartition | ConsumerRecord) -> str:
@@ -41,30 +32,11 @@ def events_in(records: Sequence[ConsumerRecord], topic_id: str) -> list[Event]:
 
 def batch_of(records: Sequence[ConsumerRecord], topic_id: str) -> Batch:
     """The same, but as tables if all are valid, which is quicker."""
+    values = [record.value or b"" for record in records]
     try:
-        return _by_columns(records, topic_id)
-    except (ValueError, LookupError, TypeError):
-        size = sum(len(record.value or b"") for record in records)
-        return Batch(events_in(records, topic_id), log_bytes=size)
-
-
-def _by_columns(records: Sequence[ConsumerRecord], topic_id: str) -> Batch:
-    """What a sink acts on stays an event: damage, and each log's first with a guessed year."""
-    singly, rows, guessed = [], [], set()
-    for record in records:
-        fields = from_json(record.value or b"")
-        known = _FIELDS.get(fields["kind"])
-        if not (known and known.issuperset(fields) and fields["schema_version"] in _VERSIONS):
-            singly.append(record)
-        elif fields.get("guessed") == "year" and fields["source"] not in guessed:
-            singly.append(record)
-            guessed.add(fields["source"])
-        else:
-            rows.append(fields)
-    tables = fields_to_tables(rows)
-    size = sum(table.nbytes for _, table in tables)
-    size += sum(len(record.value) for record in singly)
-    return Batch(events_in(singly, topic_id), {}, tables, size)
+        return Batch(tables=tables_in(values), log_bytes=sum(map(len, values)))
+    except NOT_ALL_EVENTS:
+        return Batch(events_in(records, topic_id), log_bytes=sum(map(len, values)))
 
 
 def _unreadable(record: ConsumerRecord, topic_id: str, reason: str) -> Unparsed:

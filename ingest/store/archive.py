@@ -3,9 +3,10 @@
 import glob
 import logging
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
@@ -83,64 +84,67 @@ class Archive:
     def move(self, before: datetime, *, accept_new_files: bool = False) -> Iterator[int]:
         """Archive the events before that time. Yields the number in each file.
 
-        1. A day's rows are written under a hidden name, flushed, and renamed.
-        2. One transaction lists the file, deletes its rows and renews the view.
+        1. Some days' rows are written to a hidden folder, a file a day, flushed, and moved.
+        2. One transaction lists the files, deletes their rows and renews the view.
 
-        A crash between the two leaves a file that is not listed, and the next move begins with it.
+        A crash between the two leaves files that are not listed, and the next move begins there.
         A file with events that the database lacks is refused, unless `accept_new_files` is set.
         """
         listed = {file.name for file in self._listed()}
         for family in LOG_FAMILIES:
             for path in sorted(self._folder.glob(f"{family}/date=*/*.parquet")):
                 if str(path.relative_to(self._folder)) not in listed:
-                    yield self._take_in(family, path, accept_new_files)
+                    yield from self._take_in(family, [path], accept_new_files)
             days = statement("archive/days").format(family=family)
-            for (day,) in self._connection.execute(days, {"before": before}).fetchall():
-                yield self._take_in(family, self._write(family, day, before), False)
+            for since, until in self._connection.execute(days, {"before": before}).fetchall():
+                yield from self._take_in(family, self._write(family, since, until), False)
 
-    def _write(self, family: str, day: date, before: datetime) -> Path:
+    def _write(self, family: str, since: datetime, until: datetime) -> list[Path]:
         # Spark and Trino pass over names that begin with a dot.
-        unfinished = self._folder / ".unfinished"
-        path = self._folder / family / f"date={day}" / f"{uuid.uuid4().hex}.parquet"
-        path.parent.mkdir(parents=True, exist_ok=True)
+        unfinished, paths = self._folder / ".unfinished-days", []
+        shutil.rmtree(unfinished, ignore_errors=True)
+        self._folder.mkdir(exist_ok=True)
         columns = ", ".join(
             f'"{name}"::{"VARCHAR" if kind in _AS_TEXT else kind} as "{name}"'
             for name, kind, _ in self._columns(family)
         )
         try:
             self._connection.execute(
-                statement("archive/write_day").format(family=family, columns=columns),
-                {"day": day, "before": before, "path": str(unfinished)},
+                statement("archive/write_days").format(family=family, columns=columns),
+                {"since": since, "until": until, "folder": str(unfinished)},
             )
-            unfinished.chmod(self._db.stat().st_mode & 0o666)
-            _flush(unfinished)
-            unfinished.rename(path)
+            for written in sorted(unfinished.glob("*/*.parquet")):
+                written.chmod(self._db.stat().st_mode & 0o666)
+                _flush(written)
+                (day := self._folder / family / written.parent.name).mkdir(
+                    parents=True, exist_ok=True
+                )
+                paths.append(written.rename(day / f"{uuid.uuid4().hex}.parquet"))
         finally:
             # On a full disk, half a file would hold the last of the room.
-            unfinished.unlink(missing_ok=True)
-        for folder in path.parents[:4]:
+            shutil.rmtree(unfinished, ignore_errors=True)
+        for folder in {folder for path in paths for folder in path.parents[:4]}:
             _flush(folder)
-        return path
+        return paths
 
-    def _take_in(self, family: str, path: Path, accept_new_files: bool) -> int:
-        file = {"path": _unglobbed(path)}
-        name = str(path.relative_to(self._folder))
+    def _take_in(self, family: str, paths: list[Path], accept_new_files: bool) -> list[int]:
+        files = {"paths": list(map(_unglobbed, paths))}
         with transaction(self._connection):
-            [(events,)] = self._connection.execute(
-                statement("archive/list_file"),
-                file | {"family": family, "folder": str(self._folder), "name": name},
+            listed = self._connection.execute(
+                statement("archive/list_files"),
+                files | {"family": family, "folder": str(self._folder)},
             ).fetchall()
             [(dropped,)] = self._connection.execute(
-                statement("archive/drop_rows").format(family=family), file
+                statement("archive/drop_rows").format(family=family), files
             ).fetchall()
-            if dropped < events:
-                self._check_new_file(family, path, accept_new_files)
+            if dropped < sum(events for (events,) in listed):
+                self._check_new_file(family, paths[0], accept_new_files)
             self._expose(family)
-        return int(events)
+        return [events for (events,) in listed]
 
     def _check_new_file(self, family: str, path: Path, is_accepted: bool) -> None:
         twice = statement("archive/repeats").format(family=family)
-        if self._connection.execute(twice, {"path": _unglobbed(path)}).fetchall() != [(0,)]:
+        if self._connection.execute(twice, {"paths": [_unglobbed(path)]}).fetchall() != [(0,)]:
             raise ExplainedError(f"{path} repeats events of another archive file; move it away")
         # They may be the same events under another zone or schedd, and would be billed twice.
         if not is_accepted:

@@ -35,11 +35,11 @@ def to_tables(events: Iterable[Event]) -> Tables:
 
 
 def _table(model: type[BaseModel], rows: Sequence[Fields]) -> pa.Table:
-    columns = columns_of(rows, stored_fields(model))
+    columns = _columns_of(rows, _stored_fields(model))
     return pa.table({name: to_array(model, name, values) for name, values in columns})
 
 
-def columns_of(rows: Sequence[Fields], names: list[str]) -> Iterator[tuple[str, list[Any]]]:
+def _columns_of(rows: Sequence[Fields], names: list[str]) -> Iterator[tuple[str, list[Any]]]:
     # Visiting each row once keeps it in the processor's cache.
     cells = list(chain.from_iterable(map(row.get, names) for row in rows))
     return ((name, cells[place :: len(names)]) for place, name in enumerate(names))
@@ -51,16 +51,16 @@ def to_array(model: type[BaseModel], name: str, values: list[Any]) -> "pa.Array[
     if name == "attributes":
         texts = [to_json(each, inf_nan_mode="strings") if each else None for each in values]
         return pa.array(texts, pa.string())
-    return pa.array(values, _type(model, name))
+    return pa.array(values, type_of(model, name))
 
 
 @cache
-def stored_fields(model: type[BaseModel]) -> list[str]:
+def _stored_fields(model: type[BaseModel]) -> list[str]:
     return [name for name in model.model_fields if name != "schema_version"]
 
 
 @cache
-def _type(model: type[BaseModel], name: str) -> pa.DataType:
+def type_of(model: type[BaseModel], name: str) -> pa.DataType:
     """Unwrap `X | None`, `Annotated[X, ...]` and `Literal[x, ...]`."""
     annotation: Any = model.model_fields[name].annotation
     while get_origin(annotation):

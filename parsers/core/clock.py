@@ -50,11 +50,11 @@ class Clock:
         # must stay what they were before runs' lengths were used as evidence.
         self.correction = 0
         # A cache of the last stamp's minute, as text and as Unix time. None in a repeated hour.
-        self._minute: tuple[str, int] | None = None
+        self.minute: tuple[str, int] | None = None
 
     def resolve(self, stamp: Stamp, offset: int) -> tuple[int, Guess | None]:
         """The Unix time of the record at `offset`, and the part of it that is a guess."""
-        state, self._minute = self._state, None
+        state, self.minute = self._state, None
         year, year_guessed = (stamp.year, False) if stamp.year else self._year(stamp, offset)
         instant, again = stamp.instants(year, self._zone)
         guess: Guess | None = None
@@ -69,16 +69,16 @@ class Clock:
     def resolve_text(self, text: str, offset: int) -> tuple[int, Guess | None]:
         """Like `resolve`, for a stamp as text. It is quick if the minute is the last stamp's."""
         state, minute, second = self._state, text[:-3], _SECONDS.get(text[-3:])
-        if second is not None and self._minute and self._minute[0] == minute:
-            state.last = self._minute[1] + second
+        if second is not None and self.minute and self.minute[0] == minute:
+            state.last = self.minute[1] + second
             return state.last, "year" if state.year_guessed else None
         if second is not None and (dated := _dated_minute(minute, self._zone)):
             state.year, start = dated
-            state.last, state.year_guessed, self._minute = start + second, False, (minute, start)
+            state.last, state.year_guessed, self.minute = start + second, False, (minute, start)
             return state.last, None
         instant, guess = self.resolve(stamp := read_stamp(text), offset)
         if second is not None and stamp.instants(state.year or 0, self._zone) == (instant, instant):
-            self._minute = minute, instant - second
+            self.minute = minute, instant - second
         return instant, guess
 
     def peek(self, stamp: Stamp, offset: int) -> tuple[int, Guess | None]:
@@ -90,7 +90,7 @@ class Clock:
     def anchor(self, instant: int) -> None:
         """Take the time of an EventLog's header as that of the stamp before the next."""
         if not self._context.site.year:
-            state, self._minute = self._state, None
+            state, self.minute = self._state, None
             state.last, state.year_guessed = instant, False
             state.year = datetime.fromtimestamp(instant, self._zone).year
 

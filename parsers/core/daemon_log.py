@@ -13,13 +13,15 @@ from poolwatch.parsers.core.stamps import stamp_reader
 from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events.base import Guess
 
-_TAGS = r"(?:\((?:fd:|pid:|tid:|cid:|bt:|D_)[^)\s]*\) *)*+"
-_CLOCK = re.compile(r":\d\d:\d\d")
+TAGS = r"(?:\((?:fd:|pid:|tid:|cid:|bt:|D_)[^)\s]*\) *)*"
+# A cheap sign that a second record starts inside a line.
+RUN_ON = r":\d\d:\d\d|MaxLog = |in the accountant"
+_may_run_on = re.compile(RUN_ON).search
 
 
 def prefix_pattern(time_format: str | None) -> str:
     """Matches up to the message. Its one group is the stamp."""
-    return rf"[ \t\ufeff]*+({stamp_reader(time_format).pattern}) *{_TAGS}"
+    return rf"[ \t\ufeff]*+({stamp_reader(time_format).pattern}) *{TAGS}+"
 
 
 @lru_cache
@@ -36,14 +38,6 @@ def wall_clock(text: str, time_format: str | None, *, last: bool = False) -> int
         if stamp.year:
             return timegm((stamp.year, *stamp[1:6]))
     return None
-
-
-def may_run_on(line: str, start: int = 0) -> bool:
-    """A cheap sign that a second record starts inside a line."""
-    if _CLOCK.search(line, start):
-        return True
-    rest = line[start:]
-    return "MaxLog = " in rest or "in the accountant" in rest
 
 
 class DaemonLogParser(Parser):
@@ -83,7 +77,7 @@ class DaemonLogParser(Parser):
             stamp, start = None, 0
         else:
             return
-        while self.SPLITS_LINES and may_run_on(line, start):
+        while self.SPLITS_LINES and _may_run_on(line, start):
             inner = self._inner_stamp.search(line, start)
             if not inner or not (prefix := self._prefix.match(line, inner.start())):
                 break

@@ -20,7 +20,7 @@ from poolwatch.parsers.ids import record_id
 from poolwatch.parsers.jobs import records
 from poolwatch.parsers.jobs.fields import attribute_of, job_fields
 from poolwatch.parsers.jobs.records import JobRecord
-from poolwatch.parsers.jobs.shortcuts import usual_fields
+from poolwatch.parsers.jobs.wordings import usual_fields
 
 # How far back the start of a run is looked for, to date its end in the repeated hour.
 LOOKBACK_BYTES = 2 * 1024 * 1024

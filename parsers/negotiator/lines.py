@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import Any
+from typing import NamedTuple
 
 from poolwatch.parsers.core.base import Fields
 
@@ -17,6 +17,8 @@ _PIECES = {
     "who": r"(?P<submitter>\S+)",
     "schedd": r"(?P<schedd_address><\S*>)",
 }
+# The name that is stored, and the one that old versions print.
+ROOT_GROUP = "<none>", "*none*"
 _REASONS = (
     "no match found",
     "PREEMPTION_REQUIREMENTS == False",
@@ -30,7 +32,7 @@ _SKIP_FIGURES = {"quota": "quota_cores", "usage": "used_cores", "allocation": "a
 
 
 def _turn(fields: Fields) -> None:
-    for name, value in re.findall(r"\((\w+)=([^()]+)\)", fields.pop("figures", "")):
+    for name, value in re.findall(r"\((\w+)=([^()]+)\)", fields.pop("figures")):
         fields[_SKIP_FIGURES.get(name, name)] = value
     # Old versions print no allocation, and their `quota=` is in fact the allocation.
     if "quota_cores" in fields and "allocated_cores" not in fields:
@@ -55,13 +57,26 @@ def _preemption(fields: Fields) -> None:
     fields["reason"] = "rank" if by_rank else "priority"
 
 
-def _stopped(reason: str) -> Callable[[Fields], None]:
-    return lambda fields: fields.update(reason=reason)
+def _warning(fields: Fields) -> None:
+    fields["text"] = fields["message"]
 
 
-_Line = tuple[str, str] | tuple[str, str, Callable[[Fields], None]]
-# Each pattern is filed under its first word, and matches a message with single spaces.
-_LINES: tuple[_Line, ...] = (
+Adjust = Callable[[Fields], None]
+
+
+class Line(NamedTuple):
+    kind: str
+    # The first word of its messages, if they all have the same.
+    word: str
+    pattern: re.Pattern[str]
+    constants: Fields
+    adjust: Adjust | None
+
+
+# A kind, a pattern that matches a message with single spaces, and then either more fields or what
+# adjusts them. The first that matches counts. Only lines that need no adjusting are read by
+# columns, so a common wording is worth a line of its own. Arrow must also accept the patterns.
+_TABLE: tuple[tuple[str, str] | tuple[str, str, Fields | Adjust], ...] = (
     ("cycle_started", "---------- Started Negotiation Cycle -+"),
     ("cycle_finished", "---------- Finished Negotiation Cycle -+"),
     ("cycle_aborted", "Aborting negotiation cycle"),
@@ -93,7 +108,12 @@ _LINES: tuple[_Line, ...] = (
         "Group {group} - (?:BEGIN NEGOTIATION(?: with a quota limit of (?P<limit_cores>{g}))?"
         "|negotiating)",
     ),
-    ("group_turn", r"Group {group} - skipping, (?P<reason>[^(]*[^( ])(?P<figures> \(.*)?", _turn),
+    (
+        "group_turn",
+        r"Group {group} - skipping, (?P<reason>[^(]*[^( ])(?: \(quota=(?P<quota_cores>{g})\)"
+        r" \(usage=(?P<used_cores>{g})\) \(allocation=(?P<allocated_cores>{g})\))?",
+    ),
+    ("group_turn", r"Group {group} - skipping, (?P<reason>[^(]*[^( ])(?P<figures> \(.*)", _turn),
     ("group_halted", "Group {group} is using its quota (?P<limit_cores>{g}) - halting negotiation"),
     (
         "group_capped",
@@ -108,12 +128,14 @@ _LINES: tuple[_Line, ...] = (
         r"Request {job}:(?: autocluster (?P<autocluster>-?\d+))?"
         r"(?: \(request count (?P<attempt>\d+) of (?P<jobs>\d+)\))?",
     ),
+    ("match", r"Matched {job} {who} {schedd} preempting none <\S*> (?P<slot>\S+)"),
     (
         "match",
         r"Matched {job} {who} {schedd} preempting (?P<victim>.+?) <\S*> (?P<slot>\S+)"
         r"(?P<offline> \(offline\))?",
         _match,
     ),
+    ("rejection", "Rejected {job} {who} {schedd}: (?P<reason>" + "|".join(_REASONS) + ")"),
     ("rejection", "Rejected {job} {who} {schedd}: (?P<reason>.+)", _rejection),
     (
         "preemption",
@@ -122,7 +144,7 @@ _LINES: tuple[_Line, ...] = (
         _preemption,
     ),
     *(
-        ("submitter_stopped", pattern, _stopped(reason))
+        ("submitter_stopped", pattern, {"reason": reason})
         for reason, pattern in (
             ("share_used", "Reached submitter resource limit: .*"),
             ("share_used", "Hit submitter limit: .*"),
@@ -135,7 +157,7 @@ _LINES: tuple[_Line, ...] = (
         )
     ),
     *(
-        ("negotiator_warning", pattern)
+        ("negotiator_warning", pattern, _warning)
         for pattern in (
             "group quotas?: WARNING: .*",
             "WARNING: .*",
@@ -165,26 +187,27 @@ _EXPECTED_START = re.compile(
 )
 
 
-def _file_by_first_word() -> dict[str, list[tuple[str, re.Pattern[str], Any]]]:
-    filed: dict[str, list[tuple[str, re.Pattern[str], Any]]] = {}
-    for kind, pattern, *adjust in _LINES:
-        word, _, rest = pattern.partition(" ")
-        compiled = re.compile(f"{re.escape(word)} {rest.format(**_PIECES)}")
-        filed.setdefault(word, []).append((kind, compiled, adjust))
-    return filed
+# A message that matches no line is chatter, unless it has this.
+MAY_MATTER = f"{_QUOTA_FLAGS.pattern}|^{_SETTING.pattern}|^(?:{_EXPECTED_START.pattern})"
 
 
-_BY_FIRST_WORD = _file_by_first_word()
+def _line(kind: str, pattern: str, more: Fields | Adjust | None = None) -> Line:
+    word, _, rest = pattern.partition(" ")
+    compiled = re.compile(f"{re.escape(word)} {rest.format(**_PIECES)}")
+    return Line(kind, word, compiled, *((more, None) if isinstance(more, dict) else ({}, more)))
+
+
+LINES = *(_line(*row) for row in _TABLE), Line("group_quota", "", _QUOTA_ROW, {}, None)
+_BY_FIRST_WORD = {each.word: [line for line in LINES if line.word == each.word] for each in LINES}
 
 
 def read_message(message: str) -> Fields | None:
     """The fields of a message with single spaces, or None if it is chatter."""
-    for kind, pattern, adjustments in _BY_FIRST_WORD.get(message.partition(" ")[0], ()):
+    for kind, _, pattern, constants, adjust in _BY_FIRST_WORD.get(message.partition(" ")[0], ()):
         if found := pattern.fullmatch(message):
-            fields = _fields(kind, found)
-            if kind == "negotiator_warning":
-                fields["text"] = message
-            for adjust in adjustments:
+            fields = _fields(kind, found) | constants
+            if adjust:
+                fields["message"] = message
                 adjust(fields)
             return _tidy(fields)
     if _QUOTA_FLAGS.search(message):
@@ -213,14 +236,14 @@ def _names(pattern: re.Pattern[str]) -> list[str]:
 
 
 @lru_cache
-def _is_amount(name: str) -> bool:
+def is_amount(name: str) -> bool:
     return name.endswith(("_cores", "_quota")) and name != "static_quota"
 
 
 def _tidy(fields: Fields) -> Fields:
-    for name in filter(_is_amount, fields):
+    for name in filter(is_amount, fields):
         # A healthy pool prints -nan as a limit.
         fields[name] = number if math.isfinite(number := float(fields[name])) else None
-    if fields.get("acct_group") == "*none*":
-        fields["acct_group"] = "<none>"
+    if fields.get("acct_group") in ROOT_GROUP:
+        fields["acct_group"] = ROOT_GROUP[0]
     return fields

@@ -1,1 +1,3 @@
-set variable wanted = {part: $part, events: $events};
+set variable wanted = {
+    part: $part, first_hour: $first_hour, events: $events, lane: $lane, lanes: $lanes
+};

@@ -1,1 +1,1 @@
-select part, count(*) from derived_marks group by part;
+select part, count(*), hour_of(min(first_at)) from derived_marks group by part;

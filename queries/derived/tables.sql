@@ -5,7 +5,8 @@
 -- dealt with together.
 create table derived_marks (
     part varchar not null, key ubigint not null, first_at timestamptz not null, last_at timestamptz,
-    pool varchar, schedd varchar, cluster_id bigint, proc_id bigint, node varchar, event_id uuid
+    pool varchar, schedd varchar, cluster_id bigint, proc_id bigint, node varchar, slot varchar,
+    event_id uuid
 );
 
 -- One row per hour of a log. Users' logs are many, so those of a schedd share a row.

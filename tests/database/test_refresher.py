@@ -112,6 +112,7 @@ def test_any_history_of_arrivals_gives_the_tables_of_a_rebuild(seed, stories, db
                 Store(connection, Refresher(connection), defer=True).write(Batch(events))
                 with monkeypatch.context() as patch:
                     patch.setattr(refresher, "CHUNK_EVENTS", 500)
+                    patch.setattr(refresher, "MIN_MARKS_FOR_LANES", 1)
                     list(islice(Refresher(connection).catch_up(), dice.randint(1, 12)))
                 continue
             store.write(Batch(events))
@@ -125,6 +126,7 @@ def test_any_history_of_arrivals_gives_the_tables_of_a_rebuild(seed, stories, db
     with open_for_writing(db) as connection:
         kept_up = derived_rows(connection)
         catalogue.disown_tables(connection)
+        monkeypatch.setattr(refresher, "MIN_MARKS_FOR_LANES", 1)
         deriving.derive(connection)
         rebuilt = derived_rows(connection)
     assert all(rebuilt[f"derived_{name}"] for name in ("runs", "group_cycles", "script_runs"))

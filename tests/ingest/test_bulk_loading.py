@@ -10,24 +10,23 @@ from itertools import islice
 
 import duckdb
 import pytest
-from pydantic import ValidationError
+from hypothesis import given
+from hypothesis import strategies as st
 
 from benchmarks.synthetic import daemon_line, job_records, negotiator_messages
 from poolwatch.database.opening import drop_cache, open_for_writing
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.bulk import parallel
-from poolwatch.ingest.bulk.drafting import drafting_parser
-from poolwatch.ingest.bulk.drafts import Drafts
-from poolwatch.ingest.bulk.tables import drafts_to_tables
-from poolwatch.ingest.follow.follower import Options
+from poolwatch.ingest.bulk import columns, parallel
+from poolwatch.ingest.bulk.reading import column_parser
+from poolwatch.ingest.follow.follower import Options, annotators_for
 from poolwatch.ingest.store.arrow import to_tables
 from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.jobs import parser as job_log
+from poolwatch.parsers.kinds import make_parser
 from tests.support import (
     CAPTURES,
-    DATA,
     ZONES,
     contents,
     context_for,
@@ -43,25 +42,41 @@ from tests.support import (
 WRONG_TYPE = job_event(28, 1, 1, 'Job ad information event triggered.\nRequestCpus = "many"')
 
 
-def outcome(data, drafts, **settings):
-    parser = drafting_parser(drafts, context_for(data, **settings), ParserState())
-    parsed = parser.feed(data, 0)
-    tables = to_tables(parsed.events) + (drafts_to_tables(drafts) if drafts else [])
-    stored = {row["id"]: row for _, table in tables for row in table.to_pylist()}
-    return stored, parsed.consumed, parsed.chatter, parser.state
+def outcome(data, by_columns, **settings):
+    tables, context, state = [], context_for(data, **settings), ParserState()
+    parser = column_parser(tables, context, state) if by_columns else make_parser(context, state)
+    # As in `load`, the first few records show which log it is.
+    first = parser.feed(data[: min(len(data) // 5, 3000)], 0)
+    parsed = parser.feed(data[first.consumed :], first.consumed)
+    stored = [
+        {name: value for name, value in row.items() if value is not None}
+        for _, table in to_tables(first.events + parsed.events) + tables
+        for row in table.to_pylist()
+    ]
+    stored.sort(key=lambda row: (row["source_offset"], row["id"]))
+    return sum(len(table) for _, table in tables), (stored, parsed.consumed, parsed.chatter, state)
+
+
+def rows_by_columns(data, **settings):
+    """How many events the columns gave. All must be as the plain parser has them."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(columns, "MIN_BLOCK_BYTES", 1)
+        made, quick = outcome(data, True, **settings)
+    assert quick == outcome(data, False, **settings)[1]
+    return made
 
 
 @pytest.mark.parametrize("capture", ZONES)
-def test_drafts_of_recorded_logs_give_the_rows_of_events(capture):
+def test_columns_of_recorded_logs_give_the_rows_of_events(capture):
+    made = 0
     for path in (CAPTURES / capture).glob("log/*Log*"):
-        data, drafts = path.read_bytes(), Drafts()
-        settings = {"name": path.name, "zone": ZONES[capture]}
-        assert outcome(data, drafts, **settings) == outcome(data, None, **settings)
-        assert drafts.ids or drafts.blocks
+        own = rows_by_columns(path.read_bytes(), name=path.name, zone=ZONES[capture])
+        made += own * path.name.startswith("Negotiator")
+    assert made > 20
 
 
 @pytest.mark.parametrize("name", ["jobs.log", "EventLog", "flow.dag.nodes.log"])
-def test_blocks_of_a_damaged_job_log_give_the_rows_of_events(name):
+def test_columns_of_a_damaged_job_log_give_the_rows_of_events(name):
     rng, texts = random.Random(name), list(islice(job_records(1, with_ads=True), 1200))
     harms = (
         lambda text: text[: rng.randrange(len(text))],
@@ -75,9 +90,7 @@ def test_blocks_of_a_damaged_job_log_give_the_rows_of_events(name):
     )
     for at in rng.sample(range(1, len(texts)), 200):
         texts[at] = rng.choice(harms)(texts[at])
-    data, drafts = "".join(texts).encode(), Drafts()
-    assert outcome(data, drafts, name=name) == outcome(data, None, name=name)
-    assert sum(len(block.files) for block in drafts.blocks.values()) > 1000
+    assert rows_by_columns("".join(texts).encode(), name=name) > 900
 
 
 @pytest.mark.parametrize("date", ["2026-10-25", "10/25"])
@@ -88,17 +101,13 @@ def test_remembered_minutes_give_the_times_of_the_general_reader(monkeypatch, da
     text, settings = "".join(submitted(1, stamp) for stamp in stamps), {"zone": "Europe/Berlin"}
     quick = parse(text, **settings)
     assert len({event.time for event in quick}) == len(clock)
+    assert rows_by_columns(text.encode(), **settings) > 0.9 * len(clock)
     monkeypatch.setattr(job_log, "usual_fields", lambda _: None)
     assert parse(text, **settings) == quick
 
 
-def test_drafts_of_every_code_give_the_rows_of_events():
-    data = (DATA / "every-code.log").read_bytes()
-    assert outcome(data, Drafts()) == outcome(data, None)
-
-
 @pytest.mark.parametrize("seed", range(10))
-def test_drafts_of_a_damaged_negotiator_log_give_the_rows_of_events(seed):
+def test_columns_of_a_damaged_negotiator_log_give_the_rows_of_events(seed):
     rng = random.Random(seed)
     lines = [daemon_line(*message).encode() for message in islice(negotiator_messages(seed), 600)]
     harms = (
@@ -107,7 +116,9 @@ def test_drafts_of_a_damaged_negotiator_log_give_the_rows_of_events(seed):
         lambda line: line[:-1] + b" \r\n",
         lambda line: b"\0\0" + line,
         lambda line: line[:18] + b"(pid:7) " + line[18:],
-        lambda line: line.replace(b"group", b"gr\xffup"),
+        lambda line: line.replace(b"group", "gr\N{NO-BREAK SPACE}üp".encode()),
+        lambda line: line[:18] + b"\n",
+        lambda line: line.replace(b" 100", b" -nan"),
         lambda line: b"13" + line[2:],
         lambda line: line[18:],
         lambda line: line[:18] + b"Saving log file to NegotiatorLog.old\n",
@@ -116,9 +127,27 @@ def test_drafts_of_a_damaged_negotiator_log_give_the_rows_of_events(seed):
     )
     for at in rng.sample(range(5, len(lines)), 40):
         lines[at] = rng.choice(harms)(lines[at])
-    data, drafts = b"".join(lines), Drafts()
-    assert outcome(data, drafts) == outcome(data, None)
-    assert len(drafts.ids) > 200 * 16
+    assert rows_by_columns(b"".join(lines)) > 200
+
+
+RECORDED = [
+    b"".join(path.read_bytes() for path in sorted(CAPTURES.glob(pattern)))[:30_000]
+    for pattern in ("starvation/log/NegotiatorLog*", "endings/log/EventLog")
+]
+EDITS = st.tuples(
+    st.integers(2000, 29_000),
+    st.sampled_from([0, 1, 5, 200]),
+    st.sampled_from([b"", b"0", b"9" * 20, b"-", b".", b" ", b"\n", b"\r", b"\t", b"\0", b"\xff", b'"', b"\n...\n"]),
+)  # fmt: skip
+
+
+@pytest.mark.parametrize("log", [0, 1], ids=["negotiator", "jobs"])
+@given(edits=st.lists(EDITS, max_size=8))
+def test_columns_give_the_rows_of_events_however_a_log_is_edited(log, edits):
+    text = RECORDED[log]
+    for at, cut, added in edits:
+        text = text[:at] + added + text[at + cut :]
+    assert rows_by_columns(text) or edits
 
 
 @pytest.mark.parametrize(
@@ -126,10 +155,10 @@ def test_drafts_of_a_damaged_negotiator_log_give_the_rows_of_events(seed):
     [WRONG_TYPE, job_event(6, 2**60, 1, "Image size of job updated: 1")],
     ids=["type", "bound"],
 )
-@pytest.mark.parametrize("newline", ["\r\n", "\n"], ids=["row", "block"])
-def test_drafts_are_held_to_the_rules_of_their_models(record, newline):
-    with pytest.raises(ValidationError):
-        outcome(record.replace("\n", newline).encode(), Drafts())
+def test_a_block_that_breaks_the_rules_of_a_model_is_parsed_plainly(record):
+    before = "".join(map(submitted, range(1, 5)))
+    assert rows_by_columns(before.encode())
+    assert not rows_by_columns((before + record).encode())
 
 
 def load_with_workers(db, logs):
@@ -140,7 +169,7 @@ def load_with_workers(db, logs):
             handed_out.extend(read.batch.checkpoints)
             yield read
 
-    with closing(parallel.Workers()) as workers:
+    with closing(parallel.Workers(annotators_for([]))) as workers:
         load(db, logs, options=Options(read_most=workers.read_most, read_small=read_small))
     return len(handed_out)
 
@@ -164,10 +193,11 @@ def test_many_small_logs_give_the_rows_and_positions_of_the_plain_way(tmp_path, 
     (logs / "large.log").write_text("".join(islice(records, 800)) + WRONG_TYPE + jobs(10) * 700)
     shutil.copytree(CAPTURES / "post-script" / "home" / "bio001", logs / "dag")
     several, one = tmp_path / "several", load(tmp_path / "one", logs)
-    # All but the two unfinished, the gzipped and the large log, and dagman.out.
-    assert load_with_workers(several, logs) == 44
+    # All but the unfinished, the gzipped and the large logs.
+    assert load_with_workers(several, logs) == 45
     assert contents(several) == contents(one)
-    assert positions(several) == positions(one)
+    for quick, plain in zip(positions(several), positions(one), strict=True):
+        assert quick == plain
 
     moved = logs.rename(tmp_path / "moved")
     load_with_workers(several, moved)

@@ -1,5 +1,6 @@
 """However a log is cut, stopped and resumed, the same events come out."""
 
+import gzip
 from contextlib import closing
 from itertools import islice
 
@@ -11,7 +12,7 @@ from pydantic import TypeAdapter
 from benchmarks.synthetic import daemon_line, job_records, negotiator_messages
 from poolwatch.ingest.bulk import parallel
 from poolwatch.ingest.follow.finder import Source
-from poolwatch.ingest.follow.follower import Follower, Options
+from poolwatch.ingest.follow.follower import Follower, Options, annotators_for
 from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events.pipeline import Retraction
 from poolwatch.parsers.jobs import parser as job_log
@@ -106,7 +107,7 @@ def test_loading_a_file_again_and_again_as_it_grows(tmp_path_factory, name, draw
     assert ids - retracted == {event.id for event in parse(data, name=str(path))}
 
 
-def test_shortcuts_give_what_the_general_reader_gives(monkeypatch):
+def test_the_usual_wordings_give_what_the_general_reader_gives(monkeypatch):
     texts = [
         path.read_bytes()
         for path in CAPTURES.glob("*/*/**/*[lL]og")
@@ -129,6 +130,16 @@ def busy_second():
     )
 
 
+def long_dag():
+    """A recorded run's lines of work, again and again on later days."""
+    text = (CAPTURES / "post-script/home/bio001/cleanup.dag.dagman.out").read_text()
+    cut = text.rindex("\n", 0, text.index("Submitting")) + 1
+    work = text[cut : text.rindex("\n", 0, text.index("EXITING")) + 1]
+    yield text[:cut]
+    for year in range(27, 87):
+        yield work.replace("12/25/26", f"12/25/{year}")
+
+
 @pytest.mark.parametrize(
     "records",
     [
@@ -142,21 +153,25 @@ def busy_second():
         ),
         lambda: (daemon_line(*message) for message in islice(negotiator_messages(5), 12_000)),
         busy_second,
+        long_dag,
     ],
-    ids=["with 028", "yearless", "torn", "negotiator", "one second"],
+    ids=["with 028", "yearless", "torn", "negotiator", "one second", "dagman"],
 )
 def test_several_cores_give_the_rows_of_one(tmp_path, logs, monkeypatch, records):
-    (logs / "big.log").write_text("".join(records()))
+    text = "".join(records()).encode()
+    (logs / "big.log").write_bytes(text)
+    (logs / "packed.log.gz").write_bytes(gzip.compress(text.replace(b"2026-", b"2027-"), 1))
     monkeypatch.setattr(parallel, "SEGMENT_BYTES", 100_000)
     monkeypatch.setattr(parallel, "FIRST_WARM_UP_BYTES", 20_000)
-    shared = []
+    shared = set()
 
     def read_most(reader, source):
         for batch in workers.read_most(reader, source):
-            shared.extend(batch.tables)
+            shared.add(reader.file.is_archive if batch.tables else None)
             yield batch
 
-    with closing(parallel.Workers()) as workers:
+    with closing(parallel.Workers(annotators_for([]))) as workers:
         several = load(tmp_path / "several", logs, options=Options(read_most=read_most))
-    assert shared or records is busy_second
+    assert False in shared
+    assert True in shared or (logs / "packed.log.gz").stat().st_size < 60_000
     assert contents(several) == contents(load(tmp_path / "one", logs))

@@ -9,7 +9,12 @@ with anchors as materialized (
     from job_copies
     where (code in (ulog_submit(), ulog_execute(), ulog_evicted()) or leaves_queue(code))
         and guessed is distinct from 'hour'
-        and job_key in (select job_key from job_copies where origin != 'event_log')
+        and job_key in (
+            select job_key from job_copies
+            group by job_key
+            having bool_or(origin != 'event_log')
+                and min(hash(origin, file_id)) != max(hash(origin, file_id))
+        )
 ),
 
 logs as materialized (

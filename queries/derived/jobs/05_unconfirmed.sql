@@ -2,13 +2,16 @@
 -- Users can write what they like there, and about anyone's job.
 create or replace temp table unconfirmed as
 with of_users as materialized (
-    select *, user_or_null(file_owner) as writer
+    select
+        row_id, job_key, id, time, code, file_id, user_or_null(file_owner) as writer,
+        coalesce(owner, if('=' in notes, noted(notes, 'Owner'), null)) as named_owner
     from job_copies
     anti join surplus_copies using (row_id)
     where origin != 'event_log'
 ),
 
 of_admin as materialized (
+    select job_key, id, time, code, torn, owner
     from job_copies where origin = 'event_log' and job_key in (select job_key from of_users)
 ),
 
@@ -45,12 +48,12 @@ own_logs as (
 
 judged as (
     select
-        checked.*, pool, schedd, cluster_id, proc_id,
+        row_id, job_key, code,
         time >= known_since and coalesce(
             not list_contains(owners, writer), is_in_event_log and shares_an_event is null
         ) as is_in_anothers_log,
         -- Without an EventLog, users' logs are all there is, and may well be someone's copies.
-        coalesce(owner, noted(notes, 'Owner')) != writer
+        named_owner != writer
             and (pool, schedd) in (select (pool, schedd) from derived_coverage) as names_another,
         exists (
             from derived_coverage as cover
@@ -69,8 +72,7 @@ judged as (
 )
 
 select
-    row_id, job_key, pool, schedd, cluster_id, proc_id, time, code, name, file_owner, source,
-    source_offset, submit_host, is_covered, names_another,
+    row_id, job_key, code, is_covered, names_another,
     case
         -- The EventLog never has DAGMan's own events, nor the ads that a job asks for.
         when is_covered and (is_step(code) or code = ulog_cluster_submit()) then 'not_in_event_log'

@@ -1,7 +1,11 @@
 insert into derived_disbelieved by name
-select * exclude (row_id, job_key, is_covered, names_another)
-from unconfirmed
-where reason is not null and (is_step(code) or code = ulog_cluster_submit());
+select
+    pool, schedd, cluster_id, proc_id, time, code, name, doubt.reason, file_owner, source,
+    source_offset, submit_host
+from job_copies
+join (select row_id, reason from unconfirmed where reason is not null) as doubt using (row_id)
+join due_jobs using (job_key)
+where is_step(code) or code = ulog_cluster_submit();
 
 insert into derived_job_spans
 select

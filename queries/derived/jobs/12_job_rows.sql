@@ -30,6 +30,13 @@ requests as (
     group by job
 ),
 
+superseded as (
+    select job
+    from facts
+    where job_key in (select job_key from facts group by job_key having count(*) > 1)
+    qualify lead(job) over (partition by job_key order by began_at, first_step, job_id) is not null
+),
+
 -- A job that a factory makes has waited since its cluster was submitted.
 factories as (
     select job, max(time) filter (code = ulog_cluster_submit()) as factory_at
@@ -57,8 +64,7 @@ select
     coalesce(factory_at, submitted_at, history.queued_at) as queued_at,
     coalesce(factory_at < submitted_at, false) as is_materialised,
     coalesce(ending.time, if(has_left, history.time, null)) as finished_at,
-    lead(job) over (partition by job_key order by began_at, first_step, job_id) is not null
-        as is_superseded,
+    job in (from superseded) as is_superseded,
     coalesce(history.universe, requests.universe, apparent_universe) as universe,
     -- A routed job is charged as its copy, which may be another schedd's.
     uses_slot(coalesce(history.universe, requests.universe, apparent_universe))

@@ -2,5 +2,5 @@
 select count(*)
 from stored_{family}
 semi join (
-    select time, id::uuid as id, origin from read_parquet($path, hive_partitioning = false)
+    select time, id::uuid as id, origin from read_parquet($paths, hive_partitioning = false)
 ) using (time, id, origin);

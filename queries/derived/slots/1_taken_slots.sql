@@ -1,17 +1,16 @@
--- A run with no end is over once its slot runs another job. That is another job's news, so it is
--- brought up to date here for each slot that this chunk touches. The view `runs` applies it.
+-- A run with no end is over once its slot runs another job. The view `runs` applies this.
+create or replace temp table open_runs as
+select rowid as row_id, pool, slot, address, last_sign_at, is_from_users_logs, slot_taken_at
+from derived_runs
+where ended_at is null and slot in (select slot from due);
+
+set variable earliest_sign_at = (select min(last_sign_at) from open_runs);
+
 update derived_runs as run
 set slot_taken_at = taken.slot_taken_at
 from (
-    with open_runs as materialized (
-        select rowid as row_id, pool, slot, address, last_sign_at, is_from_users_logs, slot_taken_at
-        from derived_runs
-        where ended_at is null
-            and slot in (select slot from former_slots union select slot from job_runs)
-    ),
-
     -- Users' logs bear only on runs that rest on users' logs.
-    others as not materialized (
+    with others as not materialized (
         select
             pool, slot, address, started_at, coalesce(ended_at, last_sign_at) as lasted_until,
             job_id, unnest(if(is_from_users_logs, [true], [true, false])) as is_from_users_logs
@@ -25,7 +24,7 @@ from (
         asof join (
             from others
             join (select slot, min(last_sign_at) as since from open_runs group by slot) using (slot)
-            where started_at > since
+            where started_at > since and started_at > getvariable('earliest_sign_at')
         ) as later
             on run.pool = later.pool and run.slot = later.slot
             and run.is_from_users_logs = later.is_from_users_logs and last_sign_at < started_at

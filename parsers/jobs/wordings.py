@@ -1,7 +1,7 @@
 """One pattern for each of the commonest text events, which goes straight to its fields.
 
 They accept only the usual wording, and give what the general reader would, several times faster.
-They are here, not in ingest/bulk, because the plain parser uses them too.
+The plain parser and the one by columns both use them.
 """
 
 import re
@@ -74,7 +74,7 @@ class Unusual(Exception):
     """The event is left to the general reader."""
 
 
-class Shortcut(NamedTuple):
+class Wording(NamedTuple):
     pattern: re.Pattern[str]
     # The names of the pattern's groups, which begin with the job's id and the stamp.
     names: list[str]
@@ -142,34 +142,34 @@ def _ad_line(line: str) -> tuple[str | None, str, Any]:
 _cached_ad_line = lru_cache(4096)(_ad_line)
 
 
-def _shortcut(
+def _wording(
     code: int, body: str, derive: Callable[[re.Match[str]], Fields] | None = None, **constants: Any
-) -> Shortcut:
+) -> Wording:
     pattern = re.compile(rf"{_HEADER}{body}\.\.\.\n", re.ASCII)
     # Interned names are looked up quicker.
     names = list(map(sys.intern, pattern.groupindex))
-    return Shortcut(pattern, names, job_fields(int(code), {}) | constants, derive)
+    return Wording(pattern, names, job_fields(int(code), {}) | constants, derive)
 
 
 _NO_LOCAL_USAGE = {
     f"{span}_local_{mode}_seconds": 0 for span in ("run", "total") for mode in ("user", "system")
 }
 _ALL = (
-    _shortcut(JobCode.SUBMIT, _SUBMITTED),
-    _shortcut(JobCode.EXECUTE, _STARTED, _started),
-    _shortcut(JobCode.TERMINATED, _TERMINATED, _terminated, normal_exit=True, **_NO_LOCAL_USAGE),
-    _shortcut(JobCode.IMAGE_SIZE, _IMAGE_SIZE),
-    _shortcut(JobCode.AD_INFORMATION, _AD, _ad),
-    _shortcut(JobCode.FILE_TRANSFER, _TRANSFER, _transfer),
+    _wording(JobCode.SUBMIT, _SUBMITTED),
+    _wording(JobCode.EXECUTE, _STARTED, _started),
+    _wording(JobCode.TERMINATED, _TERMINATED, _terminated, normal_exit=True, **_NO_LOCAL_USAGE),
+    _wording(JobCode.IMAGE_SIZE, _IMAGE_SIZE),
+    _wording(JobCode.AD_INFORMATION, _AD, _ad),
+    _wording(JobCode.FILE_TRANSFER, _TRANSFER, _transfer),
 )
-SHORTCUTS = {b"%03d" % shortcut.constants["code"]: shortcut for shortcut in _ALL}
+WORDINGS = {b"%03d" % wording.constants["code"]: wording for wording in _ALL}
 
 
 def usual_fields(record: bytes) -> Fields | None:
     """`time` is still the stamp's text. Numbers are text too, which validation converts."""
-    if (shortcut := SHORTCUTS.get(record[:3])) is None or 0 in record:
+    if (wording := WORDINGS.get(record[:3])) is None or 0 in record:
         return None
-    pattern, names, constants, derive = shortcut
+    pattern, names, constants, derive = wording
     if (found := pattern.fullmatch(record.decode(errors="replace"))) is None:
         return None
     fields = dict(zip(names, found.groups()), **constants)  # noqa: B905
