@@ -17,7 +17,7 @@ from poolwatch.database.wire import socket_path
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.store.archive import pass_over_archive
 from poolwatch.ingest.store.writer import Store
-from poolwatch.queries.metrics.collector import PoolCollector
+from poolwatch.queries.metrics.collector import PARTS, PoolCollector
 from poolwatch.queries.statements import rows
 from poolwatch.service import pipeline_metrics
 from poolwatch.service.catching_up import CAUGHT_UP
@@ -49,15 +49,15 @@ def storing(
 
     retention = Retention(connection, settings.db, settings.archive_after_days)
 
-    def read(half: Callable[[PoolCollector], list[Metric]]) -> list[Metric]:
+    def read(part: Callable[[PoolCollector], list[Metric]]) -> list[Metric]:
         try:
             with reading(readers, settings.for_views) as session:
-                return half(PoolCollector(session, schedds=schedds))
+                return part(PoolCollector(session, schedds=schedds))
         except (duckdb.IOException, duckdb.InvalidInputException) as error:
             # The metrics are about recent events, so they hold while the archive is away.
             with reading(readers, settings.for_views) as session:
                 pass_over_archive(session)
-                metrics = half(PoolCollector(session, schedds=schedds))
+                metrics = part(PoolCollector(session, schedds=schedds))
             retention.note_failure(error)
             return metrics
 
@@ -65,8 +65,7 @@ def storing(
         try:
             # Most of a scrape goes on planning its queries, which takes one core each.
             with ThreadPoolExecutor() as threads:
-                halves = threads.map(read, (PoolCollector.of_negotiators, PoolCollector.of_schedds))
-                of_pools = list(chain.from_iterable(halves))
+                of_pools = list(chain.from_iterable(threads.map(read, PARTS)))
             with reading(readers, settings.for_views) as session:
                 losses = pipeline_metrics.of_database(rows(session, "lookups/losses")[0])
             return [*of_pools, *losses, *paging.of_groups_in(of_pools)]

@@ -2,9 +2,14 @@
 
 import json
 import shutil
+import tempfile
+from functools import cache
+from pathlib import Path
 
 import pytest
 
+from poolwatch.parsers.core.signs import HEAD_BYTES
+from poolwatch.parsers.recognise import recognise
 from tests.support import (
     CAPTURES,
     FAILED_POST_NODES,
@@ -17,8 +22,10 @@ from tests.support import (
     metrics,
     poolwatch,
     rows,
+    site,
     utc,
 )
+from tests.support.driving import load_in_turn
 
 # Cycles, matches, rejections, and job events without code 8: from log/, and with home/ as well.
 # Those of autumn-recovery are what grep counts in its files.
@@ -39,6 +46,12 @@ every_capture = pytest.mark.parametrize("name", COUNTS)
 
 def folders(name):
     return [path for path in (CAPTURES / name / "log", CAPTURES / name / "home") if path.exists()]
+
+
+@cache
+def whole(name):
+    with tempfile.TemporaryDirectory() as folder:
+        return contents(load(Path(folder, "whole.duckdb"), *folders(name), zone=ZONES[name]))
 
 
 def counts(db):
@@ -111,14 +124,15 @@ def test_a_copy_adds_nothing(db, logs, name):
 
 @every_capture
 @pytest.mark.parametrize("backwards", [False, True])
-def test_one_file_at_a_time(db, tmp_path, name, backwards):
+def test_one_file_at_a_time(db, name, backwards):
     files = sorted(path for folder in folders(name) for path in folder.rglob("*") if path.is_file())
-    for path in reversed(files) if backwards else files:
-        load(db, path, zone=ZONES[name])
-    check_answers(db, name)
-    assert contents(db) == contents(
-        load(tmp_path / "whole.duckdb", *folders(name), zone=ZONES[name])
+    logs = [path for path in files if recognise(path.read_bytes()[:HEAD_BYTES], path.name, None)]
+    # Each load costs a refresh, so the other captures derive only once, at the end.
+    load_in_turn(
+        db, logs[::-1] if backwards else logs, site(ZONES[name]), derives_each=name == "post-script"
     )
+    check_answers(db, name)
+    assert contents(db) == whole(name)
 
 
 @every_capture
@@ -139,9 +153,7 @@ def test_ship_twice_then_consume(db, tmp_path, topics, name):
         poolwatch("ship", *paths, *topics, *flags, "--once", "--send-script-output")
     poolwatch("consume", *topics, "--db", db, "--once")
     check_answers(db, name)
-    assert contents(db) == contents(
-        load(tmp_path / "direct.duckdb", *folders(name), zone=ZONES[name])
-    )
+    assert contents(db) == whole(name)
 
 
 @pytest.mark.parametrize(("suffix", "failures"), [("nodes.log", 8), ("dagman.out", 10)])

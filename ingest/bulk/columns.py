@@ -17,13 +17,17 @@ from poolwatch.parsers.ids import record_id
 # In a smaller block, the fixed cost of Arrow's kernels outweighs what they save.
 MIN_BLOCK_BYTES = 32 * 1024
 MAX_USUAL_BYTES = 16 * 1024
+# A record's number in its block, and its change to the open work. One without a key is chatter.
+RECORDS = pa.schema(
+    {"number": pa.uint64()}
+    | dict.fromkeys(("stamp", "key", "abridged"), pa.string())
+    | {"work": pa.int8()}
+)
 
 
 class Usual(NamedTuple):
     """The records that one pattern matched."""
 
-    # Its columns: a record's `number` in the block, its `stamp`, its `key` in full and `abridged`,
-    # and its change to the open `work`. A record without a key is chatter.
     records: pa.Table
     model: type[BaseModel] | None = None
     fields: pa.Table | None = None
@@ -56,7 +60,7 @@ class ColumnParser(Parser):
             pieces = pc.if_else(is_odd, None, pieces)
         try:
             groups = list(self._usual(pieces.cast(pa.string())))
-            records = pa.concat_tables((each.records for each in groups), promote_options="default")
+            records = pa.concat_tables(each.records for each in groups)
         except ValueError:
             return super().feed(data, offset, final=final)
         order, common = pc.sort_indices(records["number"]), dict(self._common)
@@ -84,7 +88,7 @@ class ColumnParser(Parser):
         times, guesses = list[int | None]([None] * len(ids)), list[str | None]([None] * len(ids))
         events, done, chatter, is_steady, known_stamp = [], 0, 0, False, None
         counts: dict[str, int] = {}
-        columns = starts, ends, *records.select(["stamp", "key", "abridged", "work"]).columns
+        columns = starts, ends, *records.columns[1:]
         rows = zip(range(len(ids)), *(column.to_pylist() for column in columns), strict=True)
         for row, start, end, stamp, key, abridged, work in rows:
             if start != done:

@@ -7,7 +7,7 @@ from itertools import repeat
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from poolwatch.ingest.bulk.columns import ColumnParser, Usual
+from poolwatch.ingest.bulk.columns import RECORDS, ColumnParser, Usual
 from poolwatch.ingest.bulk.tables import Column, checked, rules, with_constants
 from poolwatch.ingest.store.arrow import to_array
 from poolwatch.parsers.core.base import abridged
@@ -37,8 +37,7 @@ class JobLogColumns(ColumnParser, JobLogParser):
         model, code = MODELS[constants["kind"]], constants["code"]
         kept, derived, *groups = zip(*rows, strict=True)
         keys = list(map(self._key, repeat(code), *groups[:3], derived))
-        own = {"number": kept, "stamp": groups[3], "key": keys, "abridged": map(abridged, keys)}
-        records = pa.table({name: list(values) for name, values in own.items()})
+        own = kept, groups[3], keys, list(map(abridged, keys)), [OPEN_WORK.get(code)] * len(kept)
         texts_of = dict(zip(names, groups, strict=True))
         wanted = (name for name in texts_of if name in model.model_fields and name != "time")
         fields = checked(model, {name: pa.array(texts_of[name], pa.string()) for name in wanted})
@@ -47,5 +46,6 @@ class JobLogColumns(ColumnParser, JobLogParser):
             column = to_array(model, name, rules(model, name).validate_python(list(values)))
             fields = fields.drop_columns([name] * (name in texts_of)).append_column(name, column)
         constants = constants | {"dag": self._dag if self._is_nodes_log else None}
-        records = records.append_column("work", pa.repeat(OPEN_WORK.get(code, 0), len(rows)))
-        yield Usual(records, model, with_constants(fields, model, constants))
+        yield Usual(
+            pa.table(list(own), schema=RECORDS), model, with_constants(fields, model, constants)
+        )

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from poolwatch.ingest.bulk.columns import MAX_USUAL_BYTES, ColumnParser, Usual
+from poolwatch.ingest.bulk.columns import MAX_USUAL_BYTES, RECORDS, ColumnParser, Usual
 from poolwatch.ingest.bulk.tables import Column, checked, with_constants
 from poolwatch.parsers.core.base import abridged
 from poolwatch.parsers.core.daemon_log import RUN_ON, TAGS
 from poolwatch.parsers.events import MODELS
-from poolwatch.parsers.negotiator.lines import LINES, MAY_MATTER, ROOT_GROUP, is_amount
+from poolwatch.parsers.negotiator.lines import LINES, MAY_MATTER, ROOT_GROUP, Line, is_amount
 from poolwatch.parsers.negotiator.parser import CLOSING, IN_MATCH_LOG, NegotiatorParser
 
 _STAMP = r"^(\d\d/\d\d/\d\d|\d{4}-\d\d-\d\d) \d\d:\d\d:\d\d(\.\d+)? $"
@@ -27,46 +27,24 @@ class NegotiatorColumns(ColumnParser, NegotiatorParser):
         sample = next((prefix[1] for prefix in prefixes if prefix), None)
         if self.context.site.time_format or not sample:
             return
-        lines, width = records.view(pa.binary()), len(sample) + 1
-        is_stamped = pc.match_substring_regex(pc.binary_slice(lines, 0, width), _STAMP)
-        stamps = pc.binary_slice(lines, 0, len(sample.partition(".")[0]))
-        rests = pc.if_else(is_stamped, pc.binary_slice(lines, width, MAX_USUAL_BYTES), None)
-        rests = rests.dictionary_encode()
-        texts = pc.replace_substring_regex(
-            rests.dictionary.cast(pa.string()), f"^ *{TAGS}", "", max_replacements=1
-        )
-        words = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(texts))
-        messages, first_words = pc.binary_join(words, " "), pc.list_element(words, 0)
-        present = set(pc.unique(first_words).to_pylist())
-
-        def lines_with(chosen: Column, **columns: Column) -> tuple[pa.Table, Column]:
+        stamps, rests = _split(records.view(pa.binary()), sample)
+        texts = rests.dictionary.cast(pa.string())
+        for line, chosen, messages, groups in _matches(texts):
             places = pc.index_in(rests.indices, chosen.cast(pa.int32()))
             numbers, places = pc.indices_nonzero(places.is_valid()), places.drop_null()
-            own = {name: values.take(places) for name, values in columns.items()}
-            own |= {"number": numbers, "stamp": stamps.take(numbers).cast(pa.string())}
-            return pa.table(own | {"work": pa.nulls(len(numbers))}), places
-
-        is_left = pc.invert(pc.match_substring_regex(texts, _UNUSUAL))
-        for line in (line for line in LINES if line.word in present or not line.word):
-            is_alike = pc.equal(first_words, line.word) if line.word else True
-            chosen = pc.indices_nonzero(pc.and_(is_left, is_alike))
-            groups = pc.extract_regex(messages.take(chosen), f"^{line.pattern.pattern}$")
-            chosen, groups = chosen.filter(groups.is_valid()), groups.drop_null()
-            is_left = pc.and_not(is_left, pc.is_in(pa.arange(0, len(texts)), chosen))
-            is_expected = self._own.saw_negotiation or line.kind in IN_MATCH_LOG
-            if len(chosen) and is_expected and not line.adjust and line.kind not in CLOSING:
-                model, keys = MODELS[line.kind], messages.take(chosen)
+            keys = short = pa.nulls(len(chosen), pa.string())
+            model, fields = None, None
+            if line:
+                is_expected = self._own.saw_negotiation or line.kind in IN_MATCH_LOG
+                if line.adjust or line.kind in CLOSING or not is_expected:
+                    continue
+                model, keys = MODELS[line.kind], messages
                 short = pa.array(map(abridged, keys.to_pylist()), pa.string())
-                own, places = lines_with(chosen, key=keys, abridged=short)
-                fields = {name: _tidy(name, groups.field(name)) for name in line.pattern.groupindex}
-                fields["kind"] = pa.repeat(line.kind, len(keys))
-                table = with_constants(checked(model, fields), model, line.constants)
-                yield Usual(own, model, table.take(places))
-        chatter = pc.indices_nonzero(
-            pc.and_not(is_left, pc.match_substring_regex(messages, MAY_MATTER))
-        )
-        none = pa.nulls(len(chatter), pa.string())
-        yield Usual(lines_with(chatter, key=none, abridged=none)[0])
+                found = {name: _tidy(name, groups.field(name)) for name in line.pattern.groupindex}
+                fields = checked(model, found | {"kind": pa.repeat(line.kind, len(keys))})
+                fields = with_constants(fields, model, line.constants).take(places)
+            own = numbers, stamps.take(numbers), keys.take(places), short.take(places)
+            yield Usual(pa.table([*own, pa.nulls(len(numbers))], schema=RECORDS), model, fields)
 
     def _is_steady(self) -> bool:
         own = self._own
@@ -80,6 +58,30 @@ class NegotiatorColumns(ColumnParser, NegotiatorParser):
         own.last_position = max(own.last_position, positions[-1].as_py())
         table = table.append_column("log_started", pa.repeat(own.log_started, len(table)))
         return table.append_column("position", positions)
+
+
+def _split(lines: Column, sample: str) -> tuple[Column, Column]:
+    """The stamps, to the second, and what follows each that has the form of `sample`."""
+    is_stamped = pc.match_substring_regex(pc.binary_slice(lines, 0, len(sample) + 1), _STAMP)
+    rests = pc.if_else(is_stamped, pc.binary_slice(lines, len(sample) + 1, MAX_USUAL_BYTES), None)
+    return pc.binary_slice(lines, 0, len(sample.partition(".")[0])), rests.dictionary_encode()
+
+
+def _matches(texts: Column) -> Iterator[tuple[Line | None, Column, Column, Column]]:
+    """For each line of the table, and then for chatter: which texts, their messages and groups."""
+    texts = pc.replace_substring_regex(texts, f"^ *{TAGS}", "", max_replacements=1)
+    words = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(texts))
+    messages, first_words = pc.binary_join(words, " "), pc.list_element(words, 0)
+    present = {"", *pc.unique(first_words).to_pylist()}
+    left = pc.indices_nonzero(pc.invert(pc.match_substring_regex(texts, _UNUSUAL)))
+    for line in (line for line in LINES if line.word in present):
+        alike = left.filter(pc.equal(first_words.take(left), line.word)) if line.word else left
+        groups = pc.extract_regex(messages.take(alike), f"^{line.pattern.pattern}$")
+        if chosen := alike.filter(groups.is_valid()):
+            left = left.filter(pc.invert(pc.is_in(left, chosen)))
+            yield line, chosen, messages.take(chosen), groups.drop_null()
+    is_chatter = pc.invert(pc.match_substring_regex(messages.take(left), MAY_MATTER))
+    yield None, left.filter(is_chatter), None, None
 
 
 def _tidy(name: str, texts: Column) -> Column:

@@ -24,7 +24,7 @@ def with_constants(table: pa.Table, model: type[BaseModel], constants: Fields) -
     for name, field in model.model_fields.items():
         value = constants.get(name, None if field.is_required() else field.default)
         if value is not None and name not in (*table.column_names, "schema_version"):
-            only = pa.scalar(value, type_of(model, name))
+            only: Column = pa.scalar(value, type_of(model, name))
             table = table.append_column(name, pa.repeat(only, len(table)))
     return table
 

@@ -155,7 +155,7 @@ def _distinct(table: pa.Table) -> pa.Table:
         return table
     names = [name for name in ("id", "origin") if name in table.column_names]
     parts = [table[name].cast(pa.binary()) for name in names]
-    keys = pc.binary_join_element_wise(*parts, b"")  # type: ignore[call-overload]
+    keys = pc.binary_join_element_wise(*parts, b"")
     return table.take(pc.index_in(pc.unique(keys), keys))
 
 

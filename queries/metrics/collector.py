@@ -36,17 +36,18 @@ class PoolCollector:
         self._now = time.time() if at is None else at
 
     def collect(self) -> list[Metric]:
-        return self.of_negotiators() + self.of_schedds()
+        return [metric for part in PARTS for metric in part(self)]
+
+    def of_waiting_jobs(self) -> list[Metric]:
+        last_cycles = [(row["pool"], row["last"]) for row in self._negotiators()]
+        return [waiting_metrics.by_cause(self._session, self._now, last_cycles)]
 
     def of_negotiators(self) -> list[Metric]:
-        negotiators = self._rows("metrics/negotiators", at=self._at, now=time.time())
+        negotiators = self._negotiators()
         pools = [row["pool"] for row in negotiators]
         return [
             *negotiator_metrics.collect(self._session, negotiators),
             *activity_metrics.of_negotiators(self._session, self._now, pools),
-            waiting_metrics.by_cause(
-                self._session, self._now, [(row["pool"], row["last"]) for row in negotiators]
-            ),
         ]
 
     def of_schedds(self) -> list[Metric]:
@@ -63,6 +64,9 @@ class PoolCollector:
             *daemon_metrics.collect(self._rows, self._now, [pool for pool, _ in schedds]),
             waiting_metrics.held(self._session, self._now, schedds),
         ]
+
+    def _negotiators(self) -> list[Row]:
+        return self._rows("metrics/negotiators", at=self._at, now=time.time())
 
     def _shows(self, pool: str) -> bool:
         return self._only_pool in (None, pool)
@@ -117,6 +121,10 @@ class PoolCollector:
         for labels, count in per_dag.items():
             dags.add_metric(labels, count)
         yield dags
+
+
+# None depends on another, so they can be collected side by side.
+PARTS = PoolCollector.of_waiting_jobs, PoolCollector.of_negotiators, PoolCollector.of_schedds
 
 
 def _script_failures(found: dict[tuple[str, str], Row], schedds: list[tuple[str, str]]) -> Metric:

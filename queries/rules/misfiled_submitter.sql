@@ -1,14 +1,16 @@
 with misfiled as materialized (from misfiled_under('configurations', $since, $until)),
 
+copies as materialized (
+    select * replace (without_domain(submitter) as name)
+    from stored_negotiator
+    semi join misfiled using (pool)
+    where time between $since and $until and kind in ('submitter_turn', 'match', 'rejection')
+        and (pool, without_domain(submitter)) in (select (pool, name) from misfiled)
+),
+
 requests as (
     select pool, name, max(negotiator_line(e)) as last_request
-    from (
-        select * replace (without_domain(submitter) as name)
-        from negotiator_events
-        semi join misfiled using (pool)
-        where time between $since and $until and kind in ('submitter_turn', 'match', 'rejection')
-    ) as e
-    semi join misfiled using (pool, name)
+    from negotiator_lines('copies') as e
     group by all
 ),
 

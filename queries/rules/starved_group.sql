@@ -29,16 +29,18 @@ holders as (
     group by all
 ),
 
+copies as materialized (
+    from stored_negotiator
+    where time between $since - interval 1 day and $until
+        and kind in ('group_quota', 'group_turn', 'rejection')
+        and time in (select started_at + to_seconds(range) from episodes, range(61))
+),
+
 first_lines as (
     select episodes.pool, episodes.acct_group,
         list(negotiator_line(e) order by place)[:4] as evidence
     from episodes
-    join (
-        from negotiator_events
-        where time between $since - interval 1 day and $until
-            and kind in ('group_quota', 'group_turn', 'rejection')
-            and time in (select started_at + to_seconds(range) from episodes, range(61))
-    ) as e
+    join negotiator_lines('copies') as e
         on e.pool = episodes.pool
             and lower(coalesce(e.acct_group, claimed_group(submitter))) = lower(episodes.acct_group)
         and e.time between started_at and started_at + interval 1 minute

@@ -8,9 +8,7 @@ with changes as (
         unnest([started_at, coalesce(ended_at, slot_taken_at, the_end())]) as time,
         unnest([memory_mb, -memory_mb]) as change
     from sound_runs
-    where memory_mb >= 6144 and memory_mb >= 6144 * cores and started_at is not null
-        -- Only a part of a partitionable slot takes memory that other cores need.
-        and regexp_matches(slot, '^[^@]*\d_\d+@')
+    where is_memory_heavy and started_at is not null
 ),
 
 levels as materialized (

@@ -60,13 +60,22 @@ def load_pools(db, paths_by_pool, zones=None, **site_settings):
 
 
 def load_sources(db, sources, options=None):
+    return _load(db, [sources], options or Options(), defer=True)
+
+
+def load_in_turn(db, paths, where, derives_each):
+    return _load(db, [[Source(str(path), where)] for path in paths], Options(), not derives_each)
+
+
+def _load(db, loads, options, defer):
     if not db.exists():
         db.write_bytes(_empty_database())
     with open_for_writing(db) as connection:
-        store = Store(connection, Refresher(connection), defer=True)
-        with closing(Follower(sources, store.checkpoints(), options or Options())) as follower:
-            for batch in follower.to_end():
-                store.write(batch)
+        store = Store(connection, Refresher(connection), defer=defer)
+        for sources in loads:
+            with closing(Follower(sources, store.checkpoints(), options)) as follower:
+                for batch in follower.to_end():
+                    store.write(batch)
         derive(connection)
     return db
 

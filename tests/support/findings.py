@@ -1,6 +1,7 @@
 """For each rule, logs that make it speak. docs/troubleshooting.md shows what it then says."""
 
 import json
+from functools import cache
 
 from poolwatch.cli.settings import Settings
 from poolwatch.database.client import ask
@@ -39,6 +40,7 @@ def subjects(found, rule):
     return [finding["subject"] for finding in found if finding["rule"] == rule]
 
 
+@cache
 def capture(name, part="", **settings):
     def make(folder):
         return load(folder / "db", CAPTURES / name / part, **({"zone": ZONES.get(name)} | settings))

@@ -3,6 +3,7 @@
 import json
 import re
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from poolwatch.cli.diagnosing import findings_text
@@ -83,16 +84,21 @@ A job's status and runs are always those of its whole life.
 Times are printed in UTC, or in `--timezone` if it is given."""
 
 
+@cache
+def _findings_of(make, settings):
+    with tempfile.TemporaryDirectory() as folder:
+        found = json.dumps(findings(make(Path(folder)), **json.loads(settings)))
+    # Paths are shortened before the text is wrapped, or its lines would depend on them.
+    return json.loads(re.sub(f"{re.escape(str(CAPTURES))}/[^/]+/|{folder}/", "", found))
+
+
 def troubleshooting():
     sections = [TROUBLESHOOTING]
     for rule in sorted(worded_queries("rules"), key=lambda rule: rule.words["rank"]):
         make, settings = EXAMPLES[rule.name]
-        with tempfile.TemporaryDirectory() as folder:
-            found = findings(make(Path(folder)), **settings)
-            first = next(finding for finding in found if finding["rule"] == rule.name)
-            # Paths are shortened before the text is wrapped, or its lines would depend on them.
-            shown = re.sub(f"{re.escape(str(CAPTURES))}/[^/]+/|{folder}/", "", json.dumps(first))
-        sample = "\n".join(findings_text([json.loads(shown)], 1)).strip()
+        found = _findings_of(make, json.dumps(settings))
+        first = next(finding for finding in found if finding["rule"] == rule.name)
+        sample = "\n".join(findings_text([first], 1)).strip()
         sections.append(
             f"## `{rule.name}`\n\n{rule.words['about'].strip()}\n\n```text\n{sample}\n```"
         )

@@ -55,12 +55,12 @@ overlapping as (
     from query_table(idle) where first_cycle_at > started_at
 ),
 
--- A span adds its number where it begins, and takes it away where it ends. The spans of one level
--- do not overlap, so a running sum is the number of the one that holds, plus one.
+-- A span's number comes up where it begins and again where it ends. The spans of one level do not
+-- overlap, so a running XOR is the number of the one that holds, plus one.
 changes as (
     select stretch, level, time, change
     from (
-        select *, unnest([since, until]) as time, unnest([span + 1, -span - 1]) as change
+        select *, unnest([since, until]) as time, (span + 1)::int as change
         from overlapping
     )
     where time < counted_until or (time = counted_until and (is_open or time = started_at))
@@ -71,15 +71,15 @@ changes as (
 select
     stretch, time,
     coalesce(
-        nullif(sum(sum(if(level = level_schedd(), change, 0))::bigint) over life, 0),
-        nullif(sum(sum(if(level = level_failed_start(), change, 0))::bigint) over life, 0),
-        nullif(sum(sum(if(level = level_match(), change, 0))::bigint) over life, 0),
-        nullif(sum(sum(if(level = level_negotiator(), change, 0))::bigint) over life, 0),
-        nullif(sum(sum(if(level = level_job(), change, 0))::bigint) over life, 0),
-        nullif(sum(sum(if(level = level_newness(), change, 0))::bigint) over life, 0),
-        nullif(sum(sum(if(level = level_cluster(), change, 0))::bigint) over life, 0),
-        nullif(sum(sum(if(level = level_submitter(), change, 0))::bigint) over life, 0),
-        nullif(sum(sum(if(level = level_group(), change, 0))::bigint) over life, 0)
+        nullif(bit_xor(bit_xor(if(level = level_schedd(), change, 0))) over life, 0),
+        nullif(bit_xor(bit_xor(if(level = level_failed_start(), change, 0))) over life, 0),
+        nullif(bit_xor(bit_xor(if(level = level_match(), change, 0))) over life, 0),
+        nullif(bit_xor(bit_xor(if(level = level_negotiator(), change, 0))) over life, 0),
+        nullif(bit_xor(bit_xor(if(level = level_job(), change, 0))) over life, 0),
+        nullif(bit_xor(bit_xor(if(level = level_newness(), change, 0))) over life, 0),
+        nullif(bit_xor(bit_xor(if(level = level_cluster(), change, 0))) over life, 0),
+        nullif(bit_xor(bit_xor(if(level = level_submitter(), change, 0))) over life, 0),
+        nullif(bit_xor(bit_xor(if(level = level_group(), change, 0))) over life, 0)
     )::bigint - 1 as span
 from changes
 group by stretch, time
