@@ -9,7 +9,7 @@ import duckdb
 from poolwatch.queries.names import known_name
 from poolwatch.queries.period import Period
 from poolwatch.queries.statements import Row, prepare, rows
-from poolwatch.queries.worded_query import evidence_of, worded_queries
+from poolwatch.queries.worded_query import WordedQuery, evidence_of, worded_queries
 
 PERIOD_TABLES = "report/period_runs", "report/period_jobs"
 WEEK_SECONDS = 7 * 86_400
@@ -42,27 +42,44 @@ def examine(
 
 def findings(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> Iterator[Row]:
     """The gravest rule first, and within a rule the worst case."""
+    for rule in rules(session):
+        for row in cases(session, rule, parameters):
+            yield worded(rule, row)
+
+
+def rules(session: duckdb.DuckDBPyConnection) -> list[WordedQuery]:
+    """Those that apply at this site, the gravest first."""
     reservations = rows(session, "lookups/reservation_count")[0]["count"]
-    for rule in sorted(worded_queries("rules"), key=lambda rule: rule.words["rank"]):
-        if rule.words.get("needs_reservations") and not reservations:
-            continue
-        for row in rule.rows(session, parameters):
-            if not (parameters["pool"] and row["pool"]) or row["pool"] == parameters["pool"]:
-                yield {
-                    "rule": rule.name,
-                    "title": rule.words["title"],
-                    "pool": row["pool"],
-                    "subject": row["subject"],
-                    "acct_group": row.get("acct_group"),
-                    "owners": _owners(row),
-                    "summary": rule.say("summary", row),
-                    "evidence": evidence_of(row),
-                    "fix": rule.say("fix", row),
-                    "example": rule.show("example", row),
-                }
+    return [
+        rule
+        for rule in sorted(worded_queries("rules"), key=lambda rule: rule.words["rank"])
+        if reservations or not rule.words.get("needs_reservations")
+    ]
 
 
-def _owners(row: Row) -> list[str]:
+def cases(
+    session: duckdb.DuckDBPyConnection, rule: WordedQuery, parameters: dict[str, Any]
+) -> list[Row]:
+    pool = parameters["pool"]
+    return [row for row in rule.rows(session, parameters) if not pool or row["pool"] in (None, pool)]
+
+
+def worded(rule: WordedQuery, row: Row) -> Row:
+    return {
+        "rule": rule.name,
+        "title": rule.words["title"],
+        "pool": row["pool"],
+        "subject": row["subject"],
+        "acct_group": row.get("acct_group"),
+        "owners": owners_of(row),
+        "summary": rule.say("summary", row),
+        "evidence": evidence_of(row),
+        "fix": rule.say("fix", row),
+        "example": rule.show("example", row),
+    }
+
+
+def owners_of(row: Row) -> list[str]:
     """The users that a finding is about, as far as its rule names them."""
     offenders = (each["owner"] for each in row.get("offenders") or ())
     named = row.get("owner"), row.get("file_owner"), *(row.get("owners") or ()), *offenders

@@ -3,7 +3,7 @@
 import re
 import time
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import duckdb
 
@@ -18,6 +18,17 @@ from poolwatch.queries.worded_query import WordedQuery, evidence_of
 Kind = Literal["job", "user", "group", "machine", "dag"]
 _ALL_TIME = datetime(1, 1, 2, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
 _WITH_WAITS = "job", "user", "group"
+JOB_ID = re.compile(r"(\d{1,18})(?:\.(\d{1,18}))?", re.ASCII)
+
+
+class Story(NamedTuple):
+    # The row of the story's query, and what is said of it.
+    facts: Row
+    told: Row
+
+
+class NoStory(QueryError):
+    """The logs have nothing on the subject in that place and period."""
 
 
 def explain(
@@ -30,38 +41,51 @@ def explain(
     period: Period | None = None,
 ) -> list[Row]:
     """Usually one story, but a name can be in several pools and a job id can be used again."""
-    subject = _subject(session, kind, given, pool=pool, schedd=schedd)
+    name = _name(session, kind, given, pool=pool, schedd=schedd)
+    return [story.told for story in stories(session, kind, name, pool, schedd, period)]
+
+
+def stories(
+    session: duckdb.DuckDBPyConnection,
+    kind: Kind,
+    name: str,
+    pool: str | None,
+    schedd: str | None,
+    period: Period | None,
+) -> list[Story]:
+    """`name` is as the logs have it. The jobs' waits stay in the temporary table `story_waits`."""
+    subject = _subject(kind, name)
     parameters = subject | {"pool": pool, "schedd": schedd, "most": timeline.MOST_TO_FOLD}
     parameters |= _times(session, kind, parameters, period)
     is_cluster = kind == "job" and subject["proc"] is None
     story = WordedQuery(f"stories/{'cluster' if is_cluster else kind}")
-    chosen = _choose(story.rows(session, parameters), kind, subject["name"], pool, schedd)
     waits: list[Row] = []
     logs: list[Row] = []
     if kind in _WITH_WAITS:
         prepare(session, ["stories/waits"], parameters)
         waits = rows(session, "stories/time_by_cause", **parameters)
         logs = rows(session, "stories/loaded_logs")
-    return [_told(story, row, waits, logs, period) for row in chosen]
+    chosen = _choose(story.rows(session, parameters), kind, name, pool, schedd)
+    return [Story(row, _told(story, row, waits, logs, period)) for row in chosen]
 
 
-def _subject(
-    session: duckdb.DuckDBPyConnection, kind: Kind, given: str, **place: str | None
-) -> Row:
-    """Its name, and the columns that pick its jobs."""
-    subject: Row = dict.fromkeys(("cluster", "proc", "owner", "group"))
-    if kind != "job":
-        name = known_name(session, kind, given)
-        return subject | {"name": name, "owner" if kind == "user" else kind: name}
-    if number := re.fullmatch(r"(\d{1,18})(?:\.(\d{1,18}))?", given, re.ASCII):
+def _name(session: duckdb.DuckDBPyConnection, kind: Kind, given: str, **place: str | None) -> str:
+    """A cluster of one job stands for that job."""
+    if kind == "job" and (number := JOB_ID.fullmatch(given)):
         cluster = int(number[1])
         [procs] = rows(session, "stories/cluster_procs", cluster=cluster, **place)
         if number[2] is None and procs["count"] > 1:
-            return subject | {"name": str(cluster), "cluster": cluster}
+            return str(cluster)
         given = f"{cluster}.{int(number[2] or procs['first'] or 0)}"
-    name = known_name(session, kind, given)
-    cluster, proc = map(int, name.split("."))
-    return subject | {"name": name, "cluster": cluster, "proc": proc}
+    return known_name(session, kind, given)
+
+
+def _subject(kind: Kind, name: str) -> Row:
+    """Its name, and the columns that pick its jobs."""
+    subject: Row = dict.fromkeys(("cluster", "proc", "owner", "group")) | {"name": name}
+    if kind == "job":
+        return subject | dict(zip(("cluster", "proc"), map(int, name.split(".")), strict=False))
+    return subject | {"owner" if kind == "user" else kind: name}
 
 
 def _times(
@@ -90,12 +114,12 @@ def _choose(
     if len({(row["pool"], row["schedd"]) for row in chosen} if kind == "job" else chosen[:1]) == 1:
         return chosen
     if not found:
-        raise QueryError(f"the logs say nothing of {kind} {name}")
+        raise NoStory(f"the logs say nothing of {kind} {name}")
     places = "; ".join(sorted({_flags(row) for row in chosen or found}))
     if chosen:
         raise QueryError(f"which {kind} {name}? Give one of: {places}")
     given = _flags({"pool": pool, "schedd": schedd})
-    raise QueryError(f"there is no {kind} {name} with {given}; there is one with {places}")
+    raise NoStory(f"there is no {kind} {name} with {given}; there is one with {places}")
 
 
 def _flags(place: Row) -> str:
