@@ -61,7 +61,9 @@ def cases(
     session: duckdb.DuckDBPyConnection, rule: WordedQuery, parameters: dict[str, Any]
 ) -> list[Row]:
     pool = parameters["pool"]
-    return [row for row in rule.rows(session, parameters) if not pool or row["pool"] in (None, pool)]
+    return [
+        row for row in rule.rows(session, parameters) if not pool or row["pool"] in (None, pool)
+    ]
 
 
 def worded(rule: WordedQuery, row: Row) -> Row:

@@ -1,0 +1,36 @@
+"""Answers a page's question. Nothing leaves here without passing the viewer's Sight."""
+
+from collections.abc import Callable
+
+import duckdb
+
+from poolwatch.queries.pages import dags, jobs, overview, report, search, subjects
+from poolwatch.queries.pages.inquiry import Inquiry, Instead
+from poolwatch.queries.pages.question import Question, Topic
+from poolwatch.queries.statements import Row
+
+_FIGURES: dict[Topic, Callable[[Inquiry], Row]] = {
+    "overview": overview.overview,
+    "search": search.search,
+    "job": jobs.job,
+    "user": subjects.user,
+    "group": subjects.group,
+    "machine": subjects.machine,
+    "dags": dags.dags,
+    "dag": dags.dag,
+    "report": report.report,
+}
+
+
+def answer(session: duckdb.DuckDBPyConnection, question: Question) -> Row:
+    """Its `view` names the template that shows it."""
+    inquiry = Inquiry(session, question)
+    pools = inquiry.pools
+    try:
+        if question.pool and question.pool not in {row["pool"] for row in pools}:
+            raise Instead("missing", kind="pool", near=[])
+        figures = {"view": question.topic} | _FIGURES[question.topic](inquiry)
+    except Instead as other:
+        figures = other.answer
+    period = inquiry.period and inquiry.period.model_dump(include={"since", "until"})
+    return inquiry.sight.shown(figures | {"pools": pools, "period": period})

@@ -1,0 +1,29 @@
+"""The list of DAGs, and the page of one."""
+
+from poolwatch.queries.pages.inquiry import WEEK, Inquiry, Instead
+from poolwatch.queries.statements import Row
+
+
+def dags(inquiry: Inquiry) -> Row:
+    inquiry.settle_period(WEEK)
+    inquiry.prepare("listed_dags")
+    return {"tally": inquiry.rows("dag_tally"), "dags": inquiry.paged_rows("dags", "dag_list")}
+
+
+def dag(inquiry: Inquiry) -> Row:
+    subject = inquiry.find("dag")
+    inquiry.parameters |= {"since": subject["first_at"], "until": subject["until"]}
+    inquiry.prepare("dag_runs")
+    runs, only = inquiry.rows("dag_run_list"), inquiry.question.only
+    run = next((run for run in runs if only in (None, str(run["number"]))), None)
+    if only and not run:
+        raise Instead("missing", kind="run", near=[subject])
+    return subject | {
+        "story": inquiry.told("dag"),
+        "run": run,
+        "runs": inquiry.paged("runs", runs),
+        "nodes": inquiry.paged(
+            "nodes", inquiry.rows("dag_nodes", run=run["number"]) if run else []
+        ),
+        "scripts": inquiry.paged_rows("scripts", "failed_scripts"),
+    }

@@ -1,0 +1,135 @@
+"""The steps that most pages share: finding the subject, settling the period, and paging lists."""
+
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+import duckdb
+
+from poolwatch.queries import names
+from poolwatch.queries.explain import Kind, NoStory, Story, stories
+from poolwatch.queries.pages.question import Question
+from poolwatch.queries.pages.sight import Sight
+from poolwatch.queries.period import Period
+from poolwatch.queries.statements import Row, prepare, rows
+
+DAY = 86_400
+WEEK = 7 * DAY
+PAGE_ROWS = 25
+
+
+class Instead(Exception):
+    """Another answer takes the place of the page: its subject is unknown, or there are several."""
+
+    def __init__(self, view: str, **figures: Any) -> None:
+        self.answer = {"view": view, **figures}
+
+
+class Inquiry:
+    def __init__(self, session: duckdb.DuckDBPyConnection, question: Question) -> None:
+        self.session, self.question = session, question
+        self.sight = Sight(session, question.viewer)
+        self.period: Period | None = None
+        # What the page's queries are given. It grows as the subject and the period become known.
+        self.parameters: Row = dict.fromkeys(("owner", "cluster", "proc", "since", "until")) | {
+            "is_current": True,
+            "pool": question.pool,
+            "schedd": question.schedd,
+            "only": question.only,
+            "now": time.time(),
+        }
+
+    def rows(self, query: str, **more: Any) -> list[Row]:
+        return rows(self.session, f"pages/sql/{query}", **self.parameters | more)
+
+    def prepare(self, query: str) -> None:
+        prepare(self.session, [f"pages/sql/{query}"], self.parameters)
+
+    @cached_property
+    def pools(self) -> list[Row]:
+        return self.rows("pools")
+
+    @property
+    def latest(self) -> float:
+        """The last time that has data, in the page's pool if it has one."""
+        own = (row["last_at"] for row in self.pools if row["pool"] == self.parameters["pool"])
+        return float(min((self._latest_of_all, *own)))
+
+    @cached_property
+    def _latest_of_all(self) -> float:
+        now = self.parameters["now"]
+        return float(rows(self.session, "lookups/latest_time", now=now)[0]["latest"] or now)
+
+    def find(self, kind: Kind) -> Row:
+        """The subject's name and place, and its other `places`. The one last heard of is first."""
+        question, known = self.question, self.sight.places(kind)
+        all_names = {row["name"] for row in known}
+        fitting = set(names.fitting(kind, question.name, all_names))
+        places = [row for row in known if row["name"] in fitting]
+        if len(fitting) > 1:
+            raise Instead("choices", kind=kind, choices=self.paged("choices", places))
+        for place in places:
+            if question.pool in (None, place["pool"]) and (
+                question.schedd is None or place.get("schedd") in (None, question.schedd)
+            ):
+                self.parameters |= {key: place.get(key) for key in ("name", "pool", "schedd")}
+                return place | {"places": places}
+        raise Instead("missing", kind=kind, near=places or self.nearest(kind))
+
+    def nearest(self, kind: str, likeness: float = 0) -> list[Row]:
+        known = {row["name"]: row for row in reversed(self.sight.places(kind))}
+        return [
+            known[name]
+            for short in names.nearest(kind, self.question.name, known, likeness)
+            for name in names.fitting(kind, short, known)[:3]
+        ]
+
+    def settle_period(self, usual_seconds: int, last_at: float | None = None) -> Period:
+        """The period that was asked for, or else one that ends with the subject's last data."""
+        if not (period := self.question.period):
+            until = int(min(last_at or self.latest, self.latest)) + 1
+            since = until - (self.question.seconds or usual_seconds)
+            period = Period(
+                label="", zone=self.question.zone, before=since, since=since, until=until
+            )
+        start, end = (datetime.fromtimestamp(edge, UTC) for edge in (period.since, period.until))
+        self.parameters |= {"before": start, "since": start, "until": end}
+        self.parameters["is_current"] = period.until > self.latest
+        self.period = period
+        return period
+
+    def stories(self, kind: Kind) -> list[Story]:
+        name, pool, schedd = (self.parameters[key] for key in ("name", "pool", "schedd"))
+        try:
+            return stories(self.session, kind, name, pool, schedd, self.period)
+        except NoStory:
+            return []
+
+    def told(self, kind: Kind) -> Row | None:
+        """The story of a subject that has at most one."""
+        return next((story.told for story in self.stories(kind)), None)
+
+    def paged(self, name: str, everything: Sequence[Row]) -> Row:
+        skip = self._skip(name)
+        return _page(name, everything[skip : skip + PAGE_ROWS], skip, len(everything))
+
+    def paged_rows(self, name: str, query: str) -> Row:
+        """For a query that takes $skip and $most, and gives the `total` in each row."""
+        skip = self._skip(name)
+        found = self.rows(query, skip=skip, most=PAGE_ROWS)
+        return _page(name, found, skip, found[0]["total"] if found else 0)
+
+    def _skip(self, name: str) -> int:
+        return PAGE_ROWS * (self.question.pages.get(name, 1) - 1)
+
+
+def _page(name: str, shown: Sequence[Row], skip: int, total: int) -> Row:
+    return {
+        "kind": name,
+        "rows": shown,
+        "skip": skip,
+        "total": total,
+        "page": skip // PAGE_ROWS + 1,
+    }

@@ -1,0 +1,25 @@
+"""One search over jobs, users, groups, machines and DAGs."""
+
+from poolwatch.queries import names
+from poolwatch.queries.pages.inquiry import Inquiry, Instead
+from poolwatch.queries.pages.jobs import near_jobs, places_of
+from poolwatch.queries.statements import Row
+
+KINDS = "user", "group", "machine", "dag"
+# Below this, a name of another kind is no near match but noise.
+LIKENESS = 0.6
+
+
+def search(inquiry: Inquiry) -> Row:
+    """The things of that name, or else those whose names hold it."""
+    given = inquiry.question.name
+    exact, partial = places_of(inquiry), list[Row]()
+    for kind in KINDS:
+        # Of a name's places, the first is the latest.
+        known = {row["name"]: row for row in reversed(inquiry.sight.places(kind))}
+        exact += [known[name] for name in sorted(names.fitting(kind, given, known))]
+        partial += [known[name] for name in sorted(known) if given.lower() in name.lower()]
+    if found := exact or partial:
+        return {"view": "choices", "kind": "name", "choices": inquiry.paged("choices", found)}
+    near = [row for kind in KINDS for row in inquiry.nearest(kind, LIKENESS)]
+    raise Instead("missing", kind="name", near=near_jobs(inquiry) or near)
