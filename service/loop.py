@@ -54,6 +54,12 @@ class Service:
         if self._failure:
             raise ExplainedError(self._failure)
 
+    def wait(self) -> None:
+        """For a service that moves no batches: until it is told to stop, or its work fails."""
+        self.stop.wait()
+        if self._failure:
+            raise ExplainedError(self._failure)
+
     def in_background(self, name: str, work: Callable[[], None]) -> None:
         """If the work ends before the service does, so does the service."""
 

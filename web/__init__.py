@@ -1,0 +1,1 @@
+"""The pages: addresses in, HTML out. The figures come from queries/pages/."""

@@ -1,0 +1,48 @@
+"""Tells who a request is from. What that viewer then sees is up to queries/pages/sight.py."""
+
+import hmac
+import re
+from urllib.parse import urlsplit
+
+from werkzeug.datastructures import Headers
+from werkzeug.exceptions import BadRequest, Forbidden
+
+from poolwatch.queries.pages.question import Viewer
+from poolwatch.web.settings import WebSettings
+
+SECRET_HEADER = "X-Poolwatch-Secret"
+
+
+class Gate:
+    def __init__(self, settings: WebSettings, listen_host: str, secret: str | None) -> None:
+        self._settings, self._secret = settings, secret
+        public_host = urlsplit(settings.web_url or "").hostname
+        self._hosts = {"localhost", "127.0.0.1", "::1", listen_host.lower(), public_host}
+
+    def check_host(self, headers: Headers) -> None:
+        """Another site can point its name at this address, and have a browser read the pages."""
+        host = re.fullmatch(r"(?:\[(.+)\]|([^:]+))(?::\d+)?", headers.get("Host", ""))
+        if not host or (host[1] or host[2]).lower() not in self._hosts:
+            raise BadRequest("These pages are not served under that host name. Set web_url to it.")
+
+    def viewer(self, headers: Headers) -> Viewer:
+        settings = self._settings
+        if self._secret and not hmac.compare_digest(
+            _bytes(headers, SECRET_HEADER), self._secret.encode()
+        ):
+            raise Forbidden("Open these pages through the site's proxy.")
+        if not settings.web_user_header:
+            return Viewer(is_admin=True)
+        login = _bytes(headers, settings.web_user_header).decode(errors="replace").strip()
+        if not login:
+            raise Forbidden("Nobody is signed in. Open these pages through the site's proxy.")
+        return Viewer(
+            login=login,
+            is_admin=login in settings.web_admins,
+            leads=[each.group for each in settings.web_leaders if login in each.users],
+        )
+
+
+def _bytes(headers: Headers, name: str) -> bytes:
+    """WSGI hands over each byte of a header as one character."""
+    return headers.get(name, "").encode("latin-1", errors="replace")

@@ -1,0 +1,84 @@
+"""Fills the templates. Text from logs is escaped, and its control characters are spelt out."""
+
+import time
+from collections import Counter
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from flask import request, url_for
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from poolwatch.queries import waiting, wording
+from poolwatch.queries.pages.question import Viewer
+from poolwatch.reports import words
+from poolwatch.reports.escaping import escaped
+from poolwatch.web import addresses, charts
+from poolwatch.web.links import Links
+
+Row = dict[str, Any]
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    finalize=lambda value: escaped(value) if type(value) is str else value,
+)
+_TEMPLATES.filters |= {
+    "amount": wording.amount,
+    "cores": lambda value: wording.NOTHING if value is None else f"{round(value, 1):,.10g}",
+    "counted": wording.counted,
+    "duration": wording.duration,
+    "number": lambda value: wording.NOTHING if value is None else f"{value:,}",
+    "starved_because": wording.starved_because,
+    "stopped": waiting.stopped,
+    "group_name": words.group_name,
+    "change": words.change,
+    "percent": words.percent,
+    "file_name": lambda path: path.rpartition("/")[2],
+    "unix": charts.unix,
+}
+_TEMPLATES.globals |= {
+    "addresses": addresses,
+    "request": request,
+    "url_for": url_for,
+    "now": time.time,
+    "WAITS": waiting.WAITS,
+    "ROUTINE": waiting.ROUTINE,
+    "NOTHING": wording.NOTHING,
+}
+
+
+def render(answer: Row, viewer: Viewer | None, zone: ZoneInfo) -> str:
+    return _TEMPLATES.get_template(f"{answer['view']}.html").render(
+        page=answer,
+        viewer=viewer,
+        zone=zone.key,
+        link=Links(answer),
+        local=partial(_local, zone=zone),
+        time_axis=partial(charts.TimeAxis, zone=zone),
+        levels=partial(charts.Levels, zone=zone),
+        cores_in_use=_cores_in_use,
+    )
+
+
+def _local(at: charts.Time | None, form: str = "%-d %b %H:%M:%S", *, zone: ZoneInfo) -> str:
+    return (
+        wording.NOTHING if at is None else f"{datetime.fromtimestamp(charts.unix(at), zone):{form}}"
+    )
+
+
+def _cores_in_use(report: Row) -> list[Row]:
+    """A report's timeline as one series. A step that it leaves out had no runs."""
+    start, end = (charts.unix(report["period"][edge]) for edge in ("start", "end"))
+    seconds, totals = report["timeline"]["step_seconds"], Counter[int]()
+    for point in report["timeline"]["points"]:
+        totals[point["step"]] += point["cores"]
+    return [
+        {"first": at, "last": end, "used": totals[step], "follows_silence": False}
+        for step, at in enumerate(range(int(start), int(end), seconds))
+    ]
