@@ -336,6 +336,25 @@ def explain(
 
 
 @app.command()
+def web(
+    config: Config = None,
+    db: Db = None,
+    web_listen: Annotated[
+        str | None, option("HOST:PORT", "Serves the pages. [default: 127.0.0.1:9820]", "--listen")
+    ] = None,
+    timezone: Annotated[
+        str | None,
+        option("ZONE", "The zone of the pages' times. [default: this machine's]"),
+    ] = None,
+) -> None:
+    """Serve read-only pages on what is wrong, and on each job, user, group, machine and DAG."""
+    settings = _settings(locals())
+    from poolwatch.cli import serving_pages
+
+    serving_pages.serve(settings)
+
+
+@app.command()
 def metrics(
     config: Config = None,
     db: Db = None,

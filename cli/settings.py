@@ -26,6 +26,7 @@ from poolwatch.parsers.core.stamps import YEARS, stamp_reader
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.bills.terms import Day, Rate, without_repeats
 from poolwatch.service.settings import Address, Name, Paging
+from poolwatch.web.settings import WebSettings
 
 ENV_PREFIX = "POOLWATCH_"
 _VIEW_SETTINGS = {
@@ -180,12 +181,13 @@ def _command(words: list[str]) -> list[str]:
     return words
 
 
-class Settings(SourceSettings):
+class Settings(WebSettings, SourceSettings):
     sources: list[SourceSettings] = []
     dag_roots: Paths = []
     db: Path = Path("poolwatch.duckdb")
     state: Path | None = None
     listen: Annotated[Address, BeforeValidator(_address)] | None = None
+    web_listen: Annotated[Address, BeforeValidator(_address)] = Address("127.0.0.1", 9820)
 
     memory_limit: Annotated[str, AfterValidator(_size)] = "2GB"
     archive_after_days: Annotated[int, Field(gt=0, le=36_500)] | None = None

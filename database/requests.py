@@ -3,7 +3,7 @@
 import io
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import date, datetime
 from difflib import get_close_matches
@@ -21,6 +21,7 @@ from poolwatch.database.opening import one_line
 from poolwatch.parsers.errors import QueryError
 from poolwatch.queries.bills.terms import Terms
 from poolwatch.queries.exports import parquet
+from poolwatch.queries.pages.question import Question
 from poolwatch.queries.period import Period
 from poolwatch.queries.statements import rows
 
@@ -96,13 +97,19 @@ class ParquetRequest(BaseModel):
     variables: dict[str, str] = {}
 
 
+class PageRequest(BaseModel):
+    kind: Literal["page"] = "page"
+    question: Question
+    variables: dict[str, str] = {}
+
+
 class BackupRequest(BaseModel):
     kind: Literal["backup"] = "backup"
 
 
 DocumentRequest = ReportRequest | DoctorRequest | ExplainRequest | BillRequest | ApelRequest
 Request = Annotated[
-    SqlRequest | MetricsRequest | DocumentRequest | ParquetRequest | BackupRequest,
+    SqlRequest | MetricsRequest | DocumentRequest | ParquetRequest | PageRequest | BackupRequest,
     Field(discriminator="kind"),
 ]
 
@@ -120,6 +127,9 @@ class Answerer:
         try:
             if isinstance(request, BackupRequest):
                 yield from backup(self.connection, self.scratch)
+                return
+            if isinstance(request, PageRequest):
+                yield self._page(request)
                 return
             with (
                 read_only.reading(self.connection, request.variables) as session,
@@ -168,6 +178,16 @@ class Answerer:
                 buffer.seek(0)
                 buffer.truncate()
         yield buffer.getvalue()
+
+    def _page(self, request: PageRequest) -> bytes:
+        from poolwatch.queries.pages.answer import answer
+
+        @contextmanager
+        def session() -> Iterator[duckdb.DuckDBPyConnection]:
+            with read_only.reading(self.connection, request.variables) as own, self.supervise(own):
+                yield own
+
+        return to_json(answer(session, request.question), inf_nan_mode="null")
 
     def _metrics(self, session: duckdb.DuckDBPyConnection, request: MetricsRequest) -> bytes:
         # Imported here, as `sql` starts quicker without them.
