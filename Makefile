@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
-PACKAGES := api cli database ingest parsers queries reports service
+PACKAGES := api cli database ingest parsers queries reports service web
 DEMO := $(BIN)/poolwatch sql --db demo.duckdb
 
 .PHONY: demo test lint kafka soak bench docs
@@ -18,6 +18,8 @@ demo: $(INSTALLED)
 		--from 2026-12-20T23:58:40 --to 2026-12-21T00:00:50 --out demo-report.html
 	@printf 'Try also: $(DEMO) "from runs", or no query for a list of views.\n\n'
 	@$(BIN)/poolwatch doctor --db demo.duckdb
+	@printf '\nTo see all this as pages, run the line below and open http://127.0.0.1:9820/\n\n'
+	@printf '    $(BIN)/poolwatch web --db demo.duckdb\n'
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n 3 --dist worksteal
