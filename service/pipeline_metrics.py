@@ -117,3 +117,12 @@ def of_database(losses: Mapping[str, int]) -> Iterator[Metric]:
     """Unlike the counters, these survive a restart and cover every shipper."""
     for view, count in losses.items():
         yield GaugeMetricFamily(f"poolwatch_stored_{view}", f"Rows in the view {view}.", count)
+
+
+def of_pages(web_url: str | None) -> Iterator[Metric]:
+    info = GaugeMetricFamily(
+        "poolwatch_web_info", "1, with the setting web_url for links to the pages.", labels=("url",)
+    )
+    if web_url:
+        info.add_metric((web_url,), 1)
+    yield info

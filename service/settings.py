@@ -34,6 +34,7 @@ class StoreSettings(Protocol):
     query_seconds: float
     archive_after_days: int | None
     paging: list[Paging]
+    web_url: str | None
 
     @property
     def for_views(self) -> dict[str, str]: ...

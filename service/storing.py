@@ -90,5 +90,6 @@ def storing(
             partial(server.with_priority, from_database),
             partial(pipeline_metrics.of_writing, tally),
             retention.metrics,
+            partial(pipeline_metrics.of_pages, settings.web_url),
         )
         yield tally

@@ -6,6 +6,8 @@ STARVED_SECONDS = 30 * 60
 SILENT_SECONDS = 15 * 60
 NEVER_PAGING = "no_quota|no_match|concurrency_limit"
 GROUP = "pool, group"
+POOL_PAGE = "/?pool={pool:url}"
+GROUP_PAGE = "/groups/{group:url}?pool={pool:url}"
 
 
 def latest(series: str, by: str) -> str:
@@ -53,6 +55,11 @@ def failed_claims(why: str, *matchers: str) -> str:
     return kept_while_down(f"htcondor_machine_claim_failures{{{selector}}}")
 
 
+def findings(rule: str) -> str:
+    """The page with a rule's findings in the alert's pool."""
+    return f"{POOL_PAGE}&only={rule}"
+
+
 LAST_CYCLE = "htcondor_negotiator_last_cycle_timestamp_seconds"
 CYCLE_AGE = f"time() - {latest(LAST_CYCLE, 'pool')}"
 IS_FRESH = f"on (pool) {CYCLE_AGE} <= {SILENT_SECONDS}"
@@ -81,6 +88,7 @@ STARVATION = [
         summary="{group} in pool {pool} has starved for {value:duration}: {cause}",
         description="It has idle jobs, and gets well under its share of the pool.",
         command="poolwatch explain group {group:quoted} --pool {pool:quoted}",
+        page=GROUP_PAGE,
     ),
     Alert(
         name="GroupStarvedPastLimit",
@@ -97,6 +105,7 @@ STARVATION = [
         summary="{group} in pool {pool} has starved for {value:duration}, with no relief: {cause}",
         description="It is past the time and deficit set for it, and the deficit is not shrinking.",
         command="poolwatch explain group {group:quoted} --pool {pool:quoted}",
+        page=GROUP_PAGE,
     ),
 ]
 
@@ -114,6 +123,7 @@ SCRIPTS = [
         summary="POST script failed in {owner}'s {dag:file}, node {node}",
         description="No retry is left in {dag} on {schedd}. Other nodes may have failed too.",
         command="poolwatch explain dag {dag:quoted} --pool {pool:quoted} --schedd {schedd:quoted}",
+        page="/dags?dag={dag:url}&pool={pool:url}&schedd={schedd:url}",
     ),
     Alert(
         name="PostScriptsFailingAcrossOwners",
@@ -128,6 +138,7 @@ SCRIPTS = [
         summary="POST scripts of {value:count} owners failed within 30 minutes in pool {pool}",
         description="That points at something they share, such as storage or the access point.",
         command="poolwatch sql 'from failed_nodes order by failed_at desc limit 50'",
+        page=findings("post_script_failure"),
     ),
 ]
 
@@ -146,6 +157,7 @@ POOL = [
         description="Quotas shrink with the pool, so groups may wait without counting as starved.",
         command="poolwatch sql 'select pool, started_at, pool_cores from cycles"
         " order by started_at desc limit 60'",
+        page=POOL_PAGE,
     ),
     Alert(
         name="HoldSurge",
@@ -162,6 +174,7 @@ POOL = [
         summary="{value:count} jobs were held within 15 minutes in pool {pool}",
         description="Held jobs are no demand, so their groups do not count as starved.",
         command="poolwatch sql hold_reasons --param since=$(date +%F)",
+        page=findings("held_jobs"),
     ),
     Alert(
         name="SubmittersMisfiled",
@@ -173,6 +186,7 @@ POOL = [
         summary="{value:count} submitter(s) miss their group in pool {pool}, such as {submitter}",
         description="Their jobs do not get the quota of the group that they meant.",
         command="poolwatch doctor --pool {pool:quoted}",
+        page=findings("misfiled_submitter"),
     ),
     Alert(
         name="ReservationBreached",
@@ -182,6 +196,7 @@ POOL = [
         summary="{value:count} job(s) of others started on reserved {machines} in pool {pool}",
         description="Within the last day, these machines ran jobs that they are not meant for.",
         command="poolwatch doctor --pool {pool:quoted}",
+        page=findings("reserved_machine"),
     ),
     Alert(
         name="NegotiatorSilent",
@@ -194,6 +209,7 @@ POOL = [
         description="The negotiator has stopped, or its log no longer reaches poolwatch."
         " Starvation alerts are off until it does.",
         command="poolwatch sql 'select pool, max(ended_at) from cycles group by pool'",
+        page=POOL_PAGE,
     ),
     Alert(
         name="NegotiatorNeverSeen",
@@ -221,6 +237,7 @@ POOL = [
         summary="Pool {pool} matches jobs, but no job events arrive",
         description="The job logs no longer reach poolwatch, so holds and scripts go unseen.",
         command="poolwatch sql 'select pool, schedd, max(time) from job_events group by all'",
+        page=POOL_PAGE,
     ),
 ]
 
@@ -246,6 +263,7 @@ DAEMONS = [
         summary="{machine} in pool {pool} refused {value:count} claims within 15 minutes",
         description="Jobs are matched to it and turned away. Other machines may do the same.",
         command="poolwatch doctor --pool {pool:quoted}",
+        page=findings("claim_refused"),
     ),
     Alert(
         name="MachineUnreachable",
@@ -259,6 +277,7 @@ DAEMONS = [
         summary="{machine} in pool {pool} did not answer {value:count} claims within 15 minutes",
         description="Jobs are matched to it in vain. Other machines may be unreachable too.",
         command="poolwatch doctor --pool {pool:quoted}",
+        page=findings("unreachable_machine"),
     ),
     Alert(
         name="DaemonKeepsCrashing",
@@ -269,6 +288,7 @@ DAEMONS = [
         summary="The {daemon} on {host} in pool {pool} crashed {value:count} times within an hour",
         description="The master waits longer before each new start.",
         command="poolwatch sql 'from outages where crashed order by started_at desc limit 20'",
+        page=findings("daemon_outage"),
     ),
 ]
 
@@ -348,6 +368,7 @@ PIPELINE = [
         summary="poolwatch at {instance} lost {value:count} stretch(es) of log",
         description="Reports for that time will be incomplete.",
         command="poolwatch sql 'from gaps order by ended_at desc limit 20'",
+        page="/?only=gap",
     ),
     Alert(
         name="PoolwatchUnreadableRecords",
@@ -369,6 +390,7 @@ PIPELINE = [
         summary="poolwatch at {instance} cannot read {value:count} DAG(s)",
         description="Their failed POST scripts raise no alert.",
         command="poolwatch sql 'from unreadable_dags'",
+        page="/?only=unreadable_dag",
     ),
     Alert(
         name="PoolwatchUnreadableFiles",

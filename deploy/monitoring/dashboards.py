@@ -9,6 +9,7 @@ from grafana_foundation_sdk.models.dashboard import (
     DashboardCursorSync,
     DashboardLinkType,
     Panel,
+    VariableHide,
     VariableOption,
     VariableRefresh,
     VariableSort,
@@ -16,13 +17,32 @@ from grafana_foundation_sdk.models.dashboard import (
 
 from deploy.monitoring.alerts import LAST_CYCLE, SILENT_SECONDS, STARVED_SECONDS, deficit
 from deploy.monitoring.grafana_rules import DATA_SOURCE_UID
-from deploy.monitoring.panels import DATA_SOURCE, figure, graph, listing, timeline
+from deploy.monitoring.panels import (
+    DATA_SOURCE,
+    figure,
+    graph,
+    listing,
+    of_row,
+    of_series,
+    page_link,
+    timeline,
+)
 from poolwatch.queries.metrics.activity import RECENT_SECONDS
 from poolwatch.queries.wording import CAUSES
 
 POOL = 'pool=~"$pool"'
 GROUP = f'{POOL}, group=~"$group"'
 OF_GROUP = "{{group}} ({{pool}})"
+# In a link, this stands for the time on show.
+PERIOD = "from=${__from:date:seconds}&to=${__to:date:seconds}"
+GROUP_PAGE = page_link(
+    "Why: this group's page", f"/groups/{of_series('group')}?pool={of_series('pool')}&{PERIOD}"
+)
+USER_PAGE = page_link("This user's page", f"/users/{of_series('owner')}?{PERIOD}")
+DAG_PAGE = page_link("Why: this DAG's page", f"/dags?dag={of_row('dag')}&pool={of_row('pool')}")
+MACHINE_PAGE = page_link(
+    "This machine's page", f"/machines/{of_row('machine')}?pool={of_row('pool')}"
+)
 CAUSE_COLOURS = {
     "pool_full": "red",
     "no_quota": "blue",
@@ -65,6 +85,7 @@ def _board(
             .include_vars(True)
             .keep_time(True)
         )
+        .link(page_link("What is wrong, and why", f"/?{PERIOD}"))
         .with_variable(
             dashboard.DatasourceVariable("datasource")
             .label("Data source")
@@ -78,6 +99,13 @@ def _board(
     )
     if has_groups:
         board.with_variable(_choice("group", f"htcondor_group_starvation_seconds{{{POOL}}}"))
+    board.with_variable(
+        dashboard.QueryVariable("pages")
+        .datasource(DATA_SOURCE)
+        .query("label_values(poolwatch_web_info, url)")
+        .refresh(VariableRefresh.ON_DASHBOARD_LOAD)
+        .hide(VariableHide.HIDE_VARIABLE)
+    )
     for panel in panels:
         board.with_panel(panel)
     built = board.build()
@@ -155,22 +183,26 @@ def _fair_share() -> list[Builder[Panel]]:
             OF_GROUP,
             f"max by (pool, group) ({cause_numbers})",
             {"not starved": "green"} | {cause: CAUSE_COLOURS[cause] for cause in CAUSES},
-        ),
-        graph("Quota, in cores", nested, {OF_GROUP: quota}),
-        graph("Use, in cores", nested, {OF_GROUP: used}),
-        graph("Demand, in cores", f"Running and idle jobs. {nested}", {OF_GROUP: demand}),
+        ).data_links([GROUP_PAGE]),
+        graph("Quota, in cores", nested, {OF_GROUP: quota}).data_links([GROUP_PAGE]),
+        graph("Use, in cores", nested, {OF_GROUP: used}).data_links([GROUP_PAGE]),
+        graph(
+            "Demand, in cores", f"Running and idle jobs. {nested}", {OF_GROUP: demand}
+        ).data_links([GROUP_PAGE]),
         graph(
             "Deficit, in cores",
             "The lesser of quota and demand, less use.",
             {OF_GROUP: f"clamp_min({deficit(GROUP)}, 0)"},
-        ),
+        ).data_links([GROUP_PAGE]),
         graph(
             "Use as a share of quota",
             "Above 100%, a group runs on surplus.",
             {OF_GROUP: f"{used} / ({quota} > 0)"},
             unit="percentunit",
-        ),
-        graph("Time starved", "The length of the episode.", {OF_GROUP: starved}, unit="s"),
+        ).data_links([GROUP_PAGE]),
+        graph(
+            "Time starved", "The length of the episode.", {OF_GROUP: starved}, unit="s"
+        ).data_links([GROUP_PAGE]),
     ]
 
 
@@ -213,7 +245,7 @@ def _dag_scripts() -> list[Builder[Panel]]:
             for_good,
             {"{{owner}}": f"sum by (owner) ({nodes})"},
             stacked=True,
-        ),
+        ).data_links([USER_PAGE]),
         graph(
             "Failed DAGs",
             "Failed within a day, by a job, a script or a submission, and not submitted again."
@@ -226,7 +258,7 @@ def _dag_scripts() -> list[Builder[Panel]]:
             "Run `poolwatch explain dag FILE` for the story of one.",
             f"sort_desc(max by (pool, schedd, owner, dag, script) ({nodes}))",
             value="failed nodes",
-        ),
+        ).data_links([DAG_PAGE]),
         listing(
             "Latest failed nodes",
             "At most 10 of each DAG.",
@@ -234,7 +266,7 @@ def _dag_scripts() -> list[Builder[Panel]]:
             f" (htcondor_dag_script_last_failure_timestamp_seconds{{{POOL}}}))",
             value="failed",
             unit="dateTimeFromNow",
-        ),
+        ).data_links([DAG_PAGE]),
     ]
 
 
@@ -294,7 +326,7 @@ def _jobs() -> list[Builder[Panel]]:
             "In the last 15 minutes. `poolwatch doctor` names the jobs.",
             f"max by (pool, machine, cause) (htcondor_machine_claim_failures{{{POOL}}})",
             value="Claims",
-        ),
+        ).data_links([MACHINE_PAGE]),
         graph(
             "Crashes of daemons",
             "In the hour before. The view `outages` has each one.",
@@ -321,7 +353,9 @@ def _jobs() -> list[Builder[Panel]]:
             "Idle demand, in cores",
             "Demand less use.",
             {OF_GROUP: f"clamp_min({_per_group('demand_cores')} - {_per_group('used_cores')}, 0)"},
-        ).span(24),
+        )
+        .data_links([GROUP_PAGE])
+        .span(24),
     ]
 
 

@@ -9,11 +9,12 @@ from dataclasses import replace
 from grafana_foundation_sdk.builders import alerting, expr, prometheus
 from grafana_foundation_sdk.models.alerting import Query, RelativeTimeRange
 
-from deploy.monitoring.alert import ANY_POOL, OWN_LABELS, Alert
+from deploy.monitoring.alert import ANY_POOL, OWN_LABELS, WEB_URL, Alert
 from deploy.monitoring.alerts import NOT_SCRAPED
 
 # As in grafana/provisioning/datasources/poolwatch.yml.
 DATA_SOURCE_UID = "poolwatch-prometheus"
+_WEB_URL = '{{ with index $values.url.Labels "url" }}{{ . }}'
 
 
 def document(groups: Mapping[str, Sequence[Alert]]) -> object:
@@ -39,13 +40,16 @@ def _rule(alert: Alert) -> object:
     # `for`, so that one failed query paged. `Alerting` waits.
     if watches_prometheus := alert is NOT_SCRAPED:
         alert = replace(alert, summary="Prometheus does not answer, or has no poolwatch target")
+    lookups = dict(alert.details)
+    if alert.page:
+        lookups["url"] = f"{alert.query}* on () group_left (url) {WEB_URL}"
     return {
         "uid": alert.name,
         "title": alert.name,
         "condition": "firing",
         "data": [
             _instant("A", alert.query if watches_prometheus else _lasting(alert)),
-            *(_instant(label, _for_all(query)) for label, query in alert.details.items()),
+            *(_instant(label, _for_all(query)) for label, query in lookups.items()),
             _any_value("firing", of="A"),
         ],
         "for": f"{alert.pending_minutes if watches_prometheus else 0}m",
@@ -53,7 +57,7 @@ def _rule(alert: Alert) -> object:
         "noDataState": "OK",
         "execErrState": "Alerting" if watches_prometheus else "KeepLast",
         "labels": {"severity": alert.severity},
-        "annotations": alert.annotations("$values.A.Value", details),
+        "annotations": alert.annotations("$values.A.Value", details, _WEB_URL),
     }
 
 

@@ -21,6 +21,7 @@ from grafana_foundation_sdk.models.common import (
     VisibilityMode,
 )
 from grafana_foundation_sdk.models.dashboard import (
+    DashboardLinkType,
     DataTransformerConfig,
     DynamicConfigValue,
     FieldColorModeId,
@@ -46,6 +47,25 @@ def _legend() -> common.VizLegendOptions:
         .display_mode(LegendDisplayMode.LIST)
         .placement(LegendPlacement.BOTTOM)
     )
+
+
+def page_link(title: str, address: str) -> dashboard.DashboardLink:
+    """To one of poolwatch's pages. The dashboard's variable `pages` holds the setting web_url."""
+    return (
+        dashboard.DashboardLink(title)
+        .type(DashboardLinkType.LINK)
+        .url("${pages:raw}" + address)
+        .target_blank(True)
+    )
+
+
+def of_series(label: str) -> str:
+    """For a link: that label of the series that was clicked."""
+    return f"${{__field.labels.{label}:percentencode}}"
+
+
+def of_row(column: str) -> str:
+    return f"${{__data.fields.{column}:percentencode}}"
 
 
 def figure(

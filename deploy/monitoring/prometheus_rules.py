@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from deploy.monitoring.alert import OWN_LABELS, Alert
+from deploy.monitoring.alert import OWN_LABELS, WEB_URL, Alert
+
+_WEB_URL = f'{{{{ with query `{WEB_URL}` }}}}{{{{ . | first | label "url" }}}}'
 
 
 def document(groups: Mapping[str, Sequence[Alert]]) -> object:
@@ -21,7 +23,7 @@ def _rule(alert: Alert) -> object:
         "expr": alert.query,
         "for": f"{alert.pending_minutes}m",
         "labels": {"severity": alert.severity},
-        "annotations": alert.annotations("$value", details),
+        "annotations": alert.annotations("$value", details, _WEB_URL),
     }
 
 

@@ -16,6 +16,7 @@ groups:
       description: It has idle jobs, and gets well under its share of the pool.
       command: poolwatch explain group {{ $labels.group | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }} --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#groupstarved
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/groups/{{ $labels.group | urlquery }}?pool={{ $labels.pool | urlquery }}{{ end }}'
   - alert: GroupStarvedPastLimit
     expr: |
       max by (pool, group) (
@@ -33,6 +34,7 @@ groups:
       description: It is past the time and deficit set for it, and the deficit is not shrinking.
       command: poolwatch explain group {{ $labels.group | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }} --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#groupstarvedpastlimit
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/groups/{{ $labels.group | urlquery }}?pool={{ $labels.pool | urlquery }}{{ end }}'
 - name: poolwatch-scripts
   rules:
   - alert: PostScriptFailed
@@ -48,6 +50,7 @@ groups:
       description: No retry is left in {{ $labels.dag }} on {{ $labels.schedd }}. Other nodes may have failed too.
       command: poolwatch explain dag {{ $labels.dag | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }} --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }} --schedd {{ $labels.schedd | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#postscriptfailed
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/dags?dag={{ $labels.dag | urlquery }}&pool={{ $labels.pool | urlquery }}&schedd={{ $labels.schedd | urlquery }}{{ end }}'
   - alert: PostScriptsFailingAcrossOwners
     expr: |
       max by (pool) (
@@ -63,6 +66,7 @@ groups:
       description: That points at something they share, such as storage or the access point.
       command: poolwatch sql 'from failed_nodes order by failed_at desc limit 50'
       runbook_url: docs/alerts.md#postscriptsfailingacrossowners
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/?pool={{ $labels.pool | urlquery }}&only=post_script_failure{{ end }}'
 - name: poolwatch-pool
   rules:
   - alert: PoolShrank
@@ -80,6 +84,7 @@ groups:
       description: Quotas shrink with the pool, so groups may wait without counting as starved.
       command: poolwatch sql 'select pool, started_at, pool_cores from cycles order by started_at desc limit 60'
       runbook_url: docs/alerts.md#poolshrank
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/?pool={{ $labels.pool | urlquery }}{{ end }}'
   - alert: HoldSurge
     expr: |
       max by (pool) (
@@ -97,6 +102,7 @@ groups:
       description: Held jobs are no demand, so their groups do not count as starved.
       command: poolwatch sql hold_reasons --param since=$(date +%F)
       runbook_url: docs/alerts.md#holdsurge
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/?pool={{ $labels.pool | urlquery }}&only=held_jobs{{ end }}'
   - alert: SubmittersMisfiled
     expr: |
       max by (pool) (
@@ -110,6 +116,7 @@ groups:
       description: Their jobs do not get the quota of the group that they meant.
       command: poolwatch doctor --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#submittersmisfiled
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/?pool={{ $labels.pool | urlquery }}&only=misfiled_submitter{{ end }}'
   - alert: ReservationBreached
     expr: |
       max by (pool, machines) (
@@ -123,6 +130,7 @@ groups:
       description: Within the last day, these machines ran jobs that they are not meant for.
       command: poolwatch doctor --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#reservationbreached
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/?pool={{ $labels.pool | urlquery }}&only=reserved_machine{{ end }}'
   - alert: NegotiatorSilent
     expr: |
       max by (pool) (
@@ -136,6 +144,7 @@ groups:
       description: The negotiator has stopped, or its log no longer reaches poolwatch. Starvation alerts are off until it does.
       command: poolwatch sql 'select pool, max(ended_at) from cycles group by pool'
       runbook_url: docs/alerts.md#negotiatorsilent
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/?pool={{ $labels.pool | urlquery }}{{ end }}'
   - alert: NegotiatorNeverSeen
     expr: |
       max by (instance) (
@@ -164,6 +173,7 @@ groups:
       description: The job logs no longer reach poolwatch, so holds and scripts go unseen.
       command: poolwatch sql 'select pool, schedd, max(time) from job_events group by all'
       runbook_url: docs/alerts.md#joblogssilent
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/?pool={{ $labels.pool | urlquery }}{{ end }}'
 - name: poolwatch-daemons
   rules:
   - alert: ClaimsRefused
@@ -179,6 +189,7 @@ groups:
       description: Jobs are matched to it and turned away. Other machines may do the same.
       command: poolwatch doctor --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#claimsrefused
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/?pool={{ $labels.pool | urlquery }}&only=claim_refused{{ end }}'
   - alert: MachineUnreachable
     expr: |
       max by (pool) (
@@ -192,6 +203,7 @@ groups:
       description: Jobs are matched to it in vain. Other machines may be unreachable too.
       command: poolwatch doctor --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#machineunreachable
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/?pool={{ $labels.pool | urlquery }}&only=unreachable_machine{{ end }}'
   - alert: DaemonKeepsCrashing
     expr: |
       max by (pool, daemon) (
@@ -205,6 +217,7 @@ groups:
       description: The master waits longer before each new start.
       command: poolwatch sql 'from outages where crashed order by started_at desc limit 20'
       runbook_url: docs/alerts.md#daemonkeepscrashing
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/?pool={{ $labels.pool | urlquery }}&only=daemon_outage{{ end }}'
 - name: poolwatch-pipeline
   rules:
   - alert: PoolwatchDown
@@ -314,6 +327,7 @@ groups:
       description: Reports for that time will be incomplete.
       command: poolwatch sql 'from gaps order by ended_at desc limit 20'
       runbook_url: docs/alerts.md#poolwatchlosingdata
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/?only=gap{{ end }}'
   - alert: PoolwatchUnreadableRecords
     expr: |
       max by (instance) (
@@ -342,6 +356,7 @@ groups:
       description: Their failed POST scripts raise no alert.
       command: poolwatch sql 'from unreadable_dags'
       runbook_url: docs/alerts.md#poolwatchunreadabledags
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/?only=unreadable_dag{{ end }}'
   - alert: PoolwatchUnreadableFiles
     expr: |
       max by (instance) (

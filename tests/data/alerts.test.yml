@@ -12,6 +12,7 @@ tests:
       - {series: 'htcondor_group_starvation_cause{pool="p", group="cms", cause="no_match"}', values: 1x34 0x45}
       - {series: 'htcondor_group_starvation_cause{pool="p", group="cms", cause="pool_full"}', values: 0x34 1x4 0 1x18 0x20}
       - {series: 'htcondor_group_starvation_seconds{pool="p", group="idle"}', values: 0x80}
+      - &web {series: 'poolwatch_web_info{url="https://pool.example.org/pw"}', values: 1x80}
     alert_rule_test:
       - {eval_time: 29m, alertname: GroupStarved}
       - eval_time: 30m
@@ -23,6 +24,7 @@ tests:
               description: It has idle jobs, and gets well under its share of the pool.
               command: poolwatch explain group 'cms' --pool 'p'
               runbook_url: docs/alerts.md#groupstarved
+              page_url: https://pool.example.org/pw/groups/cms?pool=p
       - eval_time: 40m
         alertname: GroupStarved
         exp_alerts:
@@ -32,6 +34,7 @@ tests:
               description: It has idle jobs, and gets well under its share of the pool.
               command: poolwatch explain group 'cms' --pool 'p'
               runbook_url: docs/alerts.md#groupstarved
+              page_url: https://pool.example.org/pw/groups/cms?pool=p
       - {eval_time: 62m, alertname: GroupStarved}
     promql_expr_test:
       # One alert, which fired at each evaluation from minute 30 to 61.
@@ -58,6 +61,7 @@ tests:
               description: The negotiator has stopped, or its log no longer reaches poolwatch. Starvation alerts are off until it does.
               command: poolwatch sql 'select pool, max(ended_at) from cycles group by pool'
               runbook_url: docs/alerts.md#negotiatorsilent
+              page_url: ""
       - {eval_time: 41m, alertname: GroupStarved}
     promql_expr_test:
       - eval_time: 35m
@@ -87,6 +91,7 @@ tests:
               description: It is past the time and deficit set for it, and the deficit is not shrinking.
               command: poolwatch explain group 'cms' --pool 'p'
               runbook_url: docs/alerts.md#groupstarvedpastlimit
+              page_url: ""
     promql_expr_test:
       - eval_time: 120m
         expr: sum by (alertname) (count_over_time(ALERTS{pool="p"}[3h]))
@@ -101,6 +106,7 @@ tests:
         values: _x5 300x14 stale
       - series: htcondor_dag_script_last_failure_timestamp_seconds{pool="p", schedd="ap1", script="pre", owner="bo", dag="/b.dag", node="n"}
         values: 0x30
+      - *web
       # Failures that will be retried move only the counter.
       - {series: 'htcondor_dag_script_failures_total{pool="p", schedd="ap1", script="post"}', values: 0+1x30}
     alert_rule_test:
@@ -114,6 +120,7 @@ tests:
               description: No retry is left in /home/ana/it's "$(x)".dag on ap1. Other nodes may have failed too.
               command: poolwatch explain dag '/home/ana/it'"'"'s "$(x)".dag' --pool 'p' --schedd 'ap1'
               runbook_url: docs/alerts.md#postscriptfailed
+              page_url: https://pool.example.org/pw/dags?dag=%2Fhome%2Fana%2Fit%27s+%22%24%28x%29%22.dag&pool=p&schedd=ap1
       - {eval_time: 20m, alertname: PostScriptFailed}
 
   - name: a DAG's alert is not restarted by its other nodes, or by a restart of poolwatch
@@ -150,6 +157,7 @@ tests:
               description: That points at something they share, such as storage or the access point.
               command: poolwatch sql 'from failed_nodes order by failed_at desc limit 50'
               runbook_url: docs/alerts.md#postscriptsfailingacrossowners
+              page_url: ""
       - {eval_time: 66m, alertname: PostScriptsFailingAcrossOwners}
 
   - name: a pool shrinks, but not by wobbling, by a short dip or after a short burst
@@ -169,6 +177,7 @@ tests:
               description: Quotas shrink with the pool, so groups may wait without counting as starved.
               command: poolwatch sql 'select pool, started_at, pool_cores from cycles order by started_at desc limit 60'
               runbook_url: docs/alerts.md#poolshrank
+              page_url: ""
       - eval_time: 105m
         alertname: PoolShrank
         exp_alerts:
@@ -178,6 +187,7 @@ tests:
               description: Quotas shrink with the pool, so groups may wait without counting as starved.
               command: poolwatch sql 'select pool, started_at, pool_cores from cycles order by started_at desc limit 60'
               runbook_url: docs/alerts.md#poolshrank
+              page_url: ""
 
   - name: holds surge, unless they are few, usual there, or asked for
     interval: 1m
@@ -197,6 +207,7 @@ tests:
               description: Held jobs are no demand, so their groups do not count as starved.
               command: poolwatch sql hold_reasons --param since=$(date +%F)
               runbook_url: docs/alerts.md#holdsurge
+              page_url: ""
       - {eval_time: 45m, alertname: HoldSurge}
 
   - name: claims keep failing on one machine, and not once on each of many
@@ -219,6 +230,7 @@ tests:
               description: Jobs are matched to it and turned away. Other machines may do the same.
               command: poolwatch doctor --pool 'p'
               runbook_url: docs/alerts.md#claimsrefused
+              page_url: ""
       - {eval_time: 22m, alertname: ClaimsRefused}
       - {eval_time: 14m, alertname: MachineUnreachable}
       - eval_time: 15m
@@ -230,6 +242,7 @@ tests:
               description: Jobs are matched to it in vain. Other machines may be unreachable too.
               command: poolwatch doctor --pool 'p'
               runbook_url: docs/alerts.md#machineunreachable
+              page_url: ""
 
   - name: a daemon keeps crashing on one host, and not once on each of many
     interval: 1m
@@ -248,6 +261,7 @@ tests:
               description: The master waits longer before each new start.
               command: poolwatch sql 'from outages where crashed order by started_at desc limit 20'
               runbook_url: docs/alerts.md#daemonkeepscrashing
+              page_url: ""
 
   - name: misfiled submitters and a breached reservation
     interval: 1m
@@ -266,6 +280,7 @@ tests:
               description: Their jobs do not get the quota of the group that they meant.
               command: poolwatch doctor --pool 'p'
               runbook_url: docs/alerts.md#submittersmisfiled
+              page_url: ""
       - {eval_time: 9m, alertname: ReservationBreached}
       - eval_time: 10m
         alertname: ReservationBreached
@@ -276,6 +291,7 @@ tests:
               description: Within the last day, these machines ran jobs that they are not meant for.
               command: poolwatch doctor --pool 'p'
               runbook_url: docs/alerts.md#reservationbreached
+              page_url: ""
 
   - name: a pool has schedds, and its negotiator's log comes late
     interval: 1m
@@ -320,6 +336,7 @@ tests:
               description: The job logs no longer reach poolwatch, so holds and scripts go unseen.
               command: poolwatch sql 'select pool, schedd, max(time) from job_events group by all'
               runbook_url: docs/alerts.md#joblogssilent
+              page_url: ""
 
   - name: a shipper restarts, then dies, then every target is dropped
     interval: 1m
@@ -442,6 +459,7 @@ tests:
               description: Reports for that time will be incomplete.
               command: poolwatch sql 'from gaps order by ended_at desc limit 20'
               runbook_url: docs/alerts.md#poolwatchlosingdata
+              page_url: ""
       - {eval_time: 71m, alertname: PoolwatchLosingData}
       - {eval_time: 9m, alertname: PoolwatchUnreadableRecords}
       - eval_time: 15m
@@ -462,6 +480,7 @@ tests:
               description: Their failed POST scripts raise no alert.
               command: poolwatch sql 'from unreadable_dags'
               runbook_url: docs/alerts.md#poolwatchunreadabledags
+              page_url: ""
       - {eval_time: 71m, alertname: PoolwatchUnreadableDags}
 
   - name: a loss is found after a long outage, before the first scrape

@@ -27,6 +27,7 @@ CONFIG = """
 timezone = "UTC"
 schedd = "ap1"
 sources = [{paths = ["physics"], pool = "physics"}, {paths = ["flows"], pool = "flows"}]
+web_url = "https://pool.example.org"
 paging = [{group = "*", minutes = 240, cores = 1}]
 """
 # By the captures' timelines: group_cdf's last starved cycle, and the time between the failure of
@@ -213,6 +214,7 @@ def check_the_dashboards(site):
     ]
     eventually(lambda: [each for each in expressions if not site.query(filled(each))], [])
     expected = {"pool": {"physics", "flows"}, "group": {"group_cdf", "group_idle"}}
+    expected["pages"] = {"https://pool.example.org"}
     for variable in (each for board in boards for each in board["templating"]["list"]):
         if variable["type"] == "query":
             series, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()

@@ -34,6 +34,21 @@ groups:
       relativeTimeRange:
         from: 600
         to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (pool, group) (
+            (max by (pool, group) (last_over_time(htcondor_group_episode_seconds[10m])) or max by (pool, group) (max_over_time(htcondor_group_starvation_seconds[10m]))) >= 1800
+            and on (pool) time() - max by (pool) (last_over_time(htcondor_negotiator_last_cycle_timestamp_seconds[10m])) <= 900
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
+      relativeTimeRange:
+        from: 600
+        to: 0
     - datasourceUid: __expr__
       model:
         conditions:
@@ -58,6 +73,7 @@ groups:
       description: It has idle jobs, and gets well under its share of the pool.
       command: poolwatch explain group {{ $labels.group | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }} --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#groupstarved
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/groups/{{ $labels.group | urlquery }}?pool={{ $labels.pool | urlquery }}{{ end }}'
   - uid: GroupStarvedPastLimit
     title: GroupStarvedPastLimit
     condition: firing
@@ -89,6 +105,24 @@ groups:
       relativeTimeRange:
         from: 600
         to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (pool, group) (
+            (max by (pool, group) (last_over_time(htcondor_group_episode_seconds[10m])) or max by (pool, group) (max_over_time(htcondor_group_starvation_seconds[10m]))) >= max by (pool, group) (last_over_time(poolwatch_paging_starvation_seconds[10m]))
+            and max_over_time(max by (pool, group) ((htcondor_group_quota_cores < htcondor_group_demand_cores or htcondor_group_demand_cores) - htcondor_group_used_cores)[15m:1m]) >= max by (pool, group) (last_over_time(poolwatch_paging_deficit_cores[10m]))
+            and max_over_time(max by (pool, group) ((htcondor_group_quota_cores < htcondor_group_demand_cores or htcondor_group_demand_cores) - htcondor_group_used_cores)[15m:1m]) >= 0.98 * max_over_time(max by (pool, group) ((htcondor_group_quota_cores < htcondor_group_demand_cores or htcondor_group_demand_cores) - htcondor_group_used_cores)[15m:1m] offset 30m)
+            and on (pool, group) ((htcondor_group_starvation_cause{pool!=""} == 1 or on (pool, group) topk by (pool, group) (1, max_over_time(timestamp(htcondor_group_starvation_cause{pool!=""} == 1)[30m:15s]))) and on (cause) max by (cause) (last_over_time(htcondor_group_starvation_cause{cause!~"no_quota|no_match|concurrency_limit"}[10m])))
+            and on (pool) time() - max by (pool) (last_over_time(htcondor_negotiator_last_cycle_timestamp_seconds[10m])) <= 900
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
+      relativeTimeRange:
+        from: 600
+        to: 0
     - datasourceUid: __expr__
       model:
         conditions:
@@ -113,6 +147,7 @@ groups:
       description: It is past the time and deficit set for it, and the deficit is not shrinking.
       command: poolwatch explain group {{ $labels.group | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }} --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#groupstarvedpastlimit
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/groups/{{ $labels.group | urlquery }}?pool={{ $labels.pool | urlquery }}{{ end }}'
 - orgId: 1
   name: poolwatch-scripts
   folder: poolwatch
@@ -150,6 +185,20 @@ groups:
       relativeTimeRange:
         from: 600
         to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (pool, schedd, owner, dag) (
+            (htcondor_dag_script_last_failure_timestamp_seconds{script="post"} or last_over_time(htcondor_dag_script_last_failure_timestamp_seconds{script="post"}[10m]) and on (job, instance) up == 0)
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
+      relativeTimeRange:
+        from: 600
+        to: 0
     - datasourceUid: __expr__
       model:
         conditions:
@@ -174,6 +223,7 @@ groups:
       description: No retry is left in {{ $labels.dag }} on {{ $labels.schedd }}. Other nodes may have failed too.
       command: poolwatch explain dag {{ $labels.dag | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }} --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }} --schedd {{ $labels.schedd | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#postscriptfailed
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/dags?dag={{ $labels.dag | urlquery }}&pool={{ $labels.pool | urlquery }}&schedd={{ $labels.schedd | urlquery }}{{ end }}'
   - uid: PostScriptsFailingAcrossOwners
     title: PostScriptsFailingAcrossOwners
     condition: firing
@@ -197,6 +247,22 @@ groups:
         range: false
         refId: A
       refId: A
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (pool) (
+            count by (pool) (
+              max by (pool, owner) (htcondor_dag_script_last_failure_timestamp_seconds{script="post"} or last_over_time(htcondor_dag_script_last_failure_timestamp_seconds{script="post"}[10m]) and on (job, instance) up == 0) > time() - 1800
+            ) >= 3
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
       relativeTimeRange:
         from: 600
         to: 0
@@ -224,6 +290,7 @@ groups:
       description: That points at something they share, such as storage or the access point.
       command: poolwatch sql 'from failed_nodes order by failed_at desc limit 50'
       runbook_url: docs/alerts.md#postscriptsfailingacrossowners
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/?pool={{ $labels.pool | urlquery }}&only=post_script_failure{{ end }}'
 - orgId: 1
   name: poolwatch-pool
   folder: poolwatch
@@ -255,6 +322,22 @@ groups:
       relativeTimeRange:
         from: 600
         to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (pool) (
+            1 - max by (pool) (last_over_time(htcondor_pool_cores[10m]))
+              / (max by (pool) (quantile_over_time(0.75, htcondor_pool_cores[6h])) > 0) > 0.25
+            and on (pool) time() - max by (pool) (last_over_time(htcondor_negotiator_last_cycle_timestamp_seconds[10m])) <= 900
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
+      relativeTimeRange:
+        from: 600
+        to: 0
     - datasourceUid: __expr__
       model:
         conditions:
@@ -279,6 +362,7 @@ groups:
       description: Quotas shrink with the pool, so groups may wait without counting as starved.
       command: poolwatch sql 'select pool, started_at, pool_cores from cycles order by started_at desc limit 60'
       runbook_url: docs/alerts.md#poolshrank
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/?pool={{ $labels.pool | urlquery }}{{ end }}'
   - uid: HoldSurge
     title: HoldSurge
     condition: firing
@@ -309,6 +393,24 @@ groups:
       relativeTimeRange:
         from: 600
         to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (pool) (
+            sum by (pool) (last_over_time(htcondor_recent_holds{reason!="user"}[10m])) >= 50
+            unless sum by (pool) (last_over_time(htcondor_recent_holds{reason!="user"}[10m]))
+              < 5 * sum by (pool) (
+                quantile_over_time(0.5, htcondor_recent_holds{reason!="user"}[1d] offset 15m)
+              )
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
+      relativeTimeRange:
+        from: 600
+        to: 0
     - datasourceUid: __expr__
       model:
         conditions:
@@ -333,6 +435,7 @@ groups:
       description: Held jobs are no demand, so their groups do not count as starved.
       command: poolwatch sql hold_reasons --param since=$(date +%F)
       runbook_url: docs/alerts.md#holdsurge
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/?pool={{ $labels.pool | urlquery }}&only=held_jobs{{ end }}'
   - uid: SubmittersMisfiled
     title: SubmittersMisfiled
     condition: firing
@@ -365,6 +468,20 @@ groups:
       relativeTimeRange:
         from: 600
         to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (pool) (
+            max by (pool) (last_over_time(htcondor_misfiled_submitters[10m])) > 0
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
+      relativeTimeRange:
+        from: 600
+        to: 0
     - datasourceUid: __expr__
       model:
         conditions:
@@ -389,6 +506,7 @@ groups:
       description: Their jobs do not get the quota of the group that they meant.
       command: poolwatch doctor --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#submittersmisfiled
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/?pool={{ $labels.pool | urlquery }}&only=misfiled_submitter{{ end }}'
   - uid: ReservationBreached
     title: ReservationBreached
     condition: firing
@@ -403,6 +521,20 @@ groups:
         range: false
         refId: A
       refId: A
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (pool, machines) (
+            max by (pool, machines) (last_over_time(htcondor_reservation_breaches[10m])) > 0
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
       relativeTimeRange:
         from: 600
         to: 0
@@ -430,6 +562,7 @@ groups:
       description: Within the last day, these machines ran jobs that they are not meant for.
       command: poolwatch doctor --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#reservationbreached
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/?pool={{ $labels.pool | urlquery }}&only=reserved_machine{{ end }}'
   - uid: NegotiatorSilent
     title: NegotiatorSilent
     condition: firing
@@ -449,6 +582,20 @@ groups:
         range: false
         refId: A
       refId: A
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (pool) (
+            time() - max by (pool) (last_over_time(htcondor_negotiator_last_cycle_timestamp_seconds[10m])) > 900
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
       relativeTimeRange:
         from: 600
         to: 0
@@ -476,6 +623,7 @@ groups:
       description: The negotiator has stopped, or its log no longer reaches poolwatch. Starvation alerts are off until it does.
       command: poolwatch sql 'select pool, max(ended_at) from cycles group by pool'
       runbook_url: docs/alerts.md#negotiatorsilent
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/?pool={{ $labels.pool | urlquery }}{{ end }}'
   - uid: NegotiatorNeverSeen
     title: NegotiatorNeverSeen
     condition: firing
@@ -548,6 +696,21 @@ groups:
       relativeTimeRange:
         from: 600
         to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (pool) (
+            htcondor_recent_matches > 0
+            and on (pool) sum by (pool) (htcondor_recent_job_events) == 0
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
+      relativeTimeRange:
+        from: 600
+        to: 0
     - datasourceUid: __expr__
       model:
         conditions:
@@ -572,6 +735,7 @@ groups:
       description: The job logs no longer reach poolwatch, so holds and scripts go unseen.
       command: poolwatch sql 'select pool, schedd, max(time) from job_events group by all'
       runbook_url: docs/alerts.md#joblogssilent
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/?pool={{ $labels.pool | urlquery }}{{ end }}'
 - orgId: 1
   name: poolwatch-daemons
   folder: poolwatch
@@ -609,6 +773,20 @@ groups:
       relativeTimeRange:
         from: 600
         to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (pool) (
+            (htcondor_machine_claim_failures{cause="claim_refused"} or last_over_time(htcondor_machine_claim_failures{cause="claim_refused"}[10m]) and on (job, instance) up == 0) >= 10
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
+      relativeTimeRange:
+        from: 600
+        to: 0
     - datasourceUid: __expr__
       model:
         conditions:
@@ -633,6 +811,7 @@ groups:
       description: Jobs are matched to it and turned away. Other machines may do the same.
       command: poolwatch doctor --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#claimsrefused
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/?pool={{ $labels.pool | urlquery }}&only=claim_refused{{ end }}'
   - uid: MachineUnreachable
     title: MachineUnreachable
     condition: firing
@@ -665,6 +844,20 @@ groups:
       relativeTimeRange:
         from: 600
         to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (pool) (
+            (htcondor_machine_claim_failures{cause="machine_unreachable"} or last_over_time(htcondor_machine_claim_failures{cause="machine_unreachable"}[10m]) and on (job, instance) up == 0) >= 3
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
+      relativeTimeRange:
+        from: 600
+        to: 0
     - datasourceUid: __expr__
       model:
         conditions:
@@ -689,6 +882,7 @@ groups:
       description: Jobs are matched to it in vain. Other machines may be unreachable too.
       command: poolwatch doctor --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#machineunreachable
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/?pool={{ $labels.pool | urlquery }}&only=unreachable_machine{{ end }}'
   - uid: DaemonKeepsCrashing
     title: DaemonKeepsCrashing
     condition: firing
@@ -716,6 +910,20 @@ groups:
       relativeTimeRange:
         from: 600
         to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (pool, daemon) (
+            (htcondor_daemon_crashes or last_over_time(htcondor_daemon_crashes[10m]) and on (job, instance) up == 0) >= 3
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
+      relativeTimeRange:
+        from: 600
+        to: 0
     - datasourceUid: __expr__
       model:
         conditions:
@@ -740,6 +948,7 @@ groups:
       description: The master waits longer before each new start.
       command: poolwatch sql 'from outages where crashed order by started_at desc limit 20'
       runbook_url: docs/alerts.md#daemonkeepscrashing
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/?pool={{ $labels.pool | urlquery }}&only=daemon_outage{{ end }}'
 - orgId: 1
   name: poolwatch-pipeline
   folder: poolwatch
@@ -1090,6 +1299,22 @@ groups:
       relativeTimeRange:
         from: 600
         to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (instance) (
+            poolwatch_stored_gaps - min_over_time(poolwatch_stored_gaps[1h]) > 0
+            or increase(poolwatch_gaps_total[1h]) > 0
+            or (poolwatch_gaps_total > 0 unless last_over_time(poolwatch_gaps_total[10m] offset 1h))
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
+      relativeTimeRange:
+        from: 600
+        to: 0
     - datasourceUid: __expr__
       model:
         conditions:
@@ -1114,6 +1339,7 @@ groups:
       description: Reports for that time will be incomplete.
       command: poolwatch sql 'from gaps order by ended_at desc limit 20'
       runbook_url: docs/alerts.md#poolwatchlosingdata
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/?only=gap{{ end }}'
   - uid: PoolwatchUnreadableRecords
     title: PoolwatchUnreadableRecords
     condition: firing
@@ -1186,6 +1412,20 @@ groups:
       relativeTimeRange:
         from: 600
         to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (instance) (
+            poolwatch_unreadable_dags > 0 or poolwatch_stored_unreadable_dags > 0
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
+      relativeTimeRange:
+        from: 600
+        to: 0
     - datasourceUid: __expr__
       model:
         conditions:
@@ -1210,6 +1450,7 @@ groups:
       description: Their failed POST scripts raise no alert.
       command: poolwatch sql 'from unreadable_dags'
       runbook_url: docs/alerts.md#poolwatchunreadabledags
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/?only=unreadable_dag{{ end }}'
   - uid: PoolwatchUnreadableFiles
     title: PoolwatchUnreadableFiles
     condition: firing
