@@ -1,4 +1,4 @@
-# The central side of a pool with many hosts: a broker, `poolwatch consume`, Prometheus,
+# The central side of a pool with many hosts: a broker, `poolwatch consume`, the pages, Prometheus,
 # Alertmanager and Grafana. Shippers run on the HTCondor hosts, and send to 127.0.0.1:9092.
 # Copy example.env to .env and fill it in, then: docker compose up --detach --build
 # On Debian 12 the program is docker-compose.
@@ -35,7 +35,7 @@ services:
 
   poolwatch:
     <<: *service
-    build:
+    build: &poolwatch
       context: ../..
       dockerfile: deploy/compose/Containerfile
     command: [consume, "--kafka=kafka:19092", "--listen=0.0.0.0:9818"]
@@ -51,8 +51,23 @@ services:
       kafka:
         condition: service_healthy
 
-  # These three share the host's network, so that they use the same files as without containers
+  # The rest share the host's network, so that they use the same files as without containers
   # and reach the host's shipper and mail server.
+  web:
+    <<: *service
+    build: *poolwatch
+    network_mode: host
+    command: [web, "--listen=127.0.0.1:9820"]
+    environment:
+      POOLWATCH_CONFIG: /etc/poolwatch/poolwatch.toml
+    volumes:
+      - ../poolwatch.toml:/etc/poolwatch/poolwatch.toml:ro
+      # It asks `consume` through the socket beside the database.
+      - poolwatch:/var/lib/poolwatch:ro
+    read_only: true
+    tmpfs: [/tmp]
+    depends_on: [poolwatch]
+
   prometheus:
     <<: *service
     image: docker.io/prom/prometheus:v3.5.0

@@ -58,6 +58,8 @@ def test_everything_listens_on_loopback(services):
             assert all(port.startswith("127.0.0.1:") for port in service["ports"])
         elif name == "grafana":
             assert service["environment"]["GF_SERVER_HTTP_ADDR"] == "127.0.0.1"
+        elif name == "web":
+            assert "--listen=127.0.0.1:9820" in service["command"]
         else:
             assert "--web.listen-address=127.0.0.1:" in " ".join(service["command"])
     assert "--cluster.listen-address=" in services["alertmanager"]["command"]
@@ -90,6 +92,16 @@ def test_poolwatch_accepts_its_command_and_is_where_the_others_look(services):
     scraping = mounts(services["prometheus"])["/etc/prometheus"] / "prometheus.yml"
     [job] = yaml.safe_load(scraping.read_text())["scrape_configs"]
     assert service["ports"] == [f"{job['static_configs'][0]['targets'][0]}:{settings.listen.port}"]
+
+
+def test_the_pages_get_the_consumers_database_and_cannot_write_to_it(services):
+    service = services["web"]
+    name, *arguments = service["command"]
+    given = typer.main.get_command(app).commands[name].make_context(name, arguments).params
+    config = mounts(service)[service["environment"]["POOLWATCH_CONFIG"]]
+    settings = load_settings(config, {"web_listen": given["web_listen"]})
+    assert f"poolwatch:{settings.db.parent}:ro" in service["volumes"]
+    assert service["build"] == services["poolwatch"]["build"]
 
 
 def test_the_package_holds_every_file_that_needs_no_source_tree():

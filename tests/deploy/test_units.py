@@ -45,7 +45,7 @@ def test_systemd_accepts_the_units_and_their_drop_ins(tmp_path):
     for drop_in in UNITS.glob("*.conf"):
         shutil.copy(drop_in, drop_ins)
     done = subprocess.run(["systemd-analyze", "verify", *units], capture_output=True, text=True)
-    assert (len(units), done.returncode) == (5, 0), done.stderr
+    assert (len(units), done.returncode) == (6, 0), done.stderr
     # An unknown directive or value is only a warning.
     assert "poolwatch" not in done.stderr
 
@@ -114,7 +114,7 @@ def service(start, host):
 
 
 @as_root
-def test_run_reads_a_private_dag_only_with_the_drop_in_and_serves_the_weekly_unit(service, host):
+def test_run_reads_a_private_dag_only_with_the_drop_in_and_serves_the_other_units(service, host):
     db = database(host)
     plain = service("run")
     assert plain.url
@@ -128,6 +128,10 @@ def test_run_reads_a_private_dag_only_with_the_drop_in_and_serves_the_weekly_uni
     eventually(lambda: rows(db, FAILED_NODES), [("leaf",)])
     poolwatch(*arguments("weekly", host), "--week", "2020-W01")
     assert (db.parent / "reports/2020-W01/pool.html").exists()
+    pages = service("web")
+    status, page = pages.get("/dags/inner.dag")
+    assert (status, "leaf" in page) == (200, True)
+    pages.stop()
     able.stop()
 
 

@@ -83,7 +83,7 @@ class Process:
         def announced():
             assert self.popen.poll() is None, self.output
             return re.findall(
-                r"serving (http://\S+)/metrics", self._log.read_bytes()[self._skip :].decode()
+                r"serving (http://[^/\s]+)/", self._log.read_bytes()[self._skip :].decode()
             )
 
         eventually(lambda: bool(announced()))
