@@ -1,6 +1,7 @@
 """Where things go in a chart. Coordinates are percentages, so a chart fits any width."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -68,7 +69,7 @@ class Levels:
     def __init__(self, points: Sequence[Row], series: Sequence[str], zone: ZoneInfo) -> None:
         self._points = points
         self.axis = TimeAxis(points[0]["first"], points[-1]["last"], zone)
-        highest = max(1, *(point[name] or 0 for point in points for name in series))
+        highest = max(point[name] or 0 for point in points for name in series) or 1
         magnitude = 10 ** math.floor(math.log10(highest / 4))
         self._step = next(n * magnitude for n in (1, 2, 5, 10) if n * magnitude >= highest / 4)
         self._count = math.floor(highest / self._step) + 1
@@ -102,3 +103,18 @@ class Levels:
 
     def _y(self, level: float) -> float:
         return float(round(100 - 100 * level / (self._step * self._count), 2))
+
+
+def cores_in_use(report: Row) -> list[Row]:
+    """A report's timeline as one series. Beyond the logs' reach, no runs is not zero but unknown."""
+    start, end = (int(unix(report["period"][edge])) for edge in ("start", "end"))
+    seconds, totals = report["timeline"]["step_seconds"], Counter[int]()
+    for point in report["timeline"]["points"]:
+        totals[point["step"]] += point["cores"]
+    reaches = [(unix(row["first"]), unix(row["last"])) for row in report["completeness"]["schedds"]]
+    points: list[Row] = []
+    for step, at in enumerate(range(start, end, seconds)):
+        is_known = totals[step] or any(first - seconds < at <= last for first, last in reaches)
+        used = totals[step] if is_known else None
+        points.append({"first": at, "last": end, "used": used, "follows_silence": False})
+    return points

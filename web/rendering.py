@@ -1,7 +1,6 @@
 """Fills the templates. Text from logs is escaped, and its control characters are spelt out."""
 
 import time
-from collections import Counter
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -40,6 +39,7 @@ _TEMPLATES.filters |= {
     "change": words.change,
     "percent": words.percent,
     "file_name": lambda path: path.rpartition("/")[2],
+    "cores_in_use": charts.cores_in_use,
     "unix": charts.unix,
 }
 _TEMPLATES.globals |= {
@@ -62,7 +62,6 @@ def render(answer: Row, viewer: Viewer | None, zone: ZoneInfo) -> str:
         local=partial(_local, zone=zone),
         time_axis=partial(charts.TimeAxis, zone=zone),
         levels=partial(charts.Levels, zone=zone),
-        cores_in_use=_cores_in_use,
     )
 
 
@@ -70,15 +69,3 @@ def _local(at: charts.Time | None, form: str = "%-d %b %H:%M:%S", *, zone: ZoneI
     return (
         wording.NOTHING if at is None else f"{datetime.fromtimestamp(charts.unix(at), zone):{form}}"
     )
-
-
-def _cores_in_use(report: Row) -> list[Row]:
-    """A report's timeline as one series. A step that it leaves out had no runs."""
-    start, end = (charts.unix(report["period"][edge]) for edge in ("start", "end"))
-    seconds, totals = report["timeline"]["step_seconds"], Counter[int]()
-    for point in report["timeline"]["points"]:
-        totals[point["step"]] += point["cores"]
-    return [
-        {"first": at, "last": end, "used": totals[step], "follows_silence": False}
-        for step, at in enumerate(range(int(start), int(end), seconds))
-    ]

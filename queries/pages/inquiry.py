@@ -64,19 +64,21 @@ class Inquiry:
 
     def find(self, kind: Kind) -> Row:
         """The subject's name and place, and its other `places`. The one last heard of is first."""
-        question, known = self.question, self.sight.places(kind)
-        all_names = {row["name"] for row in known}
-        fitting = set(names.fitting(kind, question.name, all_names))
+        given, known = self.question.name, self.sight.places(kind)
+        fitting = set(names.fitting(kind, given, {row["name"] for row in known}))
         places = [row for row in known if row["name"] in fitting]
-        if len(fitting) > 1:
-            raise Instead("choices", kind=kind, choices=self.paged("choices", places))
-        for place in places:
-            if question.pool in (None, place["pool"]) and (
-                question.schedd is None or place.get("schedd") in (None, question.schedd)
-            ):
-                self.parameters |= {key: place.get(key) for key in ("name", "pool", "schedd")}
-                return place | {"places": places}
-        raise Instead("missing", kind=kind, near=places or self.nearest(kind))
+        chosen = list(filter(self.is_asked_for, places))
+        if not chosen:
+            raise Instead("missing", kind=kind, near=places[:PAGE_ROWS] or self.nearest(kind))
+        if len({row["name"] for row in chosen}) > 1:
+            raise Instead("choices", kind=kind, choices=self.paged("choices", chosen))
+        place = chosen[0]
+        self.parameters |= {key: place.get(key) for key in ("name", "pool", "schedd")}
+        return place | {"places": [row for row in places if row["name"] == place["name"]]}
+
+    def is_asked_for(self, place: Row) -> bool:
+        pool, schedd = self.question.pool, self.question.schedd
+        return pool in (None, place["pool"]) and schedd in (None, place.get("schedd", schedd))
 
     def nearest(self, kind: str, likeness: float = 0) -> list[Row]:
         known = {row["name"]: row for row in reversed(self.sight.places(kind))}

@@ -45,12 +45,8 @@ def near_jobs(inquiry: Inquiry) -> list[Row]:
 
 
 def _place(inquiry: Inquiry) -> Row:
-    question, places = inquiry.question, places_of(inquiry)
-    chosen = [
-        place
-        for place in places
-        if question.pool in (None, place["pool"]) and question.schedd in (None, place["schedd"])
-    ]
+    places = places_of(inquiry)
+    chosen = list(filter(inquiry.is_asked_for, places))
     if len(chosen) > 1:
         raise Instead("choices", kind="job", choices=inquiry.paged("choices", chosen))
     if not chosen:

@@ -43,7 +43,7 @@ lines as materialized (
         null
     from subjects
     join (from script_runs where cluster_id = $cluster) as e using (pool, schedd)
-    where origin = 'dagman_out' and time >= since
+    where origin = 'dagman_out' and time between since and seconds_after(until, 86400)
 ),
 
 told as (

@@ -22,7 +22,12 @@ lines as (
     select pool, request_line(e) from last_of('requests', $most) as e
     union all
     select pool, script_line(e)
-    from script_runs as e semi join own using (pool, schedd, cluster_id)
+    from script_runs as e
+    -- Ids get used again, and that script would be someone else's.
+    semi join own
+        on e.pool = own.pool and e.schedd = own.schedd and e.cluster_id = own.cluster_id
+        and time >= coalesce(submitted_at, the_beginning())
+        and time <= seconds_after(coalesce(finished_at, the_end()), 86400)
     where origin = 'dagman_out' and exit_code is distinct from 0
 ),
 

@@ -10,9 +10,9 @@ with accounts as materialized (
 ),
 
 submitters as (
-    select distinct pool, submitter from derived_requests
+    select distinct pool, submitter, acct_group from derived_requests
     union
-    select distinct pool, victim from derived_requests where victim is not null
+    select distinct pool, victim, null from derived_requests where victim is not null
 ),
 
 groups as materialized (
@@ -24,7 +24,7 @@ mentions as (
     from accounts
     union all
     select 'user', regexp_extract(submitter, '([^.@]*)@[^@]*$', 1) as login, pool, null,
-        is_seen(login, null), false
+        is_seen(login, null), is_seen(login, acct_group)
     from submitters
     union all
     -- A group that only the settings name is in every pool.
