@@ -14,9 +14,11 @@ from benchmarks.measure import POOLWATCH, RUNS, row, scratch
 from poolwatch.api import sql
 
 SUBJECTS = """
-select owner, acct_group, cluster_id || '.' || proc_id as job, machine, dag
+select
+    owner, acct_group, cluster_id || '.' || proc_id as job, machine,
+    (select arg_max(dag, ended_at) from dags where status = 'failed') as dag
 from runs
-join (from dags where status = 'failed' order by ended_at desc limit 1) using (owner)
+where stopped_by = 'exit' and acct_group != '<none>'
 order by counted_until desc
 limit 1
 """
@@ -30,7 +32,7 @@ def main() -> None:
 def measure(db: Path, size: str) -> None:
     [own] = sql(SUBJECTS, db=db).to_pylist()
     viewers = "admin", "leader", own["owner"]
-    # Each page's address, its limit, and who asks for it.
+    # Each page's address, its limit, and who asks for it. The generated DAGs have no owners.
     pages = {
         "The first page": ("/", "1 s", viewers),
         "A group's page": (f"/groups/{own['acct_group']}", "1 s", viewers[:2]),
@@ -38,7 +40,7 @@ def measure(db: Path, size: str) -> None:
         "A job's page": (f"/jobs/{own['job']}", "1 s", viewers),
         "A machine's page": (f"/machines/{own['machine']}", "1 s", viewers),
         "The list of DAGs": ("/dags", "1 s", viewers),
-        "A DAG's page": (f"/dags?dag={quote(own['dag'])}", "1 s", (viewers[0], viewers[2])),
+        "A DAG's page": (f"/dags?dag={quote(own['dag'])}", "1 s", viewers[:1]),
         "A search": (f"/search?q={own['owner'][:-1]}", "1 s", viewers),
         "A week's report": ("/reports", "5 s", viewers[:2]),
     }
@@ -51,7 +53,7 @@ def measure(db: Path, size: str) -> None:
     with _serving(settings, "run", no_logs), _serving(settings, "web") as url:
         for what, (address, must, logins) in pages.items():
             admin, *others = (_seconds(url + address, login) for login in logins)
-            against = f"for a leader or a user: {max(others):.2f} s"
+            against = f"for a leader or a user: {max(others):.2f} s" if others else ""
             row(f"{what}, {size}", f"{admin:.2f} s", against, "", must)
 
 

@@ -8,7 +8,7 @@ import duckdb
 
 from poolwatch.queries.names import known_name
 from poolwatch.queries.period import Period
-from poolwatch.queries.statements import Row, prepare, rows
+from poolwatch.queries.statements import Row, prepare, rows, statement
 from poolwatch.queries.worded_query import WordedQuery, evidence_of, worded_queries
 
 PERIOD_TABLES = "report/period_runs", "report/period_jobs"
@@ -55,6 +55,11 @@ def rules(session: duckdb.DuckDBPyConnection) -> list[WordedQuery]:
         for rule in sorted(worded_queries("rules"), key=lambda rule: rule.words["rank"])
         if reservations or not rule.words.get("needs_reservations")
     ]
+
+
+def reads_period_tables(rule: WordedQuery) -> bool:
+    query = statement(f"rules/{rule.name}")
+    return any(table.rpartition("/")[2] in query for table in PERIOD_TABLES)
 
 
 def cases(

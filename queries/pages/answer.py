@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 
-import duckdb
-
 from poolwatch.queries.pages import dags, jobs, overview, report, search, subjects
-from poolwatch.queries.pages.inquiry import Inquiry, Instead
+from poolwatch.queries.pages.inquiry import Inquiry, Instead, Sessions
 from poolwatch.queries.pages.question import Question, Topic
 from poolwatch.queries.statements import Row
 
@@ -22,10 +20,14 @@ _FIGURES: dict[Topic, Callable[[Inquiry], Row]] = {
 }
 
 
-def answer(session: duckdb.DuckDBPyConnection, question: Question) -> Row:
+def answer(sessions: Sessions, question: Question) -> Row:
     """Its `view` names the template that shows it."""
-    inquiry = Inquiry(session, question)
-    pools = inquiry.pools
+    with sessions() as session:
+        return _answer(Inquiry(sessions, session, question))
+
+
+def _answer(inquiry: Inquiry) -> Row:
+    question, pools = inquiry.question, inquiry.pools
     try:
         if question.pool and question.pool not in {row["pool"] for row in pools}:
             raise Instead("missing", kind="pool", near=[])

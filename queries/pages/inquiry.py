@@ -1,10 +1,12 @@
 """The steps that most pages share: finding the subject, settling the period, and paging lists."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 
@@ -19,6 +21,9 @@ DAY = 86_400
 WEEK = 7 * DAY
 PAGE_ROWS = 25
 
+Sessions = Callable[[], AbstractContextManager[duckdb.DuckDBPyConnection]]
+T = TypeVar("T")
+
 
 class Instead(Exception):
     """Another answer takes the place of the page: its subject is unknown, or there are several."""
@@ -28,8 +33,10 @@ class Instead(Exception):
 
 
 class Inquiry:
-    def __init__(self, session: duckdb.DuckDBPyConnection, question: Question) -> None:
-        self.session, self.question = session, question
+    def __init__(
+        self, sessions: Sessions, session: duckdb.DuckDBPyConnection, question: Question
+    ) -> None:
+        self._sessions, self.session, self.question = sessions, session, question
         self.sight = Sight(session, question.viewer)
         self.period: Period | None = None
         # What the page's queries are given. It grows as the subject and the period become known.
@@ -46,6 +53,20 @@ class Inquiry:
 
     def prepare(self, query: str) -> None:
         prepare(self.session, [f"pages/sql/{query}"], self.parameters)
+
+    @contextmanager
+    def meanwhile(self, work: Callable[["Inquiry"], T]) -> Iterator[Future[T]]:
+        """In a second session. Most of a page's time goes on planning, which takes one core."""
+        parameters, period = dict(self.parameters), self.period
+
+        def in_own_session() -> T:
+            with self._sessions() as session:
+                other = Inquiry(self._sessions, session, self.question)
+                other.parameters, other.period = parameters, period
+                return work(other)
+
+        with ThreadPoolExecutor(1) as thread:
+            yield thread.submit(in_own_session)
 
     @cached_property
     def pools(self) -> list[Row]:

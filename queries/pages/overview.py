@@ -1,6 +1,7 @@
 """The first page: what is wrong, each group against its quota, and how far the logs reach."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from poolwatch.queries import doctor
 from poolwatch.queries.explain import JOB_ID
@@ -12,17 +13,26 @@ SHOWN_PER_RULE = 3
 
 
 def overview(inquiry: Inquiry) -> Row:
-    reaches = inquiry.rows("reaches")
+    question = inquiry.question
+    rules = [rule for rule in doctor.rules(inquiry.session) if question.only in (None, rule.name)]
+    if not rules:
+        raise Instead("missing", kind="rule", near=[])
     inquiry.settle_period(DAY)
-    return {
-        "rules": list(_findings_by_rule(inquiry)),
-        "quotas": list(_quotas(inquiry, {row["pool"] for row in reaches})),
-        "reaches": reaches,
-        "latest": inquiry.latest,
-        "has_jobs": any(
-            row["name"] == inquiry.question.viewer.login for row in inquiry.sight.places("user")
-        ),
-    }
+    # About half the work is for the rules that read the period's runs and jobs.
+    of_jobs = list(filter(doctor.reads_period_tables, rules))
+    with inquiry.meanwhile(partial(_cases, rules=of_jobs)) as other_half:
+        figures = {
+            "quotas": list(_quotas(inquiry)),
+            "reaches": inquiry.rows("reaches"),
+            "latest": inquiry.latest,
+            "has_jobs": question.viewer.login
+            in {row["name"] for row in inquiry.sight.places("user")},
+        }
+        is_seen = inquiry.sight.finding_filter(inquiry.parameters["since"])
+        cases = _cases(inquiry, [rule for rule in rules if rule not in of_jobs])
+        cases |= other_half.result()
+    seen = ((rule, list(filter(is_seen, cases[rule]))) for rule in rules)
+    return figures | {"rules": [_findings(inquiry, rule, own) for rule, own in seen if own]}
 
 
 def finding(rule: WordedQuery, case: Row) -> Row:
@@ -38,28 +48,26 @@ def finding(rule: WordedQuery, case: Row) -> Row:
     return doctor.worded(rule, case) | {"schedd": schedd, "links": links}
 
 
-def _findings_by_rule(inquiry: Inquiry) -> Iterator[Row]:
-    session, only, parameters = inquiry.session, inquiry.question.only, inquiry.parameters
-    rules = [rule for rule in doctor.rules(session) if only in (None, rule.name)]
-    if not rules:
-        raise Instead("missing", kind="rule", near=[])
-    prepare(session, doctor.PERIOD_TABLES, parameters)
-    is_seen = inquiry.sight.finding_filter(parameters["since"])
-    for rule in rules:
-        if cases := list(filter(is_seen, doctor.cases(session, rule, parameters))):
-            page = inquiry.paged("findings", cases)
-            shown = page["rows"] if only else cases[:SHOWN_PER_RULE]
-            yield page | {
-                "rule": rule.name,
-                "title": rule.words["title"],
-                "rows": [finding(rule, case) for case in shown],
-            }
+def _cases(inquiry: Inquiry, rules: list[WordedQuery]) -> dict[WordedQuery, list[Row]]:
+    if any(map(doctor.reads_period_tables, rules)):
+        prepare(inquiry.session, doctor.PERIOD_TABLES, inquiry.parameters)
+    return {rule: doctor.cases(inquiry.session, rule, inquiry.parameters) for rule in rules}
 
 
-def _quotas(inquiry: Inquiry, pools: set[str]) -> Iterator[Row]:
+def _findings(inquiry: Inquiry, rule: WordedQuery, cases: list[Row]) -> Row:
+    page = inquiry.paged("findings", cases)
+    shown = page["rows"] if inquiry.question.only else cases[:SHOWN_PER_RULE]
+    return page | {
+        "rule": rule.name,
+        "title": rule.words["title"],
+        "rows": [finding(rule, case) for case in shown],
+    }
+
+
+def _quotas(inquiry: Inquiry) -> Iterator[Row]:
     """Each pool's last cycle in the period, as /metrics would have shown it."""
     since, until = (inquiry.parameters[edge].timestamp() for edge in ("since", "until"))
-    for pool in sorted(pools):
+    for pool in (row["pool"] for row in inquiry.pools if inquiry.is_asked_for(row)):
         cycle = rows(inquiry.session, "metrics/latest_cycle", pool=pool, since=since, until=until)
         groups = [
             row

@@ -24,26 +24,30 @@ def group(inquiry: Inquiry) -> Row:
     subject = inquiry.find("group")
     name, pool = subject["name"], subject["pool"]
     inquiry.settle_period(DAY, subject["last_at"])
+    others = (row["name"] for row in inquiry.sight.places("group") if row["pool"] == pool)
+    relatives = [other for other in others if _parent(other) == name or _parent(name) == other]
+    with inquiry.meanwhile(_shares) as shares:
+        story = inquiry.told("group")
+        return subject | {"story": story, "relatives": sorted(relatives)} | shares.result()
+
+
+def _parent(group: str) -> str:
+    return group.rpartition(".")[0]
+
+
+def _shares(inquiry: Inquiry) -> Row:
+    """What a group had and wanted, when it starved, and who had the cores instead."""
     inquiry.prepare("episodes")
-    episodes = inquiry.rows("episode_list")
-    rule = WordedQuery("rules/starved_group")
+    episodes, rule = inquiry.rows("episode_list"), WordedQuery("rules/starved_group")
     cases = doctor.cases(inquiry.session, rule, inquiry.parameters) if episodes else []
-    return subject | {
-        "story": inquiry.told("group"),
-        "finding": next(
-            (finding(rule, case) for case in cases if case["acct_group"] == name), None
-        ),
+    own = [case for case in cases if case["acct_group"] == inquiry.parameters["name"]]
+    return {
+        "finding": finding(rule, own[0]) if own else None,
         "levels": inquiry.rows("group_levels", steps=CHART_STEPS),
         "bands": episodes,
         "episodes": inquiry.paged("episodes", episodes),
         "holders": inquiry.paged("holders", inquiry.rows("holders")),
         "users": inquiry.paged_rows("users", "group_users"),
-        "relatives": sorted(
-            row["name"]
-            for row in inquiry.sight.places("group")
-            if row["pool"] == pool
-            and (row["name"].rpartition(".")[0] == name or name.rpartition(".")[0] == row["name"])
-        ),
     }
 
 
