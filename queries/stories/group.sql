@@ -46,7 +46,7 @@ usage as (
     select pool, sum(cores * overlap(started_at, counted_until, $since, $until)) / 3600
         as core_hours,
         sum(overlap(started_at, counted_until, $since, $until)) as running_seconds
-    from runs
+    from run_details
     where counted_until >= $since and is_within(acct_group, $name)
     group by pool
 )

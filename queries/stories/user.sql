@@ -45,7 +45,7 @@ usage as (
         pool, sum(cores * overlap(started_at, counted_until, $first, $last)) / 3600 as core_hours,
         sum(cores * wasted_hours_within(wasted_seconds, counted_until, $first, $last)) as wasted,
         sum(overlap(started_at, counted_until, $since, $until)) as running_seconds
-    from runs where owner = $name group by pool
+    from run_details where owner = $name group by pool
 )
 
 select *, $name as subject

@@ -3,6 +3,8 @@ create temp table story_waits as
 with stretches as (
     from job_states
     where counted_until >= $since and started_at <= $until
+        -- This says nothing new, but DuckDB can apply it as it scans.
+        and (ended_at >= $since or ended_at is null)
         and coalesce(cluster_id = $cluster, true) and coalesce(proc_id = $proc, true)
         and ($owner is null or owner = $owner) and is_within(acct_group, $group)
 )
