@@ -72,7 +72,7 @@ class Pages:
         answer = self._answer("search", wanted)
         if answer["view"] == "choices" and answer["choices"]["total"] == 1:
             [only] = answer["choices"]["rows"]
-            return redirect(addresses.of(only["kind"], only["name"]))
+            return redirect(addresses.of(only["kind"], only.get("dag") or only["name"]))
         return self._page(answer)
 
     def dags(self) -> ResponseReturnValue:

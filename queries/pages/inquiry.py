@@ -37,6 +37,7 @@ class Inquiry:
         self, sessions: Sessions, session: duckdb.DuckDBPyConnection, question: Question
     ) -> None:
         self._sessions, self.session, self.question = sessions, session, question
+        prepare(session, ["stories/constant_gap"], {})
         self.sight = Sight(session, question.viewer)
         self.period: Period | None = None
         # What the page's queries are given. It grows as the subject and the period become known.
@@ -51,8 +52,8 @@ class Inquiry:
     def rows(self, query: str, **more: Any) -> list[Row]:
         return rows(self.session, f"pages/sql/{query}", **self.parameters | more)
 
-    def prepare(self, query: str) -> None:
-        prepare(self.session, [f"pages/sql/{query}"], self.parameters)
+    def prepare(self, *queries: str) -> None:
+        prepare(self.session, [f"pages/sql/{query}" for query in queries], self.parameters)
 
     @contextmanager
     def meanwhile(self, work: Callable[["Inquiry"], T]) -> Iterator[Future[T]]:
@@ -84,27 +85,37 @@ class Inquiry:
         return float(rows(self.session, "lookups/latest_time", now=now)[0]["latest"] or now)
 
     def find(self, kind: Kind) -> Row:
-        """The subject's name and place, and its other `places`. The one last heard of is first."""
-        given, known = self.question.name, self.sight.places(kind)
-        fitting = set(names.fitting(kind, given, {row["name"] for row in known}))
-        places = [row for row in known if row["name"] in fitting]
+        """The subject's name and place, and all its `places`. It is where it was last heard of."""
+        fitting = names.fitting(kind, self.question.name, self.sight.names(kind))
+        places = self._places(kind, fitting)
         chosen = list(filter(self.is_asked_for, places))
         if not chosen:
             raise Instead("missing", kind=kind, near=places[:PAGE_ROWS] or self.nearest(kind))
         if len({row["name"] for row in chosen}) > 1:
             raise Instead("choices", kind=kind, choices=self.paged("choices", chosen))
-        place = chosen[0]
+        ends = {row["pool"]: row["last_at"] for row in self.pools}
+        place = max(chosen, key=lambda row: min(row["last_at"], ends.get(row["pool"], 0)))
         self.parameters |= {key: place.get(key) for key in ("name", "pool", "schedd")}
         return place | {"places": [row for row in places if row["name"] == place["name"]]}
+
+    def _places(self, kind: Kind, fitting: list[str]) -> list[Row]:
+        if kind == "dag":
+            wanted = set(fitting)
+            return [row for row in self.sight.dags if row["name"] in wanted]
+        return [
+            named(kind, name) | place
+            for name in sorted(fitting)[:PAGE_ROWS]
+            for place in self.rows(f"{kind}_places", name=name)
+        ]
 
     def is_asked_for(self, place: Row) -> bool:
         pool, schedd = self.question.pool, self.question.schedd
         return pool in (None, place["pool"]) and schedd in (None, place.get("schedd", schedd))
 
     def nearest(self, kind: str, likeness: float = 0) -> list[Row]:
-        known = {row["name"]: row for row in reversed(self.sight.places(kind))}
+        known = self.sight.names(kind)
         return [
-            known[name]
+            named(kind, name)
             for short in names.nearest(kind, self.question.name, known, likeness)
             for name in names.fitting(kind, short, known)[:3]
         ]
@@ -146,6 +157,10 @@ class Inquiry:
 
     def _skip(self, name: str) -> int:
         return PAGE_ROWS * (self.question.pages.get(name, 1) - 1)
+
+
+def named(kind: str, name: str) -> Row:
+    return {"kind": kind, "dag" if kind == "dag" else "name": name}
 
 
 def _page(name: str, shown: Sequence[Row], skip: int, total: int) -> Row:

@@ -25,8 +25,7 @@ def overview(inquiry: Inquiry) -> Row:
             "quotas": list(_quotas(inquiry)),
             "reaches": inquiry.rows("reaches"),
             "latest": inquiry.latest,
-            "has_jobs": question.viewer.login
-            in {row["name"] for row in inquiry.sight.places("user")},
+            "has_jobs": question.viewer.login in inquiry.sight.names("user"),
         }
         is_seen = inquiry.sight.finding_filter(inquiry.parameters["since"])
         cases = _cases(inquiry, [rule for rule in rules if rule not in of_jobs])

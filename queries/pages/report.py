@@ -11,7 +11,7 @@ from poolwatch.queries.statements import Row, rows
 def report(inquiry: Inquiry) -> Row:
     """Without a period it is of the last complete week that has data, if there is one."""
     question, sight, now = inquiry.question, inquiry.sight, inquiry.parameters["now"]
-    groups = sorted({row["name"] for row in sight.places("group")})
+    groups = sight.names("group")
     if question.name:
         group = inquiry.find("group")["name"]
     elif sight.sees_group(None):

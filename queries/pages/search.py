@@ -1,7 +1,7 @@
 """One search over jobs, users, groups, machines and DAGs."""
 
 from poolwatch.queries import names
-from poolwatch.queries.pages.inquiry import Inquiry, Instead
+from poolwatch.queries.pages.inquiry import Inquiry, Instead, named
 from poolwatch.queries.pages.jobs import near_jobs, places_of
 from poolwatch.queries.statements import Row
 
@@ -15,10 +15,9 @@ def search(inquiry: Inquiry) -> Row:
     given = inquiry.question.name
     exact, partial = places_of(inquiry), list[Row]()
     for kind in KINDS:
-        # Of a name's places, the first is the latest.
-        known = {row["name"]: row for row in reversed(inquiry.sight.places(kind))}
-        exact += [known[name] for name in sorted(names.fitting(kind, given, known))]
-        partial += [known[name] for name in sorted(known) if given.lower() in name.lower()]
+        known = inquiry.sight.names(kind)
+        exact += [named(kind, name) for name in names.fitting(kind, given, known)]
+        partial += [named(kind, name) for name in known if given.lower() in name.lower()]
     if found := exact or partial:
         return {"view": "choices", "kind": "name", "choices": inquiry.paged("choices", found)}
     near = [row for kind in KINDS for row in inquiry.nearest(kind, LIKENESS)]

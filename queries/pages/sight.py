@@ -36,14 +36,19 @@ class Sight:
         self._also_named = {"<none>", viewer.login or "", *viewer.leads}
         prepare(session, ("pages/sql/viewer", "pages/sql/is_seen"), viewer.model_dump())
 
-    def places(self, kind: str) -> list[Row]:
-        """The users, groups, machines or DAGs that the viewer may look up, a row for each place."""
-        known = self._dags if kind == "dag" else self._names
-        return [row for row in known if row["kind"] == kind and row["is_seen"]]
+    def names(self, kind: str) -> list[str]:
+        """The users, groups, machines or DAGs that the viewer may look up."""
+        known = self.dags if kind == "dag" else self._names
+        return sorted({row["name"] for row in known if row["kind"] == kind and row["is_seen"]})
+
+    @cached_property
+    def dags(self) -> list[Row]:
+        """Those that the viewer sees, a row for each schedd."""
+        return rows(self._session, "pages/sql/dag_names", dag=None)
 
     def sees_dag(self, dag: str, place: Row) -> bool:
         return any(
-            row["is_seen"] and (row["pool"], row["schedd"]) == (place["pool"], place["schedd"])
+            (row["pool"], row["schedd"]) == (place["pool"], place["schedd"])
             for row in rows(self._session, "pages/sql/dag_names", dag=dag)
         )
 
@@ -97,11 +102,7 @@ class Sight:
 
     @cached_property
     def _names(self) -> list[Row]:
-        return [row for row in rows(self._session, "pages/sql/names") if row["name"]]
-
-    @cached_property
-    def _dags(self) -> list[Row]:
-        return rows(self._session, "pages/sql/dag_names", dag=None)
+        return rows(self._session, "pages/sql/names")
 
 
 def _without_names(mentions: Mentions, stand_ins: dict[str, str], text: str) -> str:

@@ -22,13 +22,12 @@ def user(inquiry: Inquiry) -> Row:
 
 def group(inquiry: Inquiry) -> Row:
     subject = inquiry.find("group")
-    name, pool = subject["name"], subject["pool"]
+    name, others = subject["name"], inquiry.sight.names("group")
     inquiry.settle_period(DAY, subject["last_at"])
-    others = (row["name"] for row in inquiry.sight.places("group") if row["pool"] == pool)
     relatives = [other for other in others if _parent(other) == name or _parent(name) == other]
     with inquiry.meanwhile(_shares) as shares:
         story = inquiry.told("group")
-        return subject | {"story": story, "relatives": sorted(relatives)} | shares.result()
+        return subject | {"story": story, "relatives": relatives} | shares.result()
 
 
 def _parent(group: str) -> str:
@@ -37,7 +36,8 @@ def _parent(group: str) -> str:
 
 def _shares(inquiry: Inquiry) -> Row:
     """What a group had and wanted, when it starved, and who had the cores instead."""
-    inquiry.prepare("episodes")
+    inquiry.parameters |= inquiry.rows("first_start")[0]
+    inquiry.prepare("episodes", "group_runs")
     episodes, rule = inquiry.rows("episode_list"), WordedQuery("rules/starved_group")
     cases = doctor.cases(inquiry.session, rule, inquiry.parameters) if episodes else []
     own = [case for case in cases if case["acct_group"] == inquiry.parameters["name"]]

@@ -62,9 +62,9 @@ def test_a_jobs_life_is_its_waits_and_runs(read):
 
 def test_an_id_that_two_schedds_share_offers_both(read):
     page = read("/jobs/2.0?pool=two-schedds")
-    assert [line.rsplit(" | ", 1)[0] for line in page.lines if line.startswith("2.0")] == [
-        f"2.0 | job of cms001 | two-schedds · {AP2}",
-        f"2.0 | job of bio002 | two-schedds · {CM}",
+    assert [line for line in page.lines if line.startswith("2.0")] == [
+        f"2.0 | job of cms001 at two-schedds · {AP2}",
+        f"2.0 | job of bio002 at two-schedds · {CM}",
     ]
     [_, second] = [link for link in page.links if link.startswith("/jobs/2.0")]
     assert "2.0 never ran." in read(second).text

@@ -1,5 +1,5 @@
--- One row per DAG and schedd, the one last heard of first. Its page tells of all its runs, so the
--- viewer must see them all. Without $dag, of all DAGs.
+-- One row per DAG that the viewer sees, and schedd. Its page tells of all its runs, so the viewer
+-- must see them all. Without $dag, of all DAGs.
 with dags as (
     select pool, schedd, dag, min(first_at) as first_at, max(last_at) as until
     from derived_log_spans
@@ -16,7 +16,8 @@ seen as (
 
 select
     'dag' as kind, dag as name, dag, pool, schedd, first_at, until, epoch(until) as last_at,
-    coalesce(seen.is_seen, is_seen(null, null)) as is_seen
+    true as is_seen
 from dags
 left join seen using (pool, schedd, dag)
+where coalesce(seen.is_seen, is_seen(null, null))
 order by until desc, dag, pool, schedd;

@@ -32,13 +32,12 @@ users as (
                 run.started_at, counted_until, greatest(episode.started_at, $since),
                 coalesce(last_starved_at, $until)
             )) as core_seconds
-        from run_details as run
+        from group_runs as run
         left join page_episodes as episode on true
-        where run.pool = $pool and counted_until >= $since and run.started_at < $until
-            and owner is not null
+        where owner is not null
         group by all
     )
-    where core_seconds > 0 and is_seen(owner, acct_group)
+    where core_seconds > 0
     group by acct_group
 ),
 

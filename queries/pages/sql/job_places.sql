@@ -19,7 +19,6 @@ select
     if(count(distinct proc_id) = 1, min(proc_id), null) as proc_id,
     concat_ws('.', $cluster, if(count(distinct proc_id) = 1, min(proc_id), null)) as name,
     arg_max(owner, time) filter (is_seen) as owner,
-    epoch(max(time) filter (is_seen)) as last_at,
     bool_and(is_seen) as is_wholly_seen
 from (from logged union all from negotiated)
 group by pool, schedd
