@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 
 from flask import Flask, Response, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import Forbidden, HTTPException, ServiceUnavailable
+from werkzeug.exceptions import HTTPException, ServiceUnavailable
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from poolwatch.database.client import ask
@@ -86,8 +86,8 @@ class Pages:
         report = self._site.word_report(answer["report"])
         if not form:
             return self._page(answer | {"report": report, "when": addresses.period_of(report)})
-        title = f"{report['group'] or report['pool'] or 'pool'} {report['period']['label']}"
-        name = re.sub(r"[^A-Za-z0-9_.-]+", "-", title)
+        whose = report["user"] or report["group"] or report["pool"] or "pool"
+        name = re.sub(r"[^A-Za-z0-9_.-]+", "-", f"{whose} {report['period']['label']}")
         return Response(
             self._site.write_report(report, form),
             mimetype=DOWNLOADS[form],
@@ -118,8 +118,6 @@ class Pages:
             raise ServiceUnavailable(
                 f"The database did not answer. Try again in a moment.{reason}"
             ) from None
-        if answer["view"] == "forbidden":
-            raise Forbidden("Reports are for administrators and the leaders of groups.")
         return answer
 
     def _page(self, answer: Row) -> ResponseReturnValue:

@@ -106,7 +106,7 @@ class Levels:
 
 
 def cores_in_use(report: Row) -> list[Row]:
-    """A report's timeline as one series. Beyond the logs' reach, no runs is not zero but unknown."""
+    """A report's timeline as one series. Beyond the logs' reach it is unknown, not zero."""
     start, end = (int(unix(report["period"][edge])) for edge in ("start", "end"))
     seconds, totals = report["timeline"]["step_seconds"], Counter[int]()
     for point in report["timeline"]["points"]:

@@ -1,4 +1,4 @@
-"""The accounting report, of the pool or of one group."""
+"""The accounting report, of the pool, a group or the viewer."""
 
 from zoneinfo import ZoneInfo
 
@@ -10,26 +10,32 @@ from poolwatch.queries.statements import Row, rows
 
 def report(inquiry: Inquiry) -> Row:
     """Without a period it is of the last complete week that has data, if there is one."""
-    question, sight, now = inquiry.question, inquiry.sight, inquiry.parameters["now"]
-    groups = sight.names("group")
-    if question.name:
-        group = inquiry.find("group")["name"]
-    elif sight.sees_group(None):
-        group = None
-    elif groups:
-        group = groups[0]
-    else:
-        raise Instead("forbidden")
+    question, now = inquiry.question, inquiry.parameters["now"]
+    group, user = _whose(inquiry)
     found = rows(inquiry.session, "report/weeks", zone=question.zone, pool=question.pool)
     weeks, zone = [row["week"] for row in found], ZoneInfo(question.zone)
     period = question.period or Period.last_week(now, zone)
     if weeks and not question.period and period.label not in weeks:
         period = Period.last_week(min(inquiry.latest, now) + WEEK, zone)
-    [figures] = Reports(inquiry.session, period, question.pool, [group]).figures(now)
+    [figures] = Reports(inquiry.session, period, question.pool, [group], user).figures(now)
     return {
         "report": figures | {"admin_logs_only": False},
         "groups": inquiry.paged("groups", figures["groups"]),
         "users": inquiry.paged("users", figures["users"]),
         "weeks": weeks,
-        "other_groups": groups,
+        "other_groups": inquiry.sight.names("group"),
     }
+
+
+def _whose(inquiry: Inquiry) -> tuple[str | None, str | None]:
+    """The group that was asked for, or else the widest report that the viewer may see."""
+    sight, login = inquiry.sight, inquiry.question.viewer.login
+    if inquiry.question.name:
+        return inquiry.find("group")["name"], None
+    if sight.sees_group(None):
+        return None, None
+    if groups := sight.names("group"):
+        return groups[0], None
+    if login in sight.names("user"):
+        return None, login
+    raise Instead("missing", kind="report", near=[])

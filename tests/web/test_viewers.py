@@ -45,7 +45,7 @@ WALK = {
     "/dags/bio001/cleanup.dag": (404, 200),
     "/dags?dag=outcomes.dag": (404, 404),
     "/search?q=00": (302, 200),
-    "/reports?week=2026-W52": (200, 403),
+    "/reports?week=2026-W52": (200, 200),
     "/reports/usage.csv?week=2026-W52&group=group_cms": (404, 404),
     "/static/pages.css": (200, 200),
 }
