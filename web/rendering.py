@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from flask import request, url_for
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from poolwatch.queries import waiting, wording
+from poolwatch.queries import timeline, waiting, wording
 from poolwatch.queries.pages.question import Viewer
 from poolwatch.reports import words
 from poolwatch.reports.escaping import escaped
@@ -49,6 +49,7 @@ _TEMPLATES.globals |= {
     "now": time.time,
     "WAITS": waiting.WAITS,
     "ROUTINE": waiting.ROUTINE,
+    "MAX_LINES": timeline.MAX_LINES,
     "NOTHING": wording.NOTHING,
 }
 

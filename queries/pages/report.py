@@ -18,6 +18,8 @@ def report(inquiry: Inquiry) -> Row:
     if weeks and not question.period and period.label not in weeks:
         period = Period.last_week(min(inquiry.latest, now) + WEEK, zone)
     [figures] = Reports(inquiry.session, period, question.pool, [group], user).figures(now)
+    if "error" in figures:
+        raise Instead("missing", kind="group", near=[])
     return {
         "report": figures | {"admin_logs_only": False},
         "groups": inquiry.paged("groups", figures["groups"]),

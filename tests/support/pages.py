@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 from poolwatch.cli.serving_pages import site_of
 from poolwatch.cli.settings import Settings
 from poolwatch.web.app import make_app
-from tests.support import CAPTURES, event_log_header, job_event, load_sources, submitted
+from tests.support import CAPTURES, DATA, event_log_header, job_event, load_sources, submitted
 from tests.support.pools import source, written
 
 CM, AP2 = "cm.example.org", "ap2@cm.example.org"
@@ -28,6 +28,7 @@ def load_site(folder):
         source(two / "log", "two-schedds", CM),
         source(two / "ap2", "two-schedds", AP2),
         written(folder, "made-up", {"EventLog": _made_up_jobs()}),
+        source(DATA / "dag-endings/23.9/garbled.dag.dagman.out", "marked"),
         source(_made_up_dag(folder), "marked"),
     ]
     return load_sources(folder / "pool.duckdb", sources)

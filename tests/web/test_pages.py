@@ -108,6 +108,10 @@ def test_a_dag_has_each_run_its_nodes_and_the_failed_scripts_output(read):
     assert "DAG cleanup.dag Node process" in read(job).text
 
 
+def test_a_dag_that_never_had_nodes_says_why(read):
+    assert "DAGMan could not parse its files" in read("/dags/garbled.dag").text
+
+
 def test_a_weeks_report_comes_as_csv(client):
     week = "from=2026-12-14T06:00Z&to=2026-12-21T06:00Z"
     response = client.get(f"/reports/usage.csv?pool=accounting&{week}")

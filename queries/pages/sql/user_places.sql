@@ -10,7 +10,8 @@ with mentions as (
     -- A central manager alone knows a user only by their requests.
     select pool, epoch(time)
     from derived_requests
-    where is_seen($name, null) and not exists (from derived_jobs where owner = $name)
+    where is_seen($name, null)
+        and pool not in (select distinct pool from derived_jobs where owner = $name)
         and submitter in (
             from (select distinct submitter from derived_requests) where login_of(submitter) = $name
         )
