@@ -41,7 +41,7 @@ def measure(db: Path, size: str) -> None:
         "A machine's page": (f"/machines/{own['machine']}", "1 s", viewers),
         "The list of DAGs": ("/dags", "1 s", viewers),
         "A DAG's page": (f"/dags?dag={quote(own['dag'])}", "1 s", viewers[:1]),
-        "A search": (f"/search?q={own['owner'][:-1]}", "1 s", viewers),
+        "A search": ("/search?q=wn", "1 s", viewers),
         "A week's report": ("/reports", "5 s", viewers[:2]),
     }
     (no_logs := scratch() / "no-logs").mkdir()

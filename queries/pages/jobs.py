@@ -12,15 +12,15 @@ def job(inquiry: Inquiry) -> Row:
     name = str(cluster) if proc is None else f"{cluster}.{proc}"
     inquiry.parameters |= {"name": name, "proc": proc}
     inquiry.parameters |= {key: place[key] for key in ("pool", "schedd")}
-    stories = inquiry.stories("job")
     if proc is None:
-        told = next((story.told for story in stories if place["is_wholly_seen"]), None)
-        return place | {"view": "cluster", "name": name, "story": told} | job_list(inquiry)
+        told = inquiry.told("job")
+        story = told if place["is_wholly_seen"] else None
+        return place | {"view": "cluster", "name": name, "story": story} | job_list(inquiry)
     # An id can be used again, by someone else. A job that only the negotiator names has no row.
     jobs = {row["job_id"]: row for row in inquiry.rows("job")}
     lives = [
         _life(inquiry, story, jobs.get(story.facts["job_id"]))
-        for story in reversed(stories)
+        for story in reversed(inquiry.stories("job"))
         if story.facts["job_id"] in jobs or place["is_wholly_seen"]
     ]
     return place | {"name": name, "lives": lives}

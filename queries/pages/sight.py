@@ -57,7 +57,7 @@ class Sight:
         leads = self._viewer.leads
         return self._viewer.is_admin or any(doctor.is_within(group, led) for led in leads)
 
-    def wholly_seen_users(self, since: datetime) -> set[str]:
+    def _wholly_seen_users(self, since: datetime) -> set[str]:
         """Those of whose jobs since then the viewer sees every one."""
         own = {self._viewer.login} if self._viewer.login else set()
         if not self._viewer.leads:
@@ -67,13 +67,13 @@ class Sight:
         }
 
     def sees_all_of(self, user: str, since: datetime) -> bool:
-        return self._viewer.is_admin or user in self.wholly_seen_users(since)
+        return self._viewer.is_admin or user in self._wholly_seen_users(since)
 
     def finding_filter(self, since: datetime) -> Callable[[Row], bool]:
         """Tells of a rule's row whether the viewer sees everybody whom it is about."""
         if self._viewer.is_admin:
             return lambda _: True
-        users = self.wholly_seen_users(since)
+        users = self._wholly_seen_users(since)
 
         def is_seen(case: Row) -> bool:
             # A copied log belongs to whoever copied it, so its jobs' owners say more.
@@ -127,10 +127,6 @@ def _rewritten(value: Any, rewrite: Callable[[str], str]) -> Any:
         case list() | tuple():
             return [_rewritten(item, rewrite) for item in value]
         case dict():
-            return {
-                key: item
-                if key in _VERBATIM and isinstance(item, str)
-                else _rewritten(item, rewrite)
-                for key, item in value.items()
-            }
+            kept = {key for key in _VERBATIM if isinstance(value.get(key), str)}
+            return value | {key: _rewritten(value[key], rewrite) for key in value.keys() - kept}
     return value

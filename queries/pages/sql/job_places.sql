@@ -1,7 +1,8 @@
 -- One row per schedd at which the viewer sees a job with that id. A cluster of one job stands for
 -- that job.
 with logged as materialized (
-    select pool, schedd, proc_id, owner, last_known_at as time, is_seen(owner, acct_group) as is_seen
+    select
+        pool, schedd, proc_id, owner, last_known_at as time, is_seen(owner, acct_group) as is_seen
     from job_details
     where cluster_id = $cluster and proc_id = coalesce($proc, proc_id)
 ),

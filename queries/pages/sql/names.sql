@@ -1,5 +1,6 @@
 -- One row per user, group and machine. The viewer may open those that are seen. Others may still be
--- named: the group of one's own job, for example. Each step reads few columns, as it reads all time.
+-- named: the group of one's own job, for example.
+-- Each step reads all time, so it reads few columns.
 with accounts as materialized (
     select *, is_seen(owner, acct_group) as is_seen
     from (select distinct owner, acct_group from job_details)
@@ -20,7 +21,8 @@ groups as materialized (
 machines as materialized (
     select distinct machine from derived_runs where is_seen(null, null)
     union
-    select machine_of(slot) from (select distinct slot from derived_requests) where is_seen(null, null)
+    select machine_of(slot) from (select distinct slot from derived_requests)
+    where is_seen(null, null)
     union
     select machine from claim_failures where is_seen(null, null)
     union
