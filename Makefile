@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 PACKAGES := api cli database ingest parsers queries reports service web
 DEMO := $(BIN)/poolwatch sql --db demo.duckdb
 
-.PHONY: demo test lint kafka soak bench docs
+.PHONY: compiled demo test lint kafka soak bench docs
 
 demo: $(INSTALLED)
 	@rm -f demo.duckdb demo.duckdb.wal
@@ -21,7 +21,11 @@ demo: $(INSTALLED)
 	@printf '\nTo see all this as pages, run the line below and open http://127.0.0.1:9820/\n\n'
 	@printf '    $(BIN)/poolwatch web --db demo.duckdb\n'
 
-test: $(INSTALLED)
+# The tests start poolwatch hundreds of times, and Python may have been told not to keep bytecode.
+compiled: $(INSTALLED)
+	@$(BIN)/python -m compileall -q $(PACKAGES)
+
+test: compiled
 	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: $(INSTALLED)
@@ -35,10 +39,11 @@ lint: $(INSTALLED)
 kafka: $(INSTALLED)
 	$(BIN)/python -m tests.support.kafka_node
 
-soak: $(INSTALLED)
+soak: compiled
+	$(BIN)/pytest -n 3 --dist worksteal -m exhaustive
 	SOAK=1 $(BIN)/pytest -s tests/test_faults.py
 
-bench: $(INSTALLED)
+bench: compiled
 	$(BIN)/python -m benchmarks $(PARTS)
 
 docs: $(INSTALLED)

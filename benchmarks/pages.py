@@ -9,8 +9,9 @@ from pathlib import Path
 from urllib.parse import quote
 from urllib.request import ProxyHandler, Request, build_opener
 
-from benchmarks.history import SITE, History
 from benchmarks.measure import POOLWATCH, RUNS, row, scratch
+from benchmarks.pool import Shape
+from benchmarks.stored_pool import SITE, WEEK, StoredPool
 from poolwatch.api import sql
 
 SUBJECTS = """
@@ -25,8 +26,8 @@ limit 1
 
 
 def main() -> None:
-    history = History(10)
-    measure(history.db, history.size)
+    stored = StoredPool(10 * WEEK, Shape())
+    measure(stored.db, stored.size)
 
 
 def measure(db: Path, size: str) -> None:

@@ -62,7 +62,7 @@ def stories(
     waits: list[Row] = []
     logs: list[Row] = []
     if kind in _WITH_WAITS:
-        prepare(session, ["stories/constant_gap", "stories/waits"], parameters)
+        prepare(session, ["stories/waits"], parameters)
         waits = rows(session, "stories/time_by_cause", **parameters)
         logs = rows(session, "stories/loaded_logs")
     chosen = _choose(story.rows(session, parameters), kind, name, pool, schedd)

@@ -5,7 +5,7 @@ import uuid
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import ANY_PORT, Process, require
+from tests.support import ANY_PORT, Process, mostly, require
 from tests.support.kafka_node import PROGRAMS, KafkaNode
 
 settings.register_profile(
@@ -97,7 +97,7 @@ def topics(kafka, prefix):
     return "--kafka", kafka.address, "--topic-prefix", prefix
 
 
-@pytest.fixture(params=["run", "kafka"])
+@pytest.fixture(params=mostly(["run", "kafka"], "run"))
 def follow(request, start, db, tmp_path):
     """Follows paths into `db`, by each route in turn. Gives the process that reads the files."""
 

@@ -20,6 +20,7 @@ from tests.support import (
     load,
     metric,
     metrics,
+    mostly,
     poolwatch,
     rows,
     site,
@@ -42,6 +43,7 @@ COUNTS = {
 FAILED_POST = "select node from script_runs where script = 'post' and failed order by node"
 
 every_capture = pytest.mark.parametrize("name", COUNTS)
+some_captures = pytest.mark.parametrize("name", mostly(COUNTS, "starvation", "post-script"))
 
 
 def folders(name):
@@ -107,7 +109,7 @@ def check_post_scripts(db):
     assert metric(page, "htcondor_dag_script_failures_total", script="pre") == 1
 
 
-@every_capture
+@some_captures
 def test_load_twice(db, name):
     for _ in range(2):
         poolwatch("load", *folders(name), "--db", db, "--timezone", ZONES[name])
@@ -123,7 +125,7 @@ def test_a_copy_adds_nothing(db, logs, name):
 
 
 @every_capture
-@pytest.mark.parametrize("backwards", [False, True])
+@pytest.mark.parametrize("backwards", mostly([False, True], True))
 def test_one_file_at_a_time(db, name, backwards):
     files = sorted(path for folder in folders(name) for path in folder.rglob("*") if path.is_file())
     logs = [path for path in files if recognise(path.read_bytes()[:HEAD_BYTES], path.name, None)]
@@ -135,7 +137,7 @@ def test_one_file_at_a_time(db, name, backwards):
     assert contents(db) == whole(name)
 
 
-@every_capture
+@some_captures
 def test_run(db, start, name):
     arguments = "--db", db, "--timezone", ZONES[name], "--listen", "127.0.0.1:0"
     service = start("run", *folders(name), *arguments)
@@ -146,7 +148,7 @@ def test_run(db, start, name):
     service.stop()
 
 
-@every_capture
+@some_captures
 def test_ship_twice_then_consume(db, tmp_path, topics, name):
     for state, paths in ("first", folders(name)), ("second", folders(name)[::-1]):
         flags = "--timezone", ZONES[name], "--schedd", "ap1", "--state", tmp_path / state

@@ -37,7 +37,6 @@ class Inquiry:
         self, sessions: Sessions, session: duckdb.DuckDBPyConnection, question: Question
     ) -> None:
         self._sessions, self.session, self.question = sessions, session, question
-        prepare(session, ["stories/constant_gap"], {})
         self.sight = Sight(session, question.viewer)
         self.period: Period | None = None
         # What the page's queries are given. It grows as the subject and the period become known.

@@ -8,6 +8,7 @@ import pty
 import shutil
 import socket
 import subprocess
+from pathlib import Path
 
 import duckdb
 import pyarrow.parquet
@@ -193,11 +194,17 @@ def test_promtool_accepts_the_metrics(db, start):
 )
 def test_replace_corrects_a_load(db, tmp_path, wrong):
     capture, right = CAPTURES / "accounting", ["--timezone", "America/Chicago", "--schedd", "ap1"]
-    clean = load(load(tmp_path / "clean", STARVATION), capture, zone="America/Chicago")
-    poolwatch("load", capture, "--db", load(db, STARVATION), *right, *wrong)
-    assert contents(db) != contents(clean)
+    clean = contents(
+        load(
+            Path(shutil.copy(load(db, STARVATION), tmp_path / "clean")),
+            capture,
+            zone="America/Chicago",
+        )
+    )
+    poolwatch("load", capture, "--db", db, *right, *wrong)
+    assert contents(db) != clean
     poolwatch("load", capture, "--db", db, *right, "--replace")
-    assert contents(db) == contents(clean)
+    assert contents(db) == clean
 
 
 def test_other_settings_without_replace_double_nothing(db):

@@ -75,6 +75,7 @@ def test_rename_while_behind_and_a_writer_that_is_later_still(db, logs, follow, 
     nothing_is_amiss(db, follower)
 
 
+@pytest.mark.parametrize("follow", ["run", "kafka"], indirect=True)
 def test_several_rotations_while_down(db, logs, follow, arrive):
     (logs / "EventLog").write_text(event_log_header(1) + jobs(1))
     follower = follow(logs / "EventLog")
@@ -89,6 +90,7 @@ def test_several_rotations_while_down(db, logs, follow, arrive):
     nothing_is_amiss(db, follower)
 
 
+@pytest.mark.parametrize("follow", ["run", "kafka"], indirect=True)
 def test_rotated_away_while_down(db, logs, follow, arrive):
     (logs / "EventLog").write_text(event_log_header(1) + jobs(1))
     follower = follow(logs)
@@ -154,6 +156,7 @@ def test_truncated_and_regrown_past_the_old_offset(db, logs, follow, arrive):
     eventually(lambda: count(db, "gaps"), 1)
 
 
+@pytest.mark.parametrize("follow", ["run", "kafka"], indirect=True)
 def test_a_rescue_run_empties_the_nodes_log(db, logs, follow):
     def attempt(cluster):
         return (

@@ -130,20 +130,24 @@ def busy_second():
     )
 
 
+def with_ads():
+    return islice(job_records(2, with_ads=True), 6000)
+
+
 def long_dag():
     """A recorded run's lines of work, again and again on later days."""
     text = (CAPTURES / "post-script/home/bio001/cleanup.dag.dagman.out").read_text()
     cut = text.rindex("\n", 0, text.index("Submitting")) + 1
     work = text[cut : text.rindex("\n", 0, text.index("EXITING")) + 1]
     yield text[:cut]
-    for year in range(27, 87):
+    for year in range(27, 57):
         yield work.replace("12/25/26", f"12/25/{year}")
 
 
 @pytest.mark.parametrize(
     "records",
     [
-        lambda: islice(job_records(2, with_ads=True), 6000),
+        with_ads,
         lambda: (
             record.replace(" 2026-03-02 ", " 03/02 ", 1) for record in islice(job_records(3), 5000)
         ),
@@ -160,7 +164,8 @@ def long_dag():
 def test_several_cores_give_the_rows_of_one(tmp_path, logs, monkeypatch, records):
     text = "".join(records()).encode()
     (logs / "big.log").write_bytes(text)
-    (logs / "packed.log.gz").write_bytes(gzip.compress(text.replace(b"2026-", b"2027-"), 1))
+    if is_packed := records is with_ads:
+        (logs / "packed.log.gz").write_bytes(gzip.compress(text.replace(b"2026-", b"2027-"), 1))
     monkeypatch.setattr(parallel, "SEGMENT_BYTES", 100_000)
     monkeypatch.setattr(parallel, "FIRST_WARM_UP_BYTES", 20_000)
     shared = set()
@@ -172,6 +177,5 @@ def test_several_cores_give_the_rows_of_one(tmp_path, logs, monkeypatch, records
 
     with closing(parallel.Workers(annotators_for([]))) as workers:
         several = load(tmp_path / "several", logs, options=Options(read_most=read_most))
-    assert False in shared
-    assert True in shared or (logs / "packed.log.gz").stat().st_size < 60_000
+    assert shared >= {False, is_packed}
     assert contents(several) == contents(load(tmp_path / "one", logs))

@@ -29,6 +29,7 @@ from tests.support import (
     load,
     metric,
     metrics,
+    mostly,
     poolwatch,
     post_script,
 )
@@ -135,9 +136,17 @@ ANSWERS = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("name", ANSWERS)
-@pytest.mark.parametrize("route", ["load", "kafka"])
-def test_known_answers_with_the_logs_gone(db, logs, tmp_path, request, name, route):
+@pytest.mark.parametrize(
+    "way",
+    mostly(
+        [(name, route) for name in ANSWERS for route in ("load", "kafka")],
+        *((name, "load") for name in ANSWERS),
+        ("post-script", "kafka"),
+    ),
+    ids="-".join,
+)
+def test_known_answers_with_the_logs_gone(db, logs, tmp_path, request, way):
+    name, route = way
     shutil.copytree(CAPTURES / name, logs / name, ignore=shutil.ignore_patterns("spool"))
     if route == "load":
         load(db, logs, zone=ZONES[name])

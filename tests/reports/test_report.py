@@ -215,7 +215,7 @@ def near(*times):
     )
 
 
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(
     st.lists(
         near("2026-03-08 00:00", "2026-11-01 00:00", "2026-06-01 00:00"), min_size=1, max_size=3

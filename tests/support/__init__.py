@@ -50,6 +50,7 @@ from tests.support.processes import (
     as_root,
     eventually,
     failure,
+    mostly,
     poolwatch,
     require,
 )

@@ -29,6 +29,11 @@ def require(program, package):
         report(f"{program} is missing: install {package}")
 
 
+def mostly(values, *everyday):
+    """Parameters of which only the everyday ones run outside `make soak`."""
+    return [v if v in everyday else pytest.param(v, marks=pytest.mark.exhaustive) for v in values]
+
+
 def poolwatch(*arguments, check=True, **options):
     done = subprocess.run(
         [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=180, **options
