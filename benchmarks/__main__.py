@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 
-from benchmarks import history, latency, loading, million, pages, shapes, shipping, startup, waiting
+from benchmarks import history, latency, loading, million, shapes, shipping, startup, waiting
 from benchmarks.measure import HEADING, scratch
 
 
@@ -19,7 +19,6 @@ PARTS: dict[str, Callable[[], None]] = {
     "shipping": shipping.main,
     "history": history.main,
     "shapes": shapes.main,
-    "pages": pages.main,
     "waiting": waiting.main,
     "latency": _latency,
     "million": million.main,

@@ -1,7 +1,8 @@
-"""Queries on 2 and on 20 million stored events: one pool's last week, and its last ten."""
+"""Queries and pages on one pool's last week and its last ten: 2 and 20 million events."""
 
 import time
 
+from benchmarks import pages
 from benchmarks.measure import POOLWATCH, row, run, scratch
 from benchmarks.pool import JOBS_A_DAY, Shape
 from benchmarks.stored_pool import WEEK, StoredPool
@@ -17,6 +18,7 @@ def main() -> None:
         against = f"{short.size}: {before:.2f} s"
         row(f"{what}, {long.size}", f"{after:.2f} s", against, f"{after / before:.2f} times", must)
     _commands(long, long.size)
+    pages.measure(long.db, long.size)
 
     before = utc(time.time() - 2 * WEEK).date()
     moved = run(POOLWATCH, "archive", *long.flags, "--before", before)

@@ -10,8 +10,7 @@ from urllib.parse import quote
 from urllib.request import ProxyHandler, Request, build_opener
 
 from benchmarks.measure import POOLWATCH, RUNS, row, scratch
-from benchmarks.pool import Shape
-from benchmarks.stored_pool import SITE, WEEK, StoredPool
+from benchmarks.stored_pool import SITE
 from poolwatch.api import sql
 
 SUBJECTS = """
@@ -23,11 +22,6 @@ where stopped_by = 'exit' and acct_group != '<none>'
 order by counted_until desc
 limit 1
 """
-
-
-def main() -> None:
-    stored = StoredPool(10 * WEEK, Shape())
-    measure(stored.db, stored.size)
 
 
 def measure(db: Path, size: str) -> None:

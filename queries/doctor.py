@@ -11,7 +11,7 @@ from poolwatch.queries.period import Period
 from poolwatch.queries.statements import Row, prepare, rows, statement
 from poolwatch.queries.worded_query import WordedQuery, evidence_of, worded_queries
 
-PERIOD_TABLES = "report/period_runs", "report/period_jobs"
+PERIOD_TABLES = "report/first_start", "report/period_runs", "report/period_jobs"
 WEEK_SECONDS = 7 * 86_400
 
 

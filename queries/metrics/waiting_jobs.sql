@@ -2,7 +2,7 @@
 with stretches as (
     from job_states
     where pool = $pool and started_at <= to_timestamp($at)
-        and coalesce(ended_at > to_timestamp($at), true)
+        and (ended_at > to_timestamp($at) or ended_at is null)
 )
 
 select cause, count(distinct job_id) as jobs

@@ -13,4 +13,5 @@ select
         as share
 from runs
 where counted_until >= $before and coalesce(started_at, counted_until) < $until
+    and (started_at >= getvariable('first_start') or started_at is null)
     and pool = coalesce($pool, pool);

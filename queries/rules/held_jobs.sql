@@ -2,7 +2,7 @@
 with holds as (
     from job_states
     where state = 'held' and coalesce(hold_code, 0) not in (1, 15, 16) and started_at < $until
-        and counted_until >= $since
+        and counted_until >= $since and (ended_at >= $since or ended_at is null)
 ),
 
 reasons as (

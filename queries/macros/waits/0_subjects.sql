@@ -25,3 +25,7 @@ create or replace macro verdict(cause, detail, machine, inferred) as
 create or replace macro day_number(at_time) as second_of(at_time) // 86400;
 create or replace macro week_before(at_time) as seconds_after(at_time, -8 * 86400);
 create or replace macro week_after(at_time) as seconds_after(at_time, 8 * 86400);
+
+-- At least episode_gap_seconds(), and a constant. That macro has a subquery, and a range of time
+-- that depends on one makes DuckDB scan all time.
+create or replace macro episode_gap_bound() as coalesce(getvariable('episode_gap_bound'), 600000);

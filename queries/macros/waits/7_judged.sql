@@ -4,8 +4,8 @@ create or replace macro judged_moments(idle, cycles, since, until) as table
 with causes as materialized (
     select row_number() over () as span, *
     from wait_causes(
-        idle, seconds_after(since, -episode_gap_seconds()),
-        seconds_after(until, episode_gap_seconds())
+        idle, seconds_after(since, -episode_gap_bound()),
+        seconds_after(until, episode_gap_bound())
     )
 ),
 

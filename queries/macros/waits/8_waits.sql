@@ -10,7 +10,7 @@ cycles as materialized (
     from (
         select pool, started_at from derived_cycles
         where started_at
-            between seconds_after(since, -86400) and seconds_after(until, episode_gap_seconds())
+            between seconds_after(since, -86400) and seconds_after(until, episode_gap_bound())
         union
         select pool, the_beginning() from derived_reaches where family = 'negotiator'
     )
@@ -56,6 +56,11 @@ join own using (stretch);
 
 -- The waits that overlap a period. Of their time before it, the causes are not found.
 create or replace macro waits_between(since, until) as table
-with stretches as (from job_states where counted_until >= since and started_at < until)
+with stretches as (
+    from job_states
+    where counted_until >= since and started_at < until
+        -- This says nothing new, but DuckDB can apply it as it scans.
+        and (ended_at >= since or ended_at is null)
+)
 
 from waits_among('stretches', since, until) where counted_until >= since and started_at < until;
