@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from poolwatch.cli.doubts import warn_of_doubts
 from poolwatch.cli.outputs import write_text
 from poolwatch.cli.pricing import terms_of
 from poolwatch.cli.reading import refuse_database
@@ -34,15 +35,16 @@ def export(settings: Settings, month: str | None, pool: str | None, out: Path | 
     request = ApelRequest(period=period, pool=pool, variables=variables)
     usage = json.loads(b"".join(ask(settings.db, request)))
     vos = {entry.group: entry.vo for entry in settings.apel_vos}
+    warn_of_doubts(settings, "apel_vos", vos)
     site = apel.Site(settings.apel_site, settings.apel_benchmark, settings.apel_score, vos)
     reported = [row for row in usage if site.reports(row["acct_group"])]
     _warn(site, period, reported, [row for row in usage if not site.reports(row["acct_group"])])
     text = apel.message(site, period.local(period.since).date(), reported)
-    if out:
+    if not out:
+        sys.stdout.write(text)
+    elif reported:
         write_text(out, text)
         print(f"Wrote the APEL message for {period.label} to {out}.")
-    else:
-        sys.stdout.write(text)
 
 
 def _warn(site: apel.Site, period: Period, reported: list[Row], left_out: list[Row]) -> None:
@@ -55,7 +57,7 @@ def _warn(site: apel.Site, period: Period, reported: list[Row], left_out: list[R
         jobs = counted(sum(row["jobs"] for row in left_out), "job")
         log.warning("left out for want of a VO: %s of %s", jobs, listed(groups[:5], len(groups)))
     if not reported:
-        log.warning("no job to report ended in %s", period.label)
+        log.warning("there is no record for %s", period.label)
     for column, lacking in ("runs_without_cpu", "CPU time"), ("runs_without_length", "length"):
         if runs := sum(row[column] for row in reported):
             log.warning(

@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from poolwatch.cli import reporting
+from poolwatch.cli.doubts import warn_of_doubts
 from poolwatch.cli.outputs import replacing
 from poolwatch.cli.pricing import terms_of
 from poolwatch.cli.reading import refuse_database
@@ -63,6 +64,9 @@ def bill(
             " a part with --pool or --group"
         )
     refuse_database(settings, out)
+    groups = {rate.group for rate in settings.rates if rate.group}
+    machines = {rate.machines for rate in settings.rates if rate.machines}
+    warn_of_doubts(settings, "rates", groups, machines)
     # The output is opened first, so that a wrong path closes nothing.
     with replacing(out) if out else nullcontext(sys.stdout.buffer) as stream:
         answer = _close(settings, period) if closes else _ask(settings, period, pool, group)

@@ -14,6 +14,7 @@ from poolwatch.database import wire
 from poolwatch.database.opening import LOCK_WAIT_SECONDS, Locked, beside, open_for_reading
 from poolwatch.database.requests import Answerer, Request, SqlRequest
 from poolwatch.parsers.errors import QueryError
+from poolwatch.queries.statements import Row, statement
 
 # A service that starts afresh leaves its socket in place, and answers again within this time.
 RESTART_SECONDS = 20.0
@@ -43,6 +44,12 @@ def ask(db: Path, request: Request, scratch: Path | None = None) -> Iterator[byt
 
 def ask_for_table(db: Path, request: SqlRequest) -> pa.Table:
     return pa.ipc.open_stream(b"".join(ask(db, request))).read_all()
+
+
+def ask_for_rows(db: Path, name: str, variables: dict[str, str] | None = None) -> list[Row]:
+    """Runs a statement of `queries`, by its name."""
+    request = SqlRequest(query=statement(name), variables=variables or {})
+    return ask_for_table(db, request).to_pylist()
 
 
 def is_served(db: Path) -> bool:

@@ -12,7 +12,7 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from poolwatch.database import wire
-from poolwatch.database.client import ask_for_table, connect_to_service
+from poolwatch.database.client import ask_for_rows, ask_for_table, connect_to_service
 from poolwatch.database.requests import SqlRequest
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follow.positions import PREFIX, restored
@@ -20,7 +20,7 @@ from poolwatch.ingest.store import writer
 from poolwatch.ingest.store.arrow import to_tables
 from poolwatch.parsers.errors import QueryError
 from poolwatch.parsers.events import Family
-from poolwatch.queries.statements import Row, statement
+from poolwatch.queries.statements import Row
 
 _STOPPED = "the service has stopped; run `load` again, and it goes on from here"
 
@@ -42,7 +42,8 @@ class HandOver:
 
     def checkpoints(self) -> dict[str, str]:
         """A file that has left its path is the service's to find, or to report as lost."""
-        saved = {row["key"]: row["value"] for row in self._select(writer.statement("checkpoints"))}
+        table = ask_for_table(self._db, SqlRequest(query=writer.statement("checkpoints")))
+        saved = {row["key"]: row["value"] for row in table.to_pylist()}
         return {
             key: value
             for key, value in saved.items()
@@ -50,7 +51,7 @@ class HandOver:
         }
 
     def rows(self, name: str) -> list[Row]:
-        return self._select(statement(name))
+        return ask_for_rows(self._db, name)
 
     def write(self, batch: Batch) -> None:
         if not (service := connect_to_service(self._db)):
@@ -67,9 +68,6 @@ class HandOver:
                 next(answers, None)
         except ConnectionError:
             raise QueryError(_STOPPED) from None
-
-    def _select(self, query: str) -> list[Row]:
-        return ask_for_table(self._db, SqlRequest(query=query)).to_pylist()
 
 
 def _parts_of(batch: Batch) -> Iterator[bytes]:

@@ -57,7 +57,7 @@ class Workers(WorkerPool):
             yield from self.in_order(partial(read_small_logs, self._annotators), _bundles(files))
 
     def read_most(self, reader: Reader, source: Source) -> Iterator[Batch]:
-        """Move the reader on to just before the file's end, or its first hole."""
+        """Move the reader on to just before the file's end, or before a long hole."""
         position, file = reader.position, reader.file
         # The first records set what all the others share: the year, the file's first stamp.
         first = position.offset + 2 * FIRST_WARM_UP_BYTES

@@ -97,12 +97,16 @@ class Archive:
                     yield from self._take_in(family, [path], accept_new_files)
             days = statement("archive/days").format(family=family)
             for since, until in self._connection.execute(days, {"before": before}).fetchall():
-                yield from self._take_in(family, self._write(family, since, until), False)
+                # A service may have deleted their rows meanwhile.
+                if paths := self._write(family, since, until):
+                    yield from self._take_in(family, paths, False)
 
     def _write(self, family: str, since: datetime, until: datetime) -> list[Path]:
         # Spark and Trino pass over names that begin with a dot.
         unfinished, paths = self._folder / ".unfinished-days", []
         shutil.rmtree(unfinished, ignore_errors=True)
+        # Release 0.1 left this behind if it was killed.
+        (self._folder / ".unfinished").unlink(missing_ok=True)
         self._folder.mkdir(exist_ok=True)
         columns = ", ".join(
             f'"{name}"::{"VARCHAR" if kind in _AS_TEXT else kind} as "{name}"'

@@ -45,7 +45,7 @@ def _draw_up(
     for priced in own, *closed:
         used = usage[priced.period.since]
         billed = {} if priced is own else ledger.billed_for(priced.period)
-        _require_prices([r for r in used if part.has(r["pool"], r["acct_group"])], priced.period)
+        _require_prices([r for r in used if part.has(r["pool"], r["acct_group"])], priced, terms)
         lines += _lines(priced, used, billed)
         if not used and any(billed.values()):
             emptied.append(priced.period)
@@ -112,8 +112,8 @@ def _of_group(
         )
 
 
-def _require_prices(usage: list[Row], period: Period) -> None:
-    alike = defaultdict(list)
+def _require_prices(usage: list[Row], priced: Priced, today: Terms) -> None:
+    period, alike = priced.period, defaultdict(list)
     for row in usage:
         if row["measure"] and row["price"] is None:
             alike[row["resource"], row["acct_group"]].append(row)
@@ -125,10 +125,15 @@ def _require_prices(usage: list[Row], period: Period) -> None:
             f"{resource} for {group or 'an unknown group'} ({amount(hours)} hours, first on"
             f" {period.local(at):%Y-%m-%d} on {machine or 'an unknown machine'})"
         )
+    advice = 'add [[rates]] for it to the settings, with "0" if it is free'
+    if priced.terms.currency != today.currency:
+        advice = (
+            f"that period was closed in {priced.terms.currency}, so today's rates cannot price it."
+            " Settle the period by hand, and set adjust_since to its end"
+        )
     if named:
         raise QueryError(
-            f"no rate covers this usage in {period.label}: {listed(named, len(alike))};"
-            ' add [[rates]] for it to the settings, with "0" if it is free'
+            f"no rate covers this usage in {period.label}: {listed(named, len(alike))}; {advice}"
         )
 
 

@@ -14,6 +14,10 @@ requests as (
     from derived_requests
     where time between $first and $last
         and (starts_with(submitter, $name || '@') or '.' || $name || '@' in submitter)
+        -- `john.smith` may be another login, and not smith in a group.
+        and without_domain(submitter) not in (
+            select distinct owner from derived_jobs where ends_with(owner, '.' || $name)
+        )
 ),
 
 lines as (

@@ -105,3 +105,10 @@ def test_a_name_cannot_start_a_field_or_a_record(separator):
 def test_the_site_must_be_named(site):
     with pytest.raises(ExplainedError, match="give the site's name"):
         site.run("export", "apel", "--month", "2026-03")
+
+
+def test_no_file_is_written_without_a_record(site, tmp_path):
+    site.set('apel_site = "X"\napel_vos = [{group = "group_csm", vo = "cms"}]')
+    done = site.run("export", "apel", "--month", "2026-12", "--out", tmp_path / "message")
+    assert "names the group group_csm, which no log knows" in done.stderr
+    assert not (tmp_path / "message").exists()

@@ -8,9 +8,12 @@ import pytest
 
 from tests.support import (
     CAPTURES,
+    FINISHED,
     NO_MATCH,
+    STARTED,
     as_root,
     cycle,
+    daemon_log,
     event_log_header,
     executing,
     history_ad,
@@ -139,3 +142,15 @@ def test_a_log_that_is_another_users_changes_no_figure_of_the_owners(db, logs):
     shutil.chown(logs / "theirs.log", "nobody")
     usage = "select owner, sum(cores * wall_seconds) from runs group by all order by all"
     assert rows(load(db, logs), usage) == [("daemon", 100), ("nobody", 501)]
+
+
+def test_a_login_with_a_dot_is_not_taken_for_a_user_in_a_group(db, logs):
+    ads = history_ad(1, 0, 5, 9, Owner='"john.smith"') + history_ad(2, 0, 5, 9, Owner='"smith"')
+    (logs / "history").write_text(ads)
+    requests = (
+        f"Rejected {job} {who}@example.org <192.0.2.5:9618>: no match found"
+        for job, who in (("1.0", "john.smith"), ("2.0", "bio.smith"))
+    )
+    (logs / "NegotiatorLog").write_text(daemon_log(2, STARTED, *requests, FINISHED))
+    told = poolwatch("explain", "user", "smith", "--db", load(db, logs)).stdout
+    assert ("Rejected 2.0" in told, "Rejected 1.0" in told) == (True, False)

@@ -1,7 +1,8 @@
 -- One row per node whose jobs are in the job logs: their state, and where their time went.
 create or replace macro node_jobs_in(lines) as table
 with submitted as materialized (
-    select pool, schedd, cluster_id, dag_run_id, node, min(time) as time
+    select pool, schedd, cluster_id, dag_run_id, node, min(time) as time,
+        user_or_null(min(file_owner)) as writer
     from query_table(lines)
     where kind = 'node_submitted' and cluster_id > 0
     group by all
@@ -13,6 +14,8 @@ procs as materialized (
     from submitted
     join derived_jobs using (pool, schedd, cluster_id)
     where is_believed(by_admin_logs) and epoch(began_at) - epoch(time) between -600 and 30 * 86400
+        -- A user can write anyone's job id into their own dagman.out.
+        and (dag_node = node or (owner != writer) is not true)
     qualify row_number() over (partition by dag_run_id, cluster_id, proc_id order by began_at) = 1
 ),
 
