@@ -46,6 +46,15 @@ class Segment(NamedTuple):
     text: bytes
 
 
+class Guess(NamedTuple):
+    warm_up: int
+    end: int
+    # The positions at the segment's start, unless the file could not be read, and at its end.
+    guessed: Position | None
+    reached: Position
+    batch: Batch
+
+
 class Workers(WorkerPool):
     def __init__(self, annotators: Sequence[Annotate]) -> None:
         super().__init__()
@@ -66,17 +75,17 @@ class Workers(WorkerPool):
         yield read(file, position, source, self._annotators, first)
         reader.skip_to(position)
         parse = partial(_parse, source, self._annotators)
-        for end, guessed, reached, batch in self.in_order(
-            parse, self._cut(position, source, first)
-        ):
+        for guess in self.in_order(parse, self._cut(position, source, first)):
+            warm_up, end, guessed, reached, batch = guess
             if guessed and _agree(guessed, position):
                 change = reached.state.open_work - guessed.state.open_work
                 reached.state.open_work = max(0, position.state.open_work + change)
             else:
-                self._warm_up = min(2 * self._warm_up, SEGMENT_BYTES)
-                batch, reached = (
-                    packed(read(file, position, source, self._annotators, end)),
+                # Several segments are under way with the same warm-up, and may all be wrong.
+                self._warm_up = min(max(self._warm_up, 2 * warm_up), SEGMENT_BYTES)
+                reached, batch = (
                     position,
+                    packed(read(file, position, source, self._annotators, end)),
                 )
             reader.skip_to(reached)
             yield batch
@@ -110,14 +119,13 @@ def _agree(guessed: Position, real: Position) -> bool:
     return (guessed.offset, guessed.tail_hash, state) == (real.offset, real.tail_hash, real.state)
 
 
-def _parse(
-    source: Source, annotators: Sequence[Annotate], segment: Segment
-) -> tuple[int, Position | None, Position, Batch]:
-    """The segment's end, the positions guessed at its start and reached, and its events."""
+def _parse(source: Source, annotators: Sequence[Annotate], segment: Segment) -> Guess:
     position, start, end, text = segment
+    warm_up = start - position.offset
     with suppress(OSError), LogFile(position.path, source.guard) as file:
         file.excerpt = position.offset, text
         read(file, position, source, (), start)
         guessed = deepcopy(position)
-        return end, guessed, position, packed(read(file, position, source, annotators, end))
-    return end, None, position, Batch()
+        batch = packed(read(file, position, source, annotators, end))
+        return Guess(warm_up, end, guessed, position, batch)
+    return Guess(warm_up, end, None, position, Batch())
