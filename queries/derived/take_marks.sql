@@ -11,21 +11,29 @@ set variable marked_until = (
     where events_so_far > getvariable('wanted').events
 );
 
--- Later marks of the same keys would repeat the work, but a search of all would grow with each day.
 create or replace temp table due as
 with marks as not materialized (
-    select rowid as mark, *
-    from derived_marks
-    where part = getvariable('wanted').part
-        and first_at < seconds_after(getvariable('marked_until'), 2 * 86400)
+    select rowid as mark, * from derived_marks where part = getvariable('wanted').part
+),
+
+of_early_keys as materialized (
+    from marks
+    where key in (
+        select key
+        from marks
+        where first_at < getvariable('marked_until')
+            and hash(cluster_id) % getvariable('wanted').lanes = getvariable('wanted').lane
+    )
 )
 
-from marks
+-- A job id that is used again brings marks of other times, each of a few events. Those count too.
+from of_early_keys
 where key in (
     select key
-    from marks
-    where first_at < getvariable('marked_until')
-        and hash(cluster_id) % getvariable('wanted').lanes = getvariable('wanted').lane
+    from of_early_keys
+    group by key
+    qualify sum(count(*)) over (order by min(first_at), key) - count(*)
+        < getvariable('wanted').events / 3 / getvariable('wanted').lanes
 );
 
 delete from derived_marks where rowid in (select mark from due);
