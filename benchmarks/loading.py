@@ -40,7 +40,8 @@ def against_reader(name: str, log: Path, events: int) -> Usage:
     theirs, ours = by_turns(
         partial(run, sys.executable, "-c", ITERATE, log, events), partial(load, log, events=events)
     )
-    rates(f"`load` of {name}, {_size(log)}, events/s", events, ours, "`JobEventLog`", theirs, 1)
+    what = f"`load` of {name}, {_size(log)}, events/s"
+    rates(what, events, ours, "`JobEventLog`", theirs, 1.2)
     _size_row(f"Database of {name}", log)
     return ours
 

@@ -1,4 +1,4 @@
-"""Eight days of a million jobs a day. It takes about an hour, and 45 GB of disk."""
+"""Eight days of a million jobs a day. It needs some 45 GB of disk."""
 
 import time
 
