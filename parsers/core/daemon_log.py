@@ -14,9 +14,9 @@ from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events.base import Guess
 
 TAGS = r"(?:\((?:fd:|pid:|tid:|cid:|bt:|D_)[^)\s]*\) *)*"
-# A cheap sign that a second record starts inside a line.
-RUN_ON = r":\d\d:\d\d|MaxLog = |in the accountant"
-_may_run_on = re.compile(RUN_ON).search
+# Cheap signs that a second record starts inside a line.
+_CLOCK, _ROTATION, _ACCOUNTANT = re.compile(r":\d\d:\d\d"), "MaxLog = ", "in the accountant"
+RUN_ON = f"{_CLOCK.pattern}|{_ROTATION}|{_ACCOUNTANT}"
 
 
 def prefix_pattern(time_format: str | None) -> str:
@@ -38,6 +38,12 @@ def wall_clock(text: str, time_format: str | None, *, last: bool = False) -> int
         if stamp.year:
             return timegm((stamp.year, *stamp[1:6]))
     return None
+
+
+def _may_run_on(line: str, start: int) -> bool:
+    # Runs on every line, and one search for RUN_ON takes three times as long.
+    rest = line[start:]
+    return bool(_CLOCK.search(rest)) or _ROTATION in rest or _ACCOUNTANT in rest
 
 
 class DaemonLogParser(Parser):
