@@ -4,13 +4,11 @@ import time
 
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import zone_of
-from poolwatch.database.client import ask_for_table
-from poolwatch.database.requests import SqlRequest
+from poolwatch.database.client import ask_for_rows
 from poolwatch.queries.bills.ledger import Ledger
 from poolwatch.queries.bills.tariff import tariff
 from poolwatch.queries.bills.terms import Terms, by_precedence
 from poolwatch.queries.period import Period
-from poolwatch.queries.statements import statement
 
 
 def terms_of(settings: Settings) -> Terms:
@@ -29,6 +27,6 @@ def tracing_variables(settings: Settings, since: str | None, until: str | None) 
     period = Period.between(
         since or "1970-01-02", until or "2100-01-01", time.time(), zone_of(settings)
     )
-    closed = ask_for_table(settings.db, SqlRequest(query=statement("bills/closed")))
-    priced = Ledger(closed.to_pylist()).priced(period, terms_of(settings))
+    closed = ask_for_rows(settings.db, "bills/closed")
+    priced = Ledger(closed).priced(period, terms_of(settings))
     return priced.terms.variables | {"tariff": tariff([priced])}

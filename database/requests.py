@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import date, datetime
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -131,10 +132,7 @@ class Answerer:
             if isinstance(request, PageRequest):
                 yield self._page(request)
                 return
-            with (
-                read_only.reading(self.connection, request.variables) as session,
-                self.supervise(session),
-            ):
+            with self._session(request.variables) as session:
                 if not isinstance(request, SqlRequest | ParquetRequest) and request.pool:
                     self._require_pool(session, request.pool)
                 if isinstance(request, SqlRequest):
@@ -147,6 +145,11 @@ class Answerer:
                     yield to_json(_document(session, request), inf_nan_mode="null")
         except (duckdb.Error, pa.ArrowException, OSError) as error:
             raise QueryError(one_line(error)) from error
+
+    @contextmanager
+    def _session(self, variables: dict[str, str]) -> Iterator[duckdb.DuckDBPyConnection]:
+        with read_only.reading(self.connection, variables) as session, self.supervise(session):
+            yield session
 
     def _require_pool(self, session: duckdb.DuckDBPyConnection, pool: str) -> None:
         """A misspelt pool must not look like a healthy one."""
@@ -182,11 +185,7 @@ class Answerer:
     def _page(self, request: PageRequest) -> bytes:
         from poolwatch.queries.pages.answer import answer
 
-        @contextmanager
-        def session() -> Iterator[duckdb.DuckDBPyConnection]:
-            with read_only.reading(self.connection, request.variables) as own, self.supervise(own):
-                yield own
-
+        session = partial(self._session, request.variables)
         return to_json(answer(session, request.question), inf_nan_mode="null")
 
     def _metrics(self, session: duckdb.DuckDBPyConnection, request: MetricsRequest) -> bytes:

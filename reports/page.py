@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import Template
 
 from poolwatch.queries.waiting import WAITS
 from poolwatch.queries.wording import CAUSES
 from poolwatch.reports import words
-from poolwatch.reports.escaping import escaped
+from poolwatch.reports.templating import html_templates
 
 Row = dict[str, Any]
 
@@ -35,14 +35,7 @@ class Timeline(NamedTuple):
 
 @cache
 def template(name: str) -> Template:
-    pages = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: escaped(value) if type(value) is str else value,
-    )
+    pages = html_templates(Path(__file__).with_name("templates"))
     for way in "amount", "percent", "change", "duration", "moment", "group_name", "main_waste":
         pages.filters[way] = getattr(words, way)
     return pages.get_template(name)

@@ -1,4 +1,4 @@
-"""Fills the templates. Text from logs is escaped, and its control characters are spelt out."""
+"""Fills the pages' templates."""
 
 import time
 from datetime import datetime
@@ -8,25 +8,17 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from flask import request, url_for
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from poolwatch.queries import timeline, waiting, wording
 from poolwatch.queries.pages.question import Viewer
 from poolwatch.reports import words
-from poolwatch.reports.escaping import escaped
+from poolwatch.reports.templating import html_templates
 from poolwatch.web import addresses, charts
 from poolwatch.web.links import Links
 
 Row = dict[str, Any]
 
-_TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    finalize=lambda value: escaped(value) if type(value) is str else value,
-)
+_TEMPLATES = html_templates(Path(__file__).with_name("templates"))
 _TEMPLATES.filters |= {
     "amount": wording.amount,
     "cores": lambda value: wording.NOTHING if value is None else f"{round(value, 1):,.10g}",
