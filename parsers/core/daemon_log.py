@@ -41,7 +41,7 @@ def wall_clock(text: str, time_format: str | None, *, last: bool = False) -> int
 
 
 def _may_run_on(line: str, start: int) -> bool:
-    # Runs on every line, and one search for RUN_ON takes three times as long.
+    # Runs on every line, and one search for RUN_ON is slower.
     rest = line[start:]
     return bool(_CLOCK.search(rest)) or _ROTATION in rest or _ACCOUNTANT in rest
 
