@@ -10,7 +10,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from benchmarks.synthetic import SCHEDD, START, TERMINATED, startd, utc
@@ -25,6 +25,7 @@ GROUPS = [
 ]
 MEAN_RUN_SECONDS = 3600
 JOBS_A_SUBMISSION = 4.8
+STEPS_PER_WRITE = 20_000
 
 _EVICTED = """Job was evicted.
 \t(0) CPU times
@@ -73,18 +74,16 @@ class _Logs:
         self._unwritten: dict[str, list[str]] = defaultdict(list)
 
     def add(self, name: str, text: str) -> None:
-        if (log := name.partition("/")[0]) in self.wanted:
+        if name in self.wanted or name.partition("/")[0] in self.wanted:
             self._unwritten[name].append(text)
-            self.counts[log] += 1
-            if self.counts[log] % 100_000 == 0:
-                self.flush()
 
     def flush(self) -> None:
         while self._unwritten:
             name, texts = self._unwritten.popitem()
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             with (self.folder / name).open("a") as file:
-                file.writelines(texts)
+                file.write("".join(texts))
+            self.counts[name.partition("/")[0]] += len(texts)
 
 
 @dataclass(eq=False)
@@ -98,9 +97,17 @@ class _Job:
     dag: str | None = None
     exit_code: int | None = None
 
-    @property
+    @cached_property
+    def owner(self) -> str:
+        return f"user{self.user:03}"
+
+    @cached_property
     def submitter(self) -> str:
-        return f"{self.group}.user{self.user:03}"
+        return f"{self.group}.{self.owner}"
+
+    @cached_property
+    def padded_id(self) -> str:
+        return f"({self.cluster:03}.{self.proc:03}.000)"
 
 
 @lru_cache(4)
@@ -130,10 +137,13 @@ class Pool:
 
     def run_until(self, is_done: Callable[[], bool]) -> None:
         while not is_done():
-            self.now, _, process = heapq.heappop(self._due)
-            if (pause := next(process, None)) is not None:
-                self._start(process, pause)
-        self.logs.flush()
+            for _ in range(STEPS_PER_WRITE):
+                self.now, _, process = heapq.heappop(self._due)
+                if (pause := next(process, None)) is not None:
+                    self._start(process, pause)
+                if is_done():
+                    break
+            self.logs.flush()
 
     def _start(self, process: Process, after: float = 0) -> None:
         heapq.heappush(self._due, (self.now + after, next(self._order), process))
@@ -177,9 +187,7 @@ class Pool:
                 yield rng.uniform(60, 7200)
                 self._event(job, 13, "Job was released.\n\tvia condor_release (by user root)")
             elif fate == "removed":
-                self._event(
-                    job, 9, f"Job was aborted.\n\tvia condor_rm (by user user{job.user:03})"
-                )
+                self._event(job, 9, f"Job was aborted.\n\tvia condor_rm (by user {job.owner})")
             if fate in ("ends", "removed"):
                 return
 
@@ -233,7 +241,7 @@ class Pool:
 
     def _record(self, job: _Job, code: int, text: str) -> str:
         stamp = _stamp(int(self.now), "%Y-%m-%d %H:%M:%S")
-        return f"{code:03} ({job.cluster:03}.{job.proc:03}.000) {stamp} {text}\n...\n"
+        return f"{code:03} {job.padded_id} {stamp} {text}\n...\n"
 
     def _event(self, job: _Job, code: int, text: str) -> None:
         record = self._record(job, code, text)
@@ -248,7 +256,7 @@ class Pool:
             f'AccountingGroup = "{job.submitter}"\nAcctGroup = "{job.group}"\n'
             f'Cluster = {job.cluster}\nEventTime = "{exactly}"\nEventTypeNumber = 28\n'
             f'GlobalJobId = "ap1.example.org#{job.cluster}.{job.proc}#{job.queued}"\n'
-            f'JobUniverse = 5\nOwner = "user{job.user:03}"\nProc = {job.proc}\n'
+            f'JobUniverse = 5\nOwner = "{job.owner}"\nProc = {job.proc}\n'
             f"RequestCpus = {job.cores}\nRequestMemory = {2048 * job.cores}\nSubproc = 0\n"
             f"TriggerEventTypeNumber = {code}"
         )
@@ -343,7 +351,12 @@ class Pool:
 
 
 def _duration(seconds: float) -> str:
-    return f"{int(seconds) // 86_400} {utc(seconds):%H:%M:%S}"
+    return f"{int(seconds) // 86_400} {_clock(int(seconds) % 86_400)}"
+
+
+@cache
+def _clock(second: int) -> str:
+    return f"{utc(second):%H:%M:%S}"
 
 
 def _result(status: int) -> str:

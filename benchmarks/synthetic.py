@@ -5,6 +5,7 @@ import itertools
 import random
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import cache
 
 START = 1_772_409_600  # 2026-03-02, a Monday
 SCHEDD = "<192.0.2.5:9618?addrs=192.0.2.5-9618&alias=ap1.example.org&noUDP&sock=schedd_17_8d9a>"
@@ -99,6 +100,7 @@ def _ad(cluster: int, user: int, trigger: int, at: float, submitted: float) -> s
     )
 
 
+@cache
 def startd(node: int) -> str:
     address = f"198.51.100.{node}" if node < 256 else f"198.18.{node // 256}.{node % 256}"
     return f"<{address}:9618?addrs={address}-9618&alias=wn{node:03}.example.org&noUDP&sock=startd>"
