@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from poolwatch.ingest.bulk.tables import Column, with_constants
 from poolwatch.ingest.store.arrow import ID_TYPE, TIME_TYPE, Tables
-from poolwatch.parsers.core.base import DAMAGE, MAX_KEYS_PER_SECOND, Parsed, Parser
+from poolwatch.parsers.core.base import DAMAGE, MAX_KEYS_PER_SECOND, Parsed, Parser, abridged
 from poolwatch.parsers.events import family_of
 from poolwatch.parsers.ids import record_id
 
@@ -19,9 +19,7 @@ MIN_BLOCK_BYTES = 32 * 1024
 MAX_USUAL_BYTES = 16 * 1024
 # A record's number in its block, and its change to the open work. One without a key is chatter.
 RECORDS = pa.schema(
-    {"number": pa.uint64()}
-    | dict.fromkeys(("stamp", "key", "abridged"), pa.string())
-    | {"work": pa.int8()}
+    {"number": pa.uint64(), "stamp": pa.string(), "key": pa.string(), "work": pa.int8()}
 )
 
 
@@ -90,7 +88,7 @@ class ColumnParser(Parser):
         counts: dict[str, int] = {}
         columns = starts, ends, *records.columns[1:]
         rows = zip(range(len(ids)), *(column.to_pylist() for column in columns), strict=True)
-        for row, start, end, stamp, key, abridged, work in rows:
+        for row, start, end, stamp, key, work in rows:
             if start != done:
                 plain = super().feed(data[done:start], offset + done)
                 events += plain.events
@@ -109,13 +107,10 @@ class ColumnParser(Parser):
                     continue
                 counts, known_stamp = self._counts_at(instant), stamp if clock.minute else None
                 time = instant + clock.correction if guess == "hour" else instant
-            ordinal = counts.get(abridged, 0)
-            counts[abridged], done = ordinal + 1, end
-            ids[row], times[row], guesses[row] = (
-                record_id(scope, key, instant, ordinal),
-                time,
-                guess,
-            )
+            ordinal = counts.get(short := abridged(key), 0)
+            counts[short], done = ordinal + 1, end
+            ids[row] = record_id(scope, key, instant, ordinal)
+            times[row], guesses[row] = time, guess
             if work:
                 state.open_work = max(0, state.open_work + work)
         rest = super().feed(data[done:], offset + done, final=final)

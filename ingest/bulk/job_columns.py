@@ -1,8 +1,8 @@
-"""A job log by columns. Python's own patterns find groups four times as fast as Arrow's here."""
+"""A job log by columns. Python's own patterns find groups several times as fast as Arrow's here."""
 
+import re
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import repeat
+from itertools import compress, repeat
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,10 +10,9 @@ import pyarrow.compute as pc
 from poolwatch.ingest.bulk.columns import RECORDS, ColumnParser, Usual
 from poolwatch.ingest.bulk.tables import Column, checked, rules, with_constants
 from poolwatch.ingest.store.arrow import to_array
-from poolwatch.parsers.core.base import abridged
 from poolwatch.parsers.events import MODELS
-from poolwatch.parsers.jobs.parser import OPEN_WORK, JobLogParser
-from poolwatch.parsers.jobs.wordings import WORDINGS, Unusual, Wording
+from poolwatch.parsers.jobs.parser import DETAILS, OPEN_WORK, JobLogParser
+from poolwatch.parsers.jobs.wordings import WORDINGS, Wording
 
 
 class JobLogColumns(ColumnParser, JobLogParser):
@@ -23,21 +22,20 @@ class JobLogColumns(ColumnParser, JobLogParser):
         records = pc.binary_join_element_wise(records, self.SEPARATOR, "")
         for code, wording in WORDINGS.items():
             numbers = pc.indices_nonzero(pc.starts_with(records, code.decode()))
-            yield from self._worded(wording, numbers.to_pylist(), records.take(numbers).to_pylist())
+            yield from self._worded(wording, numbers, records.take(numbers).to_pylist())
 
-    def _worded(self, wording: Wording, numbers: list[int], texts: list[str]) -> Iterator[Usual]:
+    def _worded(self, wording: Wording, numbers: Column, texts: list[str]) -> Iterator[Usual]:
         pattern, names, constants, derive = wording
-        rows = []
-        for number, found in zip(numbers, map(pattern.fullmatch, texts), strict=True):
-            if found:
-                with suppress(Unusual):
-                    rows.append((number, derive(found) if derive else {}, *found.groups()))
-        if not rows:
+        matches = list(map(pattern.fullmatch, texts))
+        if self._is_nodes_log:
+            # An id that DAGMan invented has a longer key.
+            matches = [found if found and int(found["cluster_id"]) else None for found in matches]
+        derived = [found and derive(found) for found in matches]
+        if not any(is_usual := [each is not None for each in derived]):
             return
         model, code = MODELS[constants["kind"]], constants["code"]
-        kept, derived, *groups = zip(*rows, strict=True)
-        keys = list(map(self._key, repeat(code), *groups[:3], derived))
-        own = kept, groups[3], keys, list(map(abridged, keys)), [OPEN_WORK.get(code)] * len(kept)
+        derived = list(compress(derived, is_usual))
+        groups = zip(*map(re.Match.groups, compress(matches, is_usual)), strict=True)
         texts_of = dict(zip(names, groups, strict=True))
         wanted = (name for name in texts_of if name in model.model_fields and name != "time")
         fields = checked(model, {name: pa.array(texts_of[name], pa.string()) for name in wanted})
@@ -46,6 +44,15 @@ class JobLogColumns(ColumnParser, JobLogParser):
             column = to_array(model, name, rules(model, name).validate_python(list(values)))
             fields = fields.drop_columns([name] * (name in texts_of)).append_column(name, column)
         constants = constants | {"dag": self._dag if self._is_nodes_log else None}
-        yield Usual(
-            pa.table(list(own), schema=RECORDS), model, with_constants(fields, model, constants)
-        )
+        own = numbers.filter(is_usual), texts_of["time"], self._keys(code, fields)
+        records = pa.table([*own, pa.repeat(OPEN_WORK.get(code, 0), len(fields))], schema=RECORDS)
+        yield Usual(records, model, with_constants(fields, model, constants))
+
+    def _keys(self, code: int, fields: pa.Table) -> Column:
+        """What `_key` gives for each row."""
+        job = (fields[f"{part}_id"].cast(pa.string()) for part in ("cluster", "proc", "subproc"))
+        detail: Column = "None" if code in DETAILS else ""
+        if DETAILS.get(code) in fields.column_names:
+            detail = fields[DETAILS[code]].cast(pa.string()).fill_null(detail)
+        job_id = pc.binary_join_element_wise(*job, ".")
+        return pc.binary_join_element_wise(job_id, str(code), detail, " ")

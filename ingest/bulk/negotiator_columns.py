@@ -7,7 +7,6 @@ import pyarrow.compute as pc
 
 from poolwatch.ingest.bulk.columns import MAX_USUAL_BYTES, RECORDS, ColumnParser, Usual
 from poolwatch.ingest.bulk.tables import Column, checked, with_constants
-from poolwatch.parsers.core.base import abridged
 from poolwatch.parsers.core.daemon_log import RUN_ON, TAGS
 from poolwatch.parsers.events import MODELS
 from poolwatch.parsers.negotiator.lines import LINES, MAY_MATTER, ROOT_GROUP, Line, is_amount
@@ -32,18 +31,16 @@ class NegotiatorColumns(ColumnParser, NegotiatorParser):
         for line, chosen, messages, groups in _matches(texts):
             places = pc.index_in(rests.indices, chosen.cast(pa.int32()))
             numbers, places = pc.indices_nonzero(places.is_valid()), places.drop_null()
-            keys = short = pa.nulls(len(chosen), pa.string())
-            model, fields = None, None
+            model, fields, keys = None, None, pa.nulls(len(chosen), pa.string())
             if line:
                 is_expected = self._own.saw_negotiation or line.kind in IN_MATCH_LOG
                 if line.adjust or line.kind in CLOSING or not is_expected:
                     continue
                 model, keys = MODELS[line.kind], messages
-                short = pa.array(map(abridged, keys.to_pylist()), pa.string())
                 found = {name: _tidy(name, groups.field(name)) for name in line.pattern.groupindex}
                 fields = checked(model, found | {"kind": pa.repeat(line.kind, len(keys))})
                 fields = with_constants(fields, model, line.constants).take(places)
-            own = numbers, stamps.take(numbers), keys.take(places), short.take(places)
+            own = numbers, stamps.take(numbers), keys.take(places)
             yield Usual(pa.table([*own, pa.nulls(len(numbers))], schema=RECORDS), model, fields)
 
     def _is_steady(self) -> bool:

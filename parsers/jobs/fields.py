@@ -78,7 +78,7 @@ _CPU_TIMES = {
     "TotalLocalUsage": ("total_local_user_seconds", "total_local_system_seconds"),
 }
 _TICKET = {"Who": "toe_who", "How": "toe_how", "When": "toe_time"}
-_CPU_TIME = re.compile(r"Usr (\d+) (\d+):(\d+):(\d+), Sys (\d+) (\d+):(\d+):(\d+)")
+_CPU_TIME = re.compile(r"Usr (\d+ \d+:\d+:\d+), Sys (\d+ \d+:\d+:\d+)")
 # These attributes are dropped, as they only repeat the event's code, job id and time.
 _ENVELOPE = ("MyType", "EventTypeNumber", "TriggerEventTypeName", "EventTime")
 _DROPPED = {name.lower(): "" for name in (*_ENVELOPE, "Cluster", "Proc", "Subproc")}
@@ -92,7 +92,7 @@ def job_fields(code: int, ad: Ad) -> dict[str, Any]:
     if kind == "job_usage":
         for attribute, (user, system) in _CPU_TIMES.items():
             if attribute in ad:
-                fields[user], fields[system] = cpu_seconds(str(ad.pop(attribute)))
+                fields[user], fields[system] = _cpu_seconds(str(ad.pop(attribute)))
     elif kind == "job_started" and isinstance(ad.get("ExecuteProps"), dict):
         ad = ad.pop("ExecuteProps") | ad
     elif kind in ("job_submitted", "job_script") and (node := _dag_node(ad)):
@@ -139,13 +139,18 @@ def _layout(code: int) -> tuple[str, dict[str, str]]:
     return get_args(model_fields["kind"].annotation)[0], typed | _DROPPED
 
 
-@lru_cache(maxsize=1024)
-def cpu_seconds(text: str) -> tuple[int, int]:
+@lru_cache(maxsize=4096)
+def seconds_in(duration: str) -> int:
+    """As in `1 02:03:04`, which begins with the days."""
+    days, hours, minutes, seconds = map(int, duration.replace(" ", ":").split(":"))
+    return days * 86_400 + hours * 3600 + minutes * 60 + seconds
+
+
+def _cpu_seconds(text: str) -> tuple[int, int]:
     """User and system time."""
     if not (found := _CPU_TIME.fullmatch(text)):
         raise ValueError(f"{text[:60]!r} is not a CPU time")
-    d, h, m, s, sys_d, sys_h, sys_m, sys_s = map(int, found.groups())
-    return d * 86_400 + h * 3600 + m * 60 + s, sys_d * 86_400 + sys_h * 3600 + sys_m * 60 + sys_s
+    return seconds_in(found[1]), seconds_in(found[2])
 
 
 def _dag_node(ad: Ad) -> Any:

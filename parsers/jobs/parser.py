@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from itertools import pairwise
 from pathlib import PurePath
 
@@ -28,7 +28,7 @@ GLOBAL_HEADER = (
     r"Global JobLog: ctime=(?P<ctime>\d{1,10}) id=(?P<id>\S+)(?: sequence=(?P<sequence>\d{1,9}))?"
 )
 # The field that enters an id, to tell apart the events of one job, code and second.
-_DETAILS: dict[int, str] = {
+DETAILS: dict[int, str] = {
     JobCode.POST_SCRIPT_TERMINATED: "dag_node",
     JobCode.AD_INFORMATION: "trigger_code",
     JobCode.PRE_SKIP: "dag_node",
@@ -115,7 +115,7 @@ class JobLogParser(Parser):
         """This leaves the state alone, as the ids of whole events depend on it."""
         code, job, stamp, ad = record
         fields = job_fields(code, {name: value for name, value in ad.items() if value != ""})
-        if code in _NOT_SALVAGED or (code in _DETAILS and fields.get(_DETAILS[code]) is None):
+        if code in _NOT_SALVAGED or (code in DETAILS and fields.get(DETAILS[code]) is None):
             return
         instant, fields["guessed"] = self.clock.peek(stamp, offset)
         fields["cluster_id"], fields["proc_id"], fields["subproc_id"] = (
@@ -159,8 +159,8 @@ class JobLogParser(Parser):
     def _key(
         self, code: int, cluster: _Number, proc: _Number, subproc: _Number, fields: Fields
     ) -> str:
-        detail = fields.get(_DETAILS[code]) if code in _DETAILS else ""
-        key = f"{_unpadded(cluster)}.{_unpadded(proc)}.{_unpadded(subproc)} {code} {detail}"
+        detail = fields.get(DETAILS[code]) if code in DETAILS else ""
+        key = f"{int(cluster)}.{int(proc)}.{int(subproc)} {code} {detail}"
         # DAGMan invents these ids, and the same ones in every DAG.
         if self._is_nodes_log and int(cluster) <= 0:
             key += f" {PurePath(self._dag).name}"
@@ -209,11 +209,6 @@ class JobLogParser(Parser):
                     if (code, its_job) == (JobCode.EXECUTE, job):
                         return stamp
         return None
-
-
-@lru_cache(maxsize=4096)
-def _unpadded(number: _Number) -> str:
-    return str(int(number))
 
 
 def _untyped(fields: Fields, error: ValidationError) -> Fields:

@@ -8,13 +8,13 @@ import re
 import sys
 from collections.abc import Callable
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from poolwatch.parsers.core.base import Fields
 from poolwatch.parsers.core.classads import literal
 from poolwatch.parsers.events.codes import JobCode
-from poolwatch.parsers.jobs.fields import add_fields, cpu_seconds, field_of, job_fields
+from poolwatch.parsers.jobs.fields import add_fields, field_of, job_fields, seconds_in
 from poolwatch.parsers.jobs.figures import read_figures
 from poolwatch.parsers.jobs.records import STAMP
 
@@ -22,7 +22,7 @@ _HEADER = (
     rf"\d{{3}} \((?P<cluster_id>\d+)\.(?P<proc_id>\d+)\.(?P<subproc_id>\d+)\) (?P<time>{STAMP}) "
 )
 _NO_USAGE = "Usr 0 00:00:00, Sys 0 00:00:00"
-_USAGE = r"Usr [\d :]+, Sys [\d :]+\d"
+_USAGE = r"Usr (?P<{0}_user>\d+ \d+:\d+:\d+), Sys (?P<{0}_system>\d+ \d+:\d+:\d+)"
 
 _SUBMITTED = (
     r"Job submitted from host: (?P<submit_host>\S+)\n"
@@ -44,8 +44,8 @@ _IMAGE_SIZE = (
 _ROW = r" +: +(?:(?P<used_{0}>[\d.]+) +)?(?P<request_{0}>\d+) +(?P<{0}>\d+) *\n"
 _TERMINATED = (
     r"Job terminated\.\n\t\(1\) Normal termination \(return value (?P<exit_code>\d+)\)\n"
-    rf"\t\t(?P<run>{_USAGE})  -  Run Remote Usage\n\t\t{_NO_USAGE}  -  Run Local Usage\n"
-    rf"\t\t(?P<total>{_USAGE})  -  Total Remote Usage\n\t\t{_NO_USAGE}  -  Total Local Usage\n"
+    rf"\t\t{_USAGE.format('run')}  -  Run Remote Usage\n\t\t{_NO_USAGE}  -  Run Local Usage\n"
+    rf"\t\t{_USAGE.format('total')}  -  Total Remote Usage\n\t\t{_NO_USAGE}  -  Total Local Usage\n"
     r"\t(?P<sent_bytes>\d+)  -  Run Bytes Sent By Job\n"
     r"\t(?P<received_bytes>\d+)  -  Run Bytes Received By Job\n"
     r"\t(?P<total_sent_bytes>\d+)  -  Total Bytes Sent By Job\n"
@@ -69,9 +69,8 @@ _AD = r"Job ad information event triggered\.\n(?P<ad>(?s:.*))\n"
 _AD_LINE = re.compile(r'(\w+) = (?:"([^"]*)"|(\d{1,18})|([\w.+-]+))', re.ASCII)
 _MAX_CACHED_AD = 8192
 
-
-class Unusual(Exception):
-    """The event is left to the general reader."""
+# Gives the fields that take some working out, or None to leave the event to the general reader.
+Derive = Callable[[re.Match[str]], Fields | None]
 
 
 class Wording(NamedTuple):
@@ -79,8 +78,7 @@ class Wording(NamedTuple):
     # The names of the pattern's groups, which begin with the job's id and the stamp.
     names: list[str]
     constants: Fields
-    # Gives the fields that take some working out, or raises Unusual.
-    derive: Callable[[re.Match[str]], Fields] | None
+    derive: Derive
 
 
 def _started(found: re.Match[str]) -> Fields:
@@ -89,19 +87,18 @@ def _started(found: re.Match[str]) -> Fields:
 
 
 def _terminated(found: re.Match[str]) -> Fields:
-    run, total, ended, rows = found.group("run", "total", "ended", "rows")
-    fields: Fields = {}
-    fields["run_user_seconds"], fields["run_system_seconds"] = cpu_seconds(run)
-    fields["total_user_seconds"], fields["total_system_seconds"] = cpu_seconds(total)
-    if ended:
+    fields: Fields = {
+        "run_user_seconds": seconds_in(found["run_user"]),
+        "run_system_seconds": seconds_in(found["run_system"]),
+        "total_user_seconds": seconds_in(found["total_user"]),
+        "total_system_seconds": seconds_in(found["total_system"]),
+    }
+    if ended := found["ended"]:
         fields["toe_time"] = int(datetime.fromisoformat(ended).timestamp())
         fields["toe_who"], fields["toe_how"] = "itself", "OF_ITS_OWN_ACCORD"
-    if rows:
-        add_fields(
-            fields,
-            JobCode.TERMINATED,
-            read_figures([found["heading"], *rows.split("\n")])[0].items(),
-        )
+    if rows := found["rows"]:
+        figures, _ = read_figures([found["heading"], *rows.split("\n")])
+        add_fields(fields, JobCode.TERMINATED, figures.items())
     return fields
 
 
@@ -113,7 +110,7 @@ def _transfer(found: re.Match[str]) -> Fields:
     return fields
 
 
-def _ad(found: re.Match[str]) -> Fields:
+def _ad(found: re.Match[str]) -> Fields | None:
     ad = found["ad"]
     read = _cached_ad_line if len(ad) <= _MAX_CACHED_AD else _ad_line
     fields: Fields = {}
@@ -123,28 +120,27 @@ def _ad(found: re.Match[str]) -> Fields:
             fields[field] = value
         elif field is None:
             attributes[name] = value
+        elif not name:
+            return None
     if attributes:
         fields["attributes"] = attributes
     return fields
 
 
 def _ad_line(line: str) -> tuple[str | None, str, Any]:
+    """Its field, name and value. An unusual line has no name."""
     if not (found := _AD_LINE.fullmatch(line)):
-        raise Unusual
+        return "", "", None
     name, text, number, other = found.groups()
-    return (
-        field_of(JobCode.AD_INFORMATION, name),
-        name,
-        int(number) if number else literal(other) if other else text,
-    )
+    value = int(number) if number else literal(other) if other else text
+    return _ad_field(name), name, value
 
 
+_ad_field = lru_cache(256)(partial(field_of, JobCode.AD_INFORMATION))
 _cached_ad_line = lru_cache(4096)(_ad_line)
 
 
-def _wording(
-    code: int, body: str, derive: Callable[[re.Match[str]], Fields] | None = None, **constants: Any
-) -> Wording:
+def _wording(code: int, body: str, derive: Derive = lambda _: {}, **constants: Any) -> Wording:
     pattern = re.compile(rf"{_HEADER}{body}\.\.\.\n", re.ASCII)
     # Interned names are looked up quicker.
     names = list(map(sys.intern, pattern.groupindex))
@@ -170,12 +166,7 @@ def usual_fields(record: bytes) -> Fields | None:
     if (wording := WORDINGS.get(record[:3])) is None or 0 in record:
         return None
     pattern, names, constants, derive = wording
-    if (found := pattern.fullmatch(record.decode(errors="replace"))) is None:
+    found = pattern.fullmatch(record.decode(errors="replace"))
+    if not found or (derived := derive(found)) is None:
         return None
-    fields = dict(zip(names, found.groups()), **constants)  # noqa: B905
-    try:
-        if derive:
-            fields.update(derive(found))
-    except Unusual:
-        return None
-    return fields
+    return dict(zip(names, found.groups()), **constants) | derived  # noqa: B905
