@@ -45,6 +45,7 @@ class Shape:
     users: int = 1000
     machines: int = 250
     cycle_seconds: int = 60
+    first_cluster: int = 1000
 
 
 def group_names(count: int) -> list[str]:
@@ -127,7 +128,7 @@ class Pool:
         self.shape, self.groups, self.jobs_a_day = shape, shape.groups, shape.jobs_a_day
         self.logs, self.rng = _Logs(folder, logs), random.Random(seed)
         self.now, self.submitted = float(start), 0
-        self._clusters, self._order = itertools.count(1000), itertools.count()
+        self._clusters, self._order = itertools.count(shape.first_cluster), itertools.count()
         self._due: list[tuple[float, int, Process]] = []
         self._idle: dict[str, dict[_Job, None]] = {group: {} for group in self.groups}
         self._matched: dict[str, list[tuple[_Job, int]]] = defaultdict(list)

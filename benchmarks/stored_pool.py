@@ -35,12 +35,16 @@ class StoredPool:
         # It ends about now, since part of a scrape is about the last day.
         end = int(time.time()) - 1800
         logs = "EventLog", "NegotiatorLog", "dags"
-        self.pool = Pool(self.logs, logs, shape, start=end - seconds)
+        self.start = end - seconds
+        self.pool = Pool(self.logs, logs, shape, start=self.start)
         self.pool.run_until(lambda: self.pool.now >= end)
         self.loading = run(POOLWATCH, "load", self.logs, *self.flags, "--schedd", SITE.schedd)
+        self.size = self.count_events()
+
+    def count_events(self) -> str:
         tables = "raw_jobs", "raw_negotiator", "raw_dagman"
         events = sum(self._value(f"select count(*) from {table}") for table in tables)
-        self.size = f"{events / 1e6:.1f} million events"
+        return f"{events / 1e6:.1f} million events"
 
     def pass_minutes(self, minutes: float) -> None:
         end = self.pool.now + 60 * minutes

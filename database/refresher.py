@@ -34,6 +34,8 @@ class Marks(NamedTuple):
 class Refresher:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
+        # Each part's statements. Parsing them again would be a sixth of a small refresh.
+        self._steps: dict[str, list[duckdb.Statement]] = {}
 
     def mark(self, family: Family) -> None:
         """Mark what depends on the rows of `changed_events`, which the caller provides."""
@@ -42,7 +44,7 @@ class Refresher:
     def refresh(self) -> None:
         """Deal with every mark, within the caller's transaction."""
         while marks := self.marks():
-            _refresh_chunk(self._connection, marks[0])
+            self._refresh_chunk(self._connection, marks[0])
 
     def catch_up(self) -> Iterator[int]:
         """Deal with every mark, and commit each chunk. Yields how many remain before each."""
@@ -69,13 +71,15 @@ class Refresher:
 
     def _refresh_lane(self, marks: Marks, lanes: int, lane: int) -> None:
         with self._connection.cursor() as session, transaction(session):
-            _refresh_chunk(session, marks, lane, lanes)
+            self._refresh_chunk(session, marks, lane, lanes)
 
-
-def _refresh_chunk(
-    session: duckdb.DuckDBPyConnection, marks: Marks, lane: int = 0, lanes: int = 1
-) -> None:
-    wanted = {"part": marks.part, "first_hour": marks.first_hour, "events": CHUNK_EVENTS}
-    session.execute(statement("derived/choose_part"), wanted | {"lane": lane, "lanes": lanes})
-    for step in "derived/take_marks", *names_in(f"derived/{marks.part}"):
-        session.execute(statement(step))
+    def _refresh_chunk(
+        self, session: duckdb.DuckDBPyConnection, marks: Marks, lane: int = 0, lanes: int = 1
+    ) -> None:
+        wanted = {"part": marks.part, "first_hour": marks.first_hour, "events": CHUNK_EVENTS}
+        session.execute(statement("derived/choose_part"), wanted | {"lane": lane, "lanes": lanes})
+        if marks.part not in self._steps:
+            names = "derived/take_marks", *names_in(f"derived/{marks.part}")
+            self._steps[marks.part] = session.extract_statements("".join(map(statement, names)))
+        for step in self._steps[marks.part]:
+            session.execute(step)

@@ -1,4 +1,4 @@
-"""Runs every rule in rules/. Each may read the period's runs and jobs from temporary tables."""
+"""Runs every rule in rules/. Each may read the period's runs and jobs from temporary views."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -8,10 +8,9 @@ import duckdb
 
 from poolwatch.queries.names import known_name
 from poolwatch.queries.period import Period
-from poolwatch.queries.statements import Row, prepare, rows, statement
+from poolwatch.queries.statements import Row, prepare, rows
 from poolwatch.queries.worded_query import WordedQuery, evidence_of, worded_queries
 
-PERIOD_TABLES = "report/first_start", "report/period_runs", "report/period_jobs"
 WEEK_SECONDS = 7 * 86_400
 
 
@@ -29,7 +28,7 @@ def examine(
     edges = (period.since, period.until) if period else (latest + 1 - WEEK_SECONDS, latest + 1)
     since, until = (datetime.fromtimestamp(edge, UTC) for edge in edges)
     parameters = {"before": since, "since": since, "until": until, "pool": pool, "now": now}
-    prepare(session, PERIOD_TABLES, parameters)
+    prepare_period(session, parameters)
     group = group and known_name(session, "group", group)
     user = user and known_name(session, "user", user)
     found = [
@@ -38,6 +37,11 @@ def examine(
         if is_within(finding["acct_group"], group) and (not user or user in finding["owners"])
     ]
     return {"since": since, "until": until, "findings": found}
+
+
+def prepare_period(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> None:
+    """With a `user` among the parameters, the views hold only that user's runs and jobs."""
+    prepare(session, ["report/period", "report/period_views"], {"user": None} | parameters)
 
 
 def findings(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> Iterator[Row]:
@@ -55,11 +59,6 @@ def rules(session: duckdb.DuckDBPyConnection) -> list[WordedQuery]:
         for rule in sorted(worded_queries("rules"), key=lambda rule: rule.words["rank"])
         if reservations or not rule.words.get("needs_reservations")
     ]
-
-
-def reads_period_tables(rule: WordedQuery) -> bool:
-    query = statement(f"rules/{rule.name}")
-    return any(table.rpartition("/")[2] in query for table in PERIOD_TABLES)
 
 
 def cases(

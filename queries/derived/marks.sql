@@ -8,12 +8,17 @@ group by pool, hour_of(time);
 create or replace macro marks_of_cycles(changed) as table
 select * replace ('cycles' as part, hash(first_at) as key) from marks_of_hours(changed);
 
+-- Clusters are numbered in order of time. With the number at the head of the key, and the marks in
+-- that order too, a chunk finds its marks without reading the millions that a rebuild has.
 create or replace macro marks_of_jobs(changed) as table
 select
-    'jobs' as part, hash(pool, schedd, cluster_id, proc_id) as key, pool, schedd, cluster_id,
-    proc_id, min(time) as first_at, max(time) as last_at
+    'jobs' as part,
+    ((cluster_id & 2147483647)::ubigint << 32) + (hash(pool, schedd, cluster_id, proc_id) >> 32)
+        as key,
+    pool, schedd, cluster_id, proc_id, min(time) as first_at, max(time) as last_at
 from query_table(changed)
-group by all;
+group by all
+order by first_at;
 
 create or replace macro marks_of_scripts(changed) as table
 select

@@ -22,7 +22,7 @@ of_early_keys as materialized (
         select key
         from marks
         where first_at < getvariable('marked_until')
-            and hash(cluster_id) % getvariable('wanted').lanes = getvariable('wanted').lane
+            and hash(cluster_id) % getvariable('wanted').lanes::ubigint = getvariable('wanted').lane
     )
 )
 

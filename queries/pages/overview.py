@@ -6,7 +6,7 @@ from functools import partial
 from poolwatch.queries import doctor
 from poolwatch.queries.explain import JOB_ID
 from poolwatch.queries.pages.inquiry import DAY, Inquiry, Instead
-from poolwatch.queries.statements import Row, prepare, rows
+from poolwatch.queries.statements import Row, rows
 from poolwatch.queries.worded_query import WordedQuery
 
 SHOWN_PER_RULE = 3
@@ -18,9 +18,7 @@ def overview(inquiry: Inquiry) -> Row:
     if not rules:
         raise Instead("missing", kind="rule", near=[])
     inquiry.settle_period(DAY)
-    # About half the work is for the rules that read the period's runs and jobs.
-    of_jobs = list(filter(doctor.reads_period_tables, rules))
-    with inquiry.meanwhile(partial(_cases, rules=of_jobs)) as other_half:
+    with inquiry.meanwhile(partial(_cases, rules=rules[::2])) as other_half:
         figures = {
             "quotas": list(_quotas(inquiry)),
             "reaches": inquiry.rows("reaches"),
@@ -28,7 +26,7 @@ def overview(inquiry: Inquiry) -> Row:
             "has_jobs": question.viewer.login in inquiry.sight.names("user"),
         }
         is_seen = inquiry.sight.finding_filter(inquiry.parameters["since"])
-        cases = _cases(inquiry, [rule for rule in rules if rule not in of_jobs])
+        cases = _cases(inquiry, rules[1::2])
         cases |= other_half.result()
     seen = ((rule, list(filter(is_seen, cases[rule]))) for rule in rules)
     return figures | {"rules": [_findings(inquiry, rule, own) for rule, own in seen if own]}
@@ -48,8 +46,7 @@ def finding(rule: WordedQuery, case: Row) -> Row:
 
 
 def _cases(inquiry: Inquiry, rules: list[WordedQuery]) -> dict[WordedQuery, list[Row]]:
-    if any(map(doctor.reads_period_tables, rules)):
-        prepare(inquiry.session, doctor.PERIOD_TABLES, inquiry.parameters)
+    doctor.prepare_period(inquiry.session, inquiry.parameters)
     return {rule: doctor.cases(inquiry.session, rule, inquiry.parameters) for rule in rules}
 
 

@@ -4,7 +4,7 @@ from poolwatch.queries import doctor
 from poolwatch.queries.pages.inquiry import DAY, WEEK, Inquiry
 from poolwatch.queries.pages.jobs import job_list
 from poolwatch.queries.pages.overview import finding
-from poolwatch.queries.statements import Row, prepare
+from poolwatch.queries.statements import Row
 from poolwatch.queries.worded_query import WordedQuery
 
 CHART_STEPS = 240
@@ -36,7 +36,7 @@ def _parent(group: str) -> str:
 
 def _shares(inquiry: Inquiry) -> Row:
     """What a group had and wanted, when it starved, and who had the cores instead."""
-    prepare(inquiry.session, ["report/first_start"], inquiry.parameters)
+    doctor.prepare_period(inquiry.session, inquiry.parameters)
     inquiry.prepare("episodes", "group_runs")
     episodes, rule = inquiry.rows("episode_list"), WordedQuery("rules/starved_group")
     cases = doctor.cases(inquiry.session, rule, inquiry.parameters) if episodes else []

@@ -17,6 +17,8 @@ from poolwatch.queries.statements import Row, prepare, rows
 QUIET_SECONDS = 86_400
 MAX_STEPS = 200
 MAX_GAPS = 20
+# The causes of about this many waits are found at a time, which bounds the memory.
+WAITS_AT_ONCE = 600_000
 _STEPS = (1, 10, 60, 600, 3600, 6 * 3600, 86_400, 7 * 86_400, 364 * 86_400)
 _SHARES = (
     "negotiated_hours", "quota_cores", "used_cores", "quota_share", "pool_share",
@@ -67,8 +69,8 @@ class Reports:
 
     def _prepare(self, now: float) -> None:
         self._parameters["now"] = now
-        narrowing = ["report/user/own_runs", "report/user/own_jobs"] if self._user else []
-        steps = *doctor.PERIOD_TABLES, *narrowing, "report/period_shares", "report/members"
+        doctor.prepare_period(self._session, self._parameters)
+        steps = "report/period_usage", "report/period_shares", "report/members"
         prepare(self._session, steps, self._parameters)
 
     def _report(self, number: int, group: str | None, now: float) -> Row:
@@ -76,9 +78,7 @@ class Reports:
         groups = _with_shares(_of_level("group", usage), self._rows("shares"))
         [doubts], period = self._rows("doubts", number), self._period
         is_empty = not doubts["runs"] and not any(g["negotiated_hours"] or _jobs(g) for g in groups)
-        waiting = [
-            row for row in self._rows("waiting") if doctor.is_within(row["acct_group"], group)
-        ]
+        waiting = [row for row in self._waiting if doctor.is_within(row["acct_group"], group)]
         if self._user and waiting:
             # Someone whose jobs only waited has the most need of a report.
             is_empty = False
@@ -144,6 +144,15 @@ class Reports:
     @cached_property
     def _findings(self) -> list[Row]:
         return list(doctor.findings(self._session, self._parameters))
+
+    @cached_property
+    def _waiting(self) -> list[Row]:
+        prepare(self._session, ["report/period_waiting"], {})
+        parts = 1 + self._rows("wait_count")[0]["waits"] // WAITS_AT_ONCE
+        for part in range(parts):
+            share = {"part": part, "parts": parts}
+            prepare(self._session, ["report/add_waiting"], self._parameters | share)
+        return self._rows("waiting")
 
     def _rows(self, query: str, report: int | None = None) -> list[Row]:
         """The query's rows for the report of that number, or else those that all reports share."""

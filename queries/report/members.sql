@@ -6,8 +6,7 @@ with reports as (
 ),
 
 groups as (
-    select acct_group from period_runs
-    union select acct_group from period_jobs
+    select acct_group from period_usage
     union select acct_group from period_shares
     union select null
 )

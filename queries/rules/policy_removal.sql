@@ -1,15 +1,18 @@
-with removed as (
+-- A job that was held or idle when it was removed lost its work to something else.
+with losses as (
+    select job_id, sum(cores * wasted_seconds) / 3600 as core_hours
+    from period_runs
+    where outcome = 'removed_by_policy'
+    group by job_id
+),
+
+removed as (
     select
-        period_jobs.*,
+        *,
         coalesce(nullif(regexp_extract(remove_reason, '''(.*)''', 1), ''), remove_reason)
-            as expression,
-        (
-            -- A job that was held or idle when it was removed lost its work to something else.
-            select sum(cores * wasted_seconds) / 3600
-            from period_runs
-            where period_runs.job_id = period_jobs.job_id and outcome = 'removed_by_policy'
-        ) as core_hours
+            as expression
     from period_jobs
+    join losses using (job_id)
     where finished_at < $until and is_by_policy(remove_reason) and core_hours is not null
 )
 

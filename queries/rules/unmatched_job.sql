@@ -1,5 +1,5 @@
 -- A schedd's address changes when it restarts, so its name is used where that is known.
-with outcomes as materialized (
+with outcomes as not materialized (
     select *, coalesce(job_schedd, schedd_address) as queue
     from request_lines
     where time between $since and $until and proc_id >= 0
@@ -16,13 +16,13 @@ claimed as (
 ),
 
 refusals as materialized (
-    select e.*, free
-    from outcomes as e
+    select
+        hash(pool, queue, cluster_id, proc_id, submitter) as request, pool, time, cycle_id, id, free
+    from outcomes
     left join claimed using (cycle_id)
-    left join groups using (cycle_id, acct_group)
+    -- A group at its limit is turned away with the same words.
+    anti join (from groups where limit_cores - used_cores < 1) using (cycle_id, acct_group)
     where reason = 'no match found' and (free < greatest(1, pool_full_share() * size)) is not true
-        -- A group at its limit is turned away with the same words.
-        and (groups.limit_cores - groups.used_cores < 1) is not true
 ),
 
 -- Without a quota table, only the job logs hint at how busy the pool was.
@@ -50,46 +50,62 @@ in_vain as materialized (
 ),
 
 repeated as (
-    select pool, queue, cluster_id, proc_id, submitter
+    select
+        request, count(distinct cycle_id) as cycles, min(time) as first_at, min(free) as free,
+        arg_min(id, time) as id
     from in_vain
-    group by all
-    having count(distinct cycle_id) >= 3
+    group by request
+    having cycles >= 3
 ),
 
-unmatched as (
+unmatched as materialized (
     select
-        pool, queue, job_schedd, cluster_id, proc_id, submitter,
-        min(acct_group) as acct_group,
-        count(distinct cycle_id) as cycles,
-        min(time) as first_at,
-        min(free) as free,
+        request, own.pool, own.queue, job_schedd, own.cluster_id, own.proc_id, own.submitter,
+        cycles, first_at, free
+    from (from repeated join outcomes using (id)) as own
+    anti join (from outcomes where kind = 'match') as matched
+        on (own.pool, own.queue, own.cluster_id, own.proc_id)
+            = (matched.pool, matched.queue, matched.cluster_id, matched.proc_id)
+        and matched.time >= first_at
+    anti join (from claim_failures where time between $since and $until) as failed
+        on (own.pool, own.cluster_id, own.proc_id)
+            = (failed.pool, failed.cluster_id, failed.proc_id)
+        and failed.schedd = coalesce(job_schedd, failed.schedd)
+),
+
+jobs as materialized (from period_jobs semi join unmatched using (pool, cluster_id, proc_id)),
+
+never_started as materialized (
+    from unmatched as own
+    anti join jobs as job
+        on own.pool = job.pool and own.cluster_id = job.cluster_id and own.proc_id = job.proc_id
+        and job.schedd = coalesce(job_schedd, job.schedd) and job.started_at >= first_at
+        and (job.owner is null or job.owner in own.submitter or job.submitter in own.submitter)
+),
+
+lines as (
+    select
+        request, min(acct_group) as acct_group,
         [min(request_line(e)), max(request_line(e))] as evidence
-    from in_vain as e
-    semi join repeated using (pool, queue, cluster_id, proc_id, submitter)
-    group by all
-)
+    from derived_requests as e
+    join (select request, id from in_vain semi join never_started using (request)) using (id)
+    where time between $since and $until
+    group by request
+),
+
+queues as (select pool, count(distinct queue) > 1 as has_other_schedds from outcomes group by pool)
 
 select
-    *, cluster_id || '.' || proc_id as subject, time_text(first_at) as since,
+    * exclude (request), cluster_id || '.' || proc_id as subject, time_text(first_at) as since,
     coalesce(
         (
-            select min(owner) from period_jobs as job
+            select min(owner) from jobs as job
             where (job.pool, job.cluster_id, job.proc_id) = (own.pool, own.cluster_id, own.proc_id)
                 and job.schedd = coalesce(job_schedd, job.schedd) and job.owner in own.submitter
         ),
         regexp_extract(submitter, '([^.@]*)@[^@]*$', 1)
-    ) as owner,
-    (select count(distinct queue) > 1 from outcomes where pool = own.pool) as has_other_schedds
-from unmatched as own
-anti join (from outcomes where kind = 'match') as matched
-    on (own.pool, own.queue, own.cluster_id, own.proc_id)
-        = (matched.pool, matched.queue, matched.cluster_id, matched.proc_id)
-    and matched.time >= first_at
-anti join (from claim_failures where time between $since and $until) as failed
-    on (own.pool, own.cluster_id, own.proc_id) = (failed.pool, failed.cluster_id, failed.proc_id)
-    and failed.schedd = coalesce(job_schedd, failed.schedd)
-anti join period_jobs as job
-    on own.pool = job.pool and own.cluster_id = job.cluster_id and own.proc_id = job.proc_id
-    and job.schedd = coalesce(job_schedd, job.schedd) and job.started_at >= first_at
-    and (job.owner is null or job.owner in own.submitter or job.submitter in own.submitter)
+    ) as owner
+from never_started as own
+join lines using (request)
+join queues using (pool)
 order by cycles desc, cluster_id, proc_id, queue;

@@ -7,7 +7,7 @@ with records as not materialized (
     where time between $since - interval 2 days and $until + interval 2 days
 ),
 
-of_job_logs as materialized (
+of_job_logs as (
     -- Some records give their time twice: as a local stamp, and in UTC.
     select
         pool, schedd, time, cluster_id, proc_id, source, source_offset, 'its UTC time' as against,
@@ -42,24 +42,39 @@ of_job_logs as materialized (
     where zone_error is not null and last_known_at >= $since and submitted_at < $until
 ),
 
--- A job starts soon after its match. Where its own log is right, the negotiator's is at fault.
-witnesses as (
-    from of_job_logs
-    union all
-    from matches_against_starts($since - interval 1 day, $until + interval 1 day)
-    semi join (
-        select pool, schedd from of_job_logs group by all having abs(median(error)) <= 60
-    ) using (pool, schedd)
+files as materialized (
+    select
+        pool, schedd, source, against, list(error) as errors,
+        arg_max(witness, (time, source_offset)) filter (abs(error) > 600) as latest
+    from (
+        from of_job_logs
+        union all
+        from matches_against_starts($since - interval 1 day, $until + interval 1 day)
+    ) as witness
+    group by pool, schedd, source, against
+),
+
+right_schedds as (
+    select pool, schedd
+    from files
+    where against != 'its start'
+    group by all
+    having abs(list_median(flatten(list(errors)))) <= 60
 ),
 
 -- A factory's jobs are logged long after their queue time, so most of a file must agree.
-files as (
-    select
-        pool, schedd, source, round(median(error) / 900) / 4 as hours,
-        arg_max(witnesses, (time, source_offset)) as latest
-    from witnesses
-    group by pool, schedd, source, against
-    having abs(hours) between 0.25 and 26 and abs(median(error) - hours * 3600) <= 60
+wrong_files as (
+    select pool, schedd, source, latest, round(usual_error / 900) / 4 as hours
+    from (select *, list_median(errors) as usual_error from files)
+    where abs(hours) between 0.25 and 26 and abs(usual_error - hours * 3600) <= 60 and (
+        against != 'its start'
+        -- A job starts soon after its match, but input can be slow to arrive. Where the job's own
+        -- log is right, the negotiator's is at fault.
+        or (
+            len(errors) >= 3 and abs(usual_error) >= 3000
+            and (pool, schedd) in (select (pool, schedd) from right_schedds)
+        )
+    )
 )
 
 select
@@ -73,6 +88,6 @@ select
         )),
         3
     ) as evidence
-from files
+from wrong_files
 group by pool, schedd, hours
 order by pool, schedd, hours;

@@ -4,10 +4,9 @@ create or replace macro level_failed_start() as 1;
 create or replace macro level_match() as 2;
 create or replace macro level_negotiator() as 3;
 create or replace macro level_job() as 4;
-create or replace macro level_newness() as 5;
-create or replace macro level_cluster() as 6;
-create or replace macro level_submitter() as 7;
-create or replace macro level_group() as 8;
+create or replace macro level_cluster() as 5;
+create or replace macro level_submitter() as 6;
+create or replace macro level_group() as 7;
 
 -- Whom a cause is about. The tags keep a group from being taken for a schedd of the same name.
 create or replace macro of_schedd(pool, schedd) as hash('schedd', pool, schedd);

@@ -1,6 +1,12 @@
--- Two hours. Joining spans within such a slice of time keeps the work in step with their number.
+-- An hour. Joining spans within such a slice of time keeps the work in step with their number.
 create or replace macro slices(since, until)
-    as range(second_of(since) // 7200, second_of(until) // 7200 + 1);
+    as range(hour_of(since), hour_of(until) + 1);
+
+-- The first of the four 32-bit numbers in a word that is not 0.
+create or replace macro number_in(word, place)
+    as nullif(((word >> (32 * place)::uhugeint) & 4294967295::uhugeint)::uinteger, 0);
+create or replace macro lowest_level_in(word)
+    as coalesce(number_in(word, 0), number_in(word, 1), number_in(word, 2), number_in(word, 3));
 
 -- One row per moment at which the cause changes for a row of the table `idle`. `span` is the number
 -- of the row of the table `causes` that holds from then on, 0 if the job has met no cycle yet, or
@@ -25,8 +31,10 @@ with own as (
 ),
 
 subjects as (
-    select *, unnest(slices(started_at, counted_until)) as slice
-    from own where subject in (select subject from query_table(causes))
+    select *, unnest(slices(greatest(started_at, first_cause_at), counted_until)) as slice
+    from own, (select min(started_at) as first_cause_at from query_table(causes))
+    -- With `is true`, DuckDB hashes the causes' subjects, which are the fewer.
+    where (subject in (select subject from query_table(causes))) is true
 ),
 
 sliced as (
@@ -45,42 +53,38 @@ overlapping as (
     from subjects
     join sliced using (subject, slice)
     where since <= counted_until and until > started_at
-        and slice = second_of(greatest(since, started_at)) // 7200
+        and slice = hour_of(greatest(since, started_at))
         -- What was said of the job itself before this wait is about an earlier one.
         and (level not in (level_failed_start(), level_match(), level_job())
             or since >= started_at)
     union all
+    -- A job is new until it shares its cluster's causes, so the two take the same level.
     select
-        stretch, level_newness(), 0, started_at, first_cycle_at, started_at, counted_until, is_open
+        stretch, level_cluster(), 0, started_at, first_cycle_at, started_at, counted_until, is_open
     from query_table(idle) where first_cycle_at > started_at
 ),
 
 -- A span's number comes up where it begins and again where it ends. The spans of one level do not
--- overlap, so a running XOR is the number of the one that holds, plus one.
+-- overlap, so a running XOR is the number of the one that holds, plus one. Four levels share a
+-- word, as each running figure is slow.
 changes as (
-    select stretch, level, time, change
-    from (
-        select *, unnest([since, until]) as time, (span + 1)::int as change
-        from overlapping
-    )
+    select stretch, level, time, (span + 1)::uinteger::uhugeint << (32 * (level % 4))::uhugeint
+        as change
+    from (select *, unnest([since, until]) as time from overlapping)
     where time < counted_until or (time = counted_until and (is_open or time = started_at))
     union all
-    select stretch, null, started_at, 0 from query_table(idle)
+    select stretch, 0, started_at, 0::uhugeint from query_table(idle)
+),
+
+held as (
+    select
+        stretch, time, lead(time) over life as next_at,
+        bit_xor(bit_xor(if(level < 4, change, 0::uhugeint))) over life as lower_levels,
+        bit_xor(bit_xor(if(level < 4, 0::uhugeint, change))) over life as higher_levels
+    from changes
+    group by stretch, time
+    window life as (partition by stretch order by time rows unbounded preceding)
 )
 
-select
-    stretch, time,
-    coalesce(
-        nullif(bit_xor(bit_xor(if(level = level_schedd(), change, 0))) over life, 0),
-        nullif(bit_xor(bit_xor(if(level = level_failed_start(), change, 0))) over life, 0),
-        nullif(bit_xor(bit_xor(if(level = level_match(), change, 0))) over life, 0),
-        nullif(bit_xor(bit_xor(if(level = level_negotiator(), change, 0))) over life, 0),
-        nullif(bit_xor(bit_xor(if(level = level_job(), change, 0))) over life, 0),
-        nullif(bit_xor(bit_xor(if(level = level_newness(), change, 0))) over life, 0),
-        nullif(bit_xor(bit_xor(if(level = level_cluster(), change, 0))) over life, 0),
-        nullif(bit_xor(bit_xor(if(level = level_submitter(), change, 0))) over life, 0),
-        nullif(bit_xor(bit_xor(if(level = level_group(), change, 0))) over life, 0)
-    )::bigint - 1 as span
-from changes
-group by stretch, time
-window life as (partition by stretch order by time rows unbounded preceding);
+select stretch, time, next_at, lowest_level_in(word)::bigint - 1 as span
+from (select *, if(lower_levels = 0, higher_levels, lower_levels) as word from held);

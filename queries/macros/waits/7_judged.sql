@@ -9,10 +9,11 @@ with causes as materialized (
     )
 ),
 
-moments as materialized (
-    select *, lead(time) over life as next_at, lead(span) over life as next_span
-    from wait_moments(idle, 'causes')
-    window life as (partition by stretch order by time)
+moments as materialized (from wait_moments(idle, 'causes')),
+
+failed_starts as (
+    select stretch, time as next_at, true as start_fails
+    from moments semi join (from causes where level = level_failed_start()) using (span)
 ),
 
 -- A job that is submitted on hold looks idle until it is released. It gives itself away when three
@@ -37,12 +38,11 @@ witnessed as (
 )
 
 select
-    stretch, time,
+    stretch, pool, acct_group, time, coalesce(next_at, counted_until) as holds_until,
     case
         when level = level_match()
             and (leads_to_start is false or epoch(counted_until) - epoch(time) > 120)
-            and coalesce(next_span, 0)
-                not in (select span from causes where level = level_failed_start())
+            and start_fails is null
             then verdict(
                 'unknown',
                 'it was matched, and did not start'
@@ -69,5 +69,6 @@ select
 from moments
 join query_table(idle) as job using (stretch)
 left join causes using (span)
+left join failed_starts using (stretch, next_at)
 left join unseen using (stretch)
 left join witnessed using (pool, schedd);

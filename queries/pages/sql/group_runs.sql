@@ -5,4 +5,4 @@ from run_details
 where pool = $pool and counted_until >= $since and coalesce(started_at, counted_until) < $until
     and is_seen(owner, acct_group)
     -- This says nothing new, but spares DuckDB the older runs.
-    and (started_at >= getvariable('first_start') or started_at is null);
+    and (started_at >= period().first_start or started_at is null);

@@ -1,0 +1,12 @@
+-- Adds one part of the submitters. Most of what the negotiator says bears on only one of them.
+insert into period_waiting
+with stretches as materialized (
+    select row_number() over () as stretch, *
+    from job_states_between($since, $until)
+    where is_asked_for(pool, owner)
+        and hash(coalesce(submitter, owner)) % $parts::ubigint = $part
+)
+
+select pool, acct_group, verdict.cause, fsum(overlap(time, holds_until, $since, $until))
+from wait_pieces('stretches', $since, $until)
+group by all;

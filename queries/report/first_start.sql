@@ -1,4 +1,0 @@
--- No run that reaches the period began before this. DuckDB can apply it as it scans.
-set variable first_start = (
-    select min(started_at) from derived_runs where coalesce(ended_at >= $before, true)
-);

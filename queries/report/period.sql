@@ -1,0 +1,7 @@
+set variable period = {
+    before: $before, since: $since, until: $until, pool: $pool::varchar, user: $user::varchar,
+    -- No run that reaches the period began before this. DuckDB can apply it as it scans.
+    first_start: (
+        select min(started_at) from derived_runs where coalesce(ended_at >= $before, true)
+    )
+};

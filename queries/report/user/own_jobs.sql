@@ -1,1 +1,0 @@
-delete from period_jobs where owner is distinct from $user;

@@ -1,1 +1,0 @@
-delete from period_runs where owner is distinct from $user;
