@@ -37,8 +37,6 @@ def rules(model: type[BaseModel], name: str) -> TypeAdapter[list[Any]]:
 
 def _checked(model: type[BaseModel], name: str, values: Column) -> Column:
     validate, missing = rules(model, name).validate_python, [None] * bool(values.null_count)
-    if name == "attributes":
-        return values
     if model.model_fields[name].rebuild_annotation() in (str, str | None):
         validate(missing)
         return values.cast(pa.string())

@@ -1,12 +1,13 @@
 """Events as Kafka messages: one JSON object each, on a topic for each family."""
 
 from functools import cache
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, FailFast, Json, TypeAdapter
 from pydantic_core import from_json
 
 from poolwatch.parsers.core.base import explain
-from poolwatch.parsers.events import EVENT, FAMILIES, Event, family_of
+from poolwatch.parsers.events import ANY_EVENT, EVENT, FAMILIES, Event, family_of
 from poolwatch.parsers.events.base import SCHEMA_VERSION, AddedIn
 from poolwatch.parsers.events.dagman import DagEvent
 from poolwatch.parsers.events.history import HistoryEvent
@@ -60,6 +61,16 @@ def decode(message: bytes) -> Event:
     except ValueError as error:
         raise ValueError(_newer_version(message) or f"not an event: {explain(error)}") from None
     return event
+
+
+def decode_all(fetched: list[bytes]) -> list[Event]:
+    """Raises ValueError if `decode` would for any of them."""
+    return _all_events().validate_python(fetched, extra="forbid")
+
+
+@cache
+def _all_events() -> TypeAdapter[list[Event]]:
+    return TypeAdapter(Annotated[list[Json[ANY_EVENT]], FailFast()])  # type: ignore[valid-type]
 
 
 def _newer_version(message: bytes) -> str | None:

@@ -1,12 +1,11 @@
 """What a consumer makes of Kafka's records."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from kafka import TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
 
-from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.bulk.message_columns import NOT_ALL_EVENTS, tables_in
 from poolwatch.ingest.kafka import messages
 from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.pipeline import Unparsed
@@ -21,6 +20,8 @@ def name_of(partition: TopicPartition | ConsumerRecord) -> str:
 
 
 def events_in(records: Sequence[ConsumerRecord], topic_id: str) -> list[Event]:
+    with suppress(ValueError):
+        return messages.decode_all([record.value or b"" for record in records])
     events: list[Event] = []
     for record in records:
         try:
@@ -28,15 +29,6 @@ def events_in(records: Sequence[ConsumerRecord], topic_id: str) -> list[Event]:
         except ValueError as error:
             events.append(_unreadable(record, topic_id, str(error)))
     return events
-
-
-def batch_of(records: Sequence[ConsumerRecord], topic_id: str) -> Batch:
-    """The same, but as tables if all are valid, which is quicker."""
-    values = [record.value or b"" for record in records]
-    try:
-        return Batch(tables=tables_in(values), log_bytes=sum(map(len, values)))
-    except NOT_ALL_EVENTS:
-        return Batch(events_in(records, topic_id), log_bytes=sum(map(len, values)))
 
 
 def _unreadable(record: ConsumerRecord, topic_id: str, reason: str) -> Unparsed:

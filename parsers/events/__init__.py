@@ -1,7 +1,7 @@
 """The families of events, and every model of theirs as one union that `kind` discriminates."""
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 from typing import Annotated, Any, get_args
 
@@ -37,9 +37,10 @@ MODELS: dict[str, type[BaseEvent]] = {
     for model in sorted(_models(base), key=lambda model: model.__name__)
     for kind in get_args(model.model_fields["kind"].annotation)
 }
-_UNION: Any = Annotated[reduce(or_, MODELS.values()), Field(discriminator="kind")]
-EVENT: TypeAdapter[Event] = TypeAdapter(_UNION)
+ANY_EVENT: Any = Annotated[reduce(or_, MODELS.values()), Field(discriminator="kind")]
+EVENT: TypeAdapter[Event] = TypeAdapter(ANY_EVENT)
 
 
+@cache
 def family_of(model: type) -> Family:
     return next(family for family, base in FAMILIES.items() if issubclass(model, base))

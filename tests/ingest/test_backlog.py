@@ -1,6 +1,7 @@
 """The workers of `consume` give what its own loop gives. The broker is real."""
 
 import json
+import re
 from contextlib import closing
 from itertools import islice
 from threading import Event as Flag
@@ -33,6 +34,8 @@ GOOD = json.loads(messages.encode(parse(jobs(9))[0]))
         b"",
         b"[1]",
         b"\xff",
+        b"null",
+        b"%b,%b" % ((json.dumps(GOOD).encode(),) * 2),
         *(
             json.dumps(GOOD | change).encode()
             for change in (
@@ -52,18 +55,16 @@ GOOD = json.loads(messages.encode(parse(jobs(9))[0]))
         ),
     ],
 )
-def test_workers_put_aside_what_is_no_event(message):
+def test_a_fetch_puts_aside_only_what_is_no_event(message):
     fetched = [
         SimpleNamespace(topic="jobs", partition=0, offset=offset, value=value)
         for offset, value in enumerate([json.dumps(GOOD).encode(), message])
     ]
-    read = records.batch_of(fetched, "id")
     good, aside = records.events_in(fetched, "id")
     assert (good.kind, aside.kind) == ("job_submitted", "unparsed")
-    assert (read.events, [len(table) for _, table in read.tables]) in [
-        ([good, aside], []),
-        ([aside], [1]),
-    ]
+    assert records.events_in(fetched[:1], "id") == [good]
+    with pytest.raises(ValueError, match=re.escape(aside.reason)):
+        messages.decode(message)
 
 
 def consume(db, broker):
