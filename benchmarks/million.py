@@ -4,7 +4,9 @@ The last day is loaded from its logs. The others are copies of its events, which
 two of writing and parsing logs. All eight are then derived.
 """
 
+import statistics
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.measure import POOLWATCH, cpu_seconds_of, peak_mb_by_process, row, run, scratch
@@ -17,7 +19,7 @@ from poolwatch.database.opening import open_for_writing
 SHAPE = Shape(1_000_000, group_names(200), users=5000, machines=5000, first_cluster=10**7)
 EARLIER_DAYS = 7
 WHAT = "a million jobs a day"
-LIVE_SECONDS, SCRAPE_SECONDS = 180, 30
+WARM_UP_SECONDS, LIVE_SECONDS, SCRAPE_SECONDS = 60, 180, 30
 
 
 def main() -> None:
@@ -27,7 +29,6 @@ def main() -> None:
     derive(stored)
     commands(stored)
     follow_live(stored)
-    row(f"A scrape, {WHAT}", f"{stored.scrape_seconds():.2f} s", "", "", "0.5 s")
 
 
 def add_earlier_days(stored: StoredPool) -> None:
@@ -70,16 +71,25 @@ def commands(stored: StoredPool) -> None:
 
 
 def follow_live(stored: StoredPool) -> None:
-    """The logs grow each second, and are scraped as often as the shipped Prometheus does."""
     with stored.followed() as (pid, scrape):
         stored.pass_minutes(max(0, int(time.time() - stored.pool.now) // 60))
         stored.wait_until_landed()
+        # A service begins with some time in hand for writing at full speed.
+        _go_on(stored, scrape, WARM_UP_SECONDS)
         began, cpu_before = time.monotonic(), cpu_seconds_of(pid)
-        for second in range(LIVE_SECONDS):
-            stored.pass_minutes(1 / 60)
-            if second % SCRAPE_SECONDS == 0:
-                scrape()
-            time.sleep(max(0, began + second + 1 - time.monotonic()))
+        scrapes = _go_on(stored, scrape, LIVE_SECONDS)
         share = (cpu_seconds_of(pid) - cpu_before) / (time.monotonic() - began)
         peak = sum(peak_mb_by_process(pid).values())
     row(f"Following {WHAT}", f"{share:.0%} of a core, {peak:.0f} MB", "", "", "20%, 3 GB")
+    row("A scrape meanwhile", f"{statistics.median(scrapes):.2f} s", "", "", "0.5 s")
+
+
+def _go_on(stored: StoredPool, scrape: Callable[[], float], seconds: int) -> list[float]:
+    """The logs grow each second, and are scraped as often as the shipped Prometheus does."""
+    began, scrapes = time.monotonic(), []
+    for second in range(seconds):
+        stored.pass_minutes(1 / 60)
+        if second % SCRAPE_SECONDS == 0:
+            scrapes.append(scrape())
+        time.sleep(max(0, began + second + 1 - time.monotonic()))
+    return scrapes

@@ -6,11 +6,12 @@ Every write has the fixed cost of a refresh. Resting between writes makes them f
 from poolwatch.ingest.batch import Batch
 
 # The share of time that small writes may take, once they have had `BURST_SECONDS` at full speed.
-SHARE = 0.2
-BURST_SECONDS = 10
-LONGEST_REST_SECONDS = 5
-# A batch this large is part of a backlog, which must not wait.
-BACKLOG_EVENTS = 2000
+SHARE = 0.1
+BURST_SECONDS = 20
+LONGEST_REST_SECONDS = 20
+# A batch this large is part of a backlog, which must not wait. During the longest rest, a million
+# jobs a day write about a quarter of it.
+BACKLOG_EVENTS, BACKLOG_BYTES = 10_000, 4 * 1024 * 1024
 
 
 class Pace:
@@ -19,7 +20,7 @@ class Pace:
         self._paid_at = float("-inf")
 
     def note(self, batch: Batch, began: float, ended: float) -> None:
-        if batch.tables or len(batch.events) >= BACKLOG_EVENTS:
+        if batch.tables or len(batch.events) >= BACKLOG_EVENTS or batch.log_bytes >= BACKLOG_BYTES:
             self._paid_at = min(self._paid_at, ended)
         else:
             earliest = began - BURST_SECONDS / SHARE

@@ -24,7 +24,7 @@ from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.pipeline import Gap, Retraction
 from poolwatch.parsers.ids import event_id
 
-# A batch lands once it has this many events, or is this old.
+# A batch lands once it has this many events, or is this old and has caught up.
 BATCH_EVENTS = 20_000
 BATCH_SECONDS = 0.3
 # How often the broker is asked for its topics and their first and last offsets.
@@ -127,9 +127,12 @@ class Consumer:
         deadline = time.monotonic() + BATCH_SECONDS
         if not self._ends:
             time.sleep(BATCH_SECONDS)
-        while self._ends and len(self._batch.events) < BATCH_EVENTS and time.monotonic() < deadline:
-            for partition, records in consumer.poll(100, max_records=BATCH_EVENTS).items():
+        while self._ends and len(self._batch.events) < BATCH_EVENTS:
+            fetched = consumer.poll(100, max_records=BATCH_EVENTS)
+            for partition, records in fetched.items():
                 self._take(partition, records)
+            if time.monotonic() >= deadline and not (fetched and self.is_behind()):
+                return
 
     def _catch_up(self, consumer: KafkaConsumer) -> bool:
         """Let the workers fill the batch if there is a backlog. Returns whether they added any."""

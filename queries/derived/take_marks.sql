@@ -1,11 +1,16 @@
 -- The next marks of the wanted part and lane: from the earliest, for as long a time as holds the
--- wanted number of stored events.
+-- wanted number of the events that it reads.
 set variable marked_until = (
     select coalesce(to_timestamp(3600 * (min(hour) + 1)), the_end())
     from (
         select hour, sum(sum(events)) over (order by hour) as events_so_far
         from derived_log_spans
         where hour >= getvariable('wanted').first_hour
+            and case getvariable('wanted').part
+                when 'jobs' then family in ('jobs', 'history')
+                when 'cycles' then family = 'negotiator'
+                else true
+            end
         group by hour
     )
     where events_so_far > getvariable('wanted').events
@@ -26,13 +31,16 @@ of_early_keys as materialized (
     )
 )
 
--- A job id that is used again brings marks of other times, each of a few events. Those count too.
+-- A job id that is used again brings marks of other days, each of a few events. Those count too.
 from of_early_keys
 where key in (
     select key
-    from of_early_keys
-    group by key
-    qualify sum(count(*)) over (order by min(first_at), key) - count(*)
+    from (
+        select key, min(first_at) as first_at, count(distinct hour_of(first_at) // 24) as days
+        from of_early_keys
+        group by key
+    )
+    qualify sum(days) over (order by first_at, key) - days
         < getvariable('wanted').events / 3 / getvariable('wanted').lanes
 );
 
