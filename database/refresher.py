@@ -80,6 +80,8 @@ class Refresher:
         session.execute(statement("derived/choose_part"), wanted | {"lane": lane, "lanes": lanes})
         if marks.part not in self._steps:
             names = "derived/take_marks", *names_in(f"derived/{marks.part}")
-            self._steps[marks.part] = session.extract_statements("".join(map(statement, names)))
+            self._steps[marks.part] = [
+                step for name in names for step in session.extract_statements(statement(name))
+            ]
         for step in self._steps[marks.part]:
             session.execute(step)

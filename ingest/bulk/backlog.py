@@ -10,7 +10,7 @@ from kafka.errors import KafkaError
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.bulk.reading import packed
 from poolwatch.ingest.kafka.broker import TIMEOUT_MS, Broker
-from poolwatch.ingest.kafka.records import events_in
+from poolwatch.ingest.kafka.records import batch_of
 
 # One worker fetches this many at a time: enough to outweigh the cost of handing the result back.
 MESSAGES_PER_FETCH = 15_000
@@ -69,7 +69,6 @@ def _fetch(consumer: KafkaConsumer, span: OffsetRange, topic_id: str) -> Fetched
         records = consumer.poll(TIMEOUT_MS, max_records=wanted).get(partition)
         if not records or records[-1].offset != offset + len(records) - 1:
             return None
-        size = sum(len(record.value or b"") for record in records)
-        batch.extend(packed(Batch(events_in(records, topic_id), log_bytes=size)))
+        batch.extend(packed(batch_of(records, topic_id)))
         offset += len(records)
     return Fetched(span._replace(end=offset), records[-1].timestamp, batch)

@@ -83,10 +83,8 @@ class Workers(WorkerPool):
             else:
                 # Several segments are under way with the same warm-up, and may all be wrong.
                 self._warm_up = min(max(self._warm_up, 2 * warm_up), SEGMENT_BYTES)
-                reached, batch = (
-                    position,
-                    packed(read(file, position, source, self._annotators, end)),
-                )
+                batch = packed(read(file, position, source, self._annotators, end))
+                reached = position
             reader.skip_to(reached)
             yield batch
 

@@ -19,7 +19,7 @@ from poolwatch.ingest.bulk import backlog
 from poolwatch.ingest.bulk.workers import WorkerPool
 from poolwatch.ingest.kafka import messages
 from poolwatch.ingest.kafka.broker import REACHED, TIMEOUT_MS, Broker, Retrier, Topic
-from poolwatch.ingest.kafka.records import NO_POOL, events_in, name_of
+from poolwatch.ingest.kafka.records import NO_POOL, batch_of, name_of
 from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.pipeline import Gap, Retraction
 from poolwatch.parsers.ids import event_id
@@ -131,7 +131,8 @@ class Consumer:
             fetched = consumer.poll(100, max_records=BATCH_EVENTS)
             for partition, records in fetched.items():
                 self._take(partition, records)
-            if time.monotonic() >= deadline and not (fetched and self.is_behind()):
+            lag = self.lag()
+            if time.monotonic() >= deadline and not any(lag[partition] for partition in fetched):
                 return
 
     def _catch_up(self, consumer: KafkaConsumer) -> bool:
@@ -196,7 +197,7 @@ class Consumer:
         elif first < bookmark.offset:
             # The client has reset its offset by itself. Fresh metadata will show why.
             self._metadata_due = 0.0
-        self._batch.events += events_in(records, bookmark.topic_id)
+        self._batch.extend(batch_of(records, bookmark.topic_id))
         self._move(partition, records[-1].offset + 1, records[-1].timestamp)
 
     def _move(self, partition: TopicPartition, offset: int, last_sent_ms: int) -> None:

@@ -1,11 +1,11 @@
 """What a consumer makes of Kafka's records."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from kafka import TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
 
+from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.kafka import messages
 from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.pipeline import Unparsed
@@ -19,9 +19,16 @@ def name_of(partition: TopicPartition | ConsumerRecord) -> str:
     return f"kafka:{partition.topic}/{partition.partition}"
 
 
-def events_in(records: Sequence[ConsumerRecord], topic_id: str) -> list[Event]:
-    with suppress(ValueError):
-        return messages.decode_all([record.value or b"" for record in records])
+def batch_of(records: Sequence[ConsumerRecord], topic_id: str) -> Batch:
+    values = [record.value or b"" for record in records]
+    try:
+        events = messages.decode_all(values)
+    except ValueError:
+        events = _one_by_one(records, topic_id)
+    return Batch(events, log_bytes=sum(map(len, values)))
+
+
+def _one_by_one(records: Sequence[ConsumerRecord], topic_id: str) -> list[Event]:
     events: list[Event] = []
     for record in records:
         try:

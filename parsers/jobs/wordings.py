@@ -5,7 +5,6 @@ The plain parser and the one by columns both use them.
 """
 
 import re
-import sys
 from collections.abc import Callable
 from datetime import datetime
 from functools import lru_cache, partial
@@ -111,29 +110,25 @@ def _transfer(found: re.Match[str]) -> Fields:
 
 
 def _ad(found: re.Match[str]) -> Fields | None:
-    ad = found["ad"]
-    read = _cached_ad_line if len(ad) <= _MAX_CACHED_AD else _ad_line
+    read = _cached_ad_line if len(found["ad"]) <= _MAX_CACHED_AD else _ad_line
     fields: Fields = {}
-    attributes = {}
-    for field, name, value in map(read, ad.split("\n")):
+    for line in map(read, found["ad"].split("\n")):
+        if not line:
+            return None
+        field, name, value = line
         if field:
             fields[field] = value
         elif field is None:
-            attributes[name] = value
-        elif not name:
-            return None
-    if attributes:
-        fields["attributes"] = attributes
-    return fields
+            fields.setdefault("attributes", {})[name] = value
+    # It enters the id as it was written, and columns would make 5 of 5.0.
+    return fields if type(fields.get("trigger_code", 0)) is int else None
 
 
-def _ad_line(line: str) -> tuple[str | None, str, Any]:
-    """Its field, name and value. An unusual line has no name."""
+def _ad_line(line: str) -> tuple[str | None, str, Any] | None:
     if not (found := _AD_LINE.fullmatch(line)):
-        return "", "", None
+        return None
     name, text, number, other = found.groups()
-    value = int(number) if number else literal(other) if other else text
-    return _ad_field(name), name, value
+    return _ad_field(name), name, int(number) if number else literal(other) if other else text
 
 
 _ad_field = lru_cache(256)(partial(field_of, JobCode.AD_INFORMATION))
@@ -142,9 +137,7 @@ _cached_ad_line = lru_cache(4096)(_ad_line)
 
 def _wording(code: int, body: str, derive: Derive = lambda _: {}, **constants: Any) -> Wording:
     pattern = re.compile(rf"{_HEADER}{body}\.\.\.\n", re.ASCII)
-    # Interned names are looked up quicker.
-    names = list(map(sys.intern, pattern.groupindex))
-    return Wording(pattern, names, job_fields(int(code), {}) | constants, derive)
+    return Wording(pattern, list(pattern.groupindex), job_fields(int(code), {}) | constants, derive)
 
 
 _NO_LOCAL_USAGE = {

@@ -10,6 +10,7 @@ select * replace ('cycles' as part, hash(first_at) as key) from marks_of_hours(c
 
 -- Clusters are numbered in order of time. With the number at the head of the key, and the marks in
 -- that order too, a chunk finds its marks without reading the millions that a rebuild has.
+-- Two jobs that share a key are merely derived together.
 create or replace macro marks_of_jobs(changed) as table
 select
     'jobs' as part,

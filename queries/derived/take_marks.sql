@@ -1,5 +1,5 @@
 -- The next marks of the wanted part and lane: from the earliest, for as long a time as holds the
--- wanted number of the events that it reads.
+-- wanted number of the events that the part reads.
 set variable marked_until = (
     select coalesce(to_timestamp(3600 * (min(hour) + 1)), the_end())
     from (

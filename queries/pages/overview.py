@@ -18,6 +18,7 @@ def overview(inquiry: Inquiry) -> Row:
     if not rules:
         raise Instead("missing", kind="rule", near=[])
     inquiry.settle_period(DAY)
+    # Every other rule goes to a second session.
     with inquiry.meanwhile(partial(_cases, rules=rules[::2])) as other_half:
         figures = {
             "quotas": list(_quotas(inquiry)),

@@ -1,4 +1,4 @@
--- Adds one part of the submitters. Most of what the negotiator says bears on only one of them.
+-- Adds the waits of one part of the submitters. Most of what the negotiator says bears on only one.
 insert into period_waiting
 with stretches as materialized (
     select row_number() over () as stretch, *

@@ -17,7 +17,8 @@ from poolwatch.queries.statements import Row, prepare, rows
 QUIET_SECONDS = 86_400
 MAX_STEPS = 200
 MAX_GAPS = 20
-# The causes of about this many waits are found at a time, which bounds the memory.
+# The causes of about this many waits are found at a time, to bound the memory. One submitter's
+# waits are never parted.
 WAITS_AT_ONCE = 600_000
 _STEPS = (1, 10, 60, 600, 3600, 6 * 3600, 86_400, 7 * 86_400, 364 * 86_400)
 _SHARES = (

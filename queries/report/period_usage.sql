@@ -3,7 +3,7 @@ create temp table period_usage as
 select
     pool, acct_group, owner, wasted_on, estimated, confirmed, users_word_only,
     share > 0 as is_in_period,
-    is_in_period or bool_or(hours_before > 0) as counts,
+    is_in_period or bool_or(hours_before > 0) as is_reported,
     fsum(cores * hours) as core_hours,
     fsum(cores * hours_before) as previous_core_hours,
     fsum(gpus * hours) as gpu_hours,
@@ -33,7 +33,7 @@ select
         end
         when started_at < $until then 'unfinished'
     end as outcome,
-    outcome is not null as counts,
+    outcome is not null as is_reported,
     count(*) as jobs,
     list(wait_seconds) filter (started_at >= $since and started_at < $until) as waits
 from period_jobs

@@ -1,5 +1,5 @@
--- What reports and rules read. These are no tables: a large pool's would not fit in memory, and
--- most queries need few of their rows or columns. period.sql sets the variable.
+-- What reports and rules read. They are views, since a large pool's would not fit in memory,
+-- and most queries need few of their rows or columns. period.sql sets the variable.
 create temp macro period() as getvariable('period');
 create temp macro is_asked_for(pool, owner) as
     (period().pool is null or pool = period().pool)

@@ -1,5 +1,5 @@
 -- One row per user in a group, per group with its subgroups rolled up, and per report and pool.
-with facts as (from period_usage where counts),
+with facts as (from period_usage where is_reported),
 
 shown as (from facts semi join members on acct_group is not distinct from member),
 

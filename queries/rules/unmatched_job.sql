@@ -62,7 +62,7 @@ unmatched as materialized (
     select
         request, own.pool, own.queue, job_schedd, own.cluster_id, own.proc_id, own.submitter,
         cycles, first_at, free
-    from (from repeated join outcomes using (id)) as own
+    from (from repeated join (select *, time as first_at from outcomes) using (id, first_at)) as own
     anti join (from outcomes where kind = 'match') as matched
         on (own.pool, own.queue, own.cluster_id, own.proc_id)
             = (matched.pool, matched.queue, matched.cluster_id, matched.proc_id)
@@ -88,7 +88,8 @@ lines as (
         request, min(acct_group) as acct_group,
         [min(request_line(e)), max(request_line(e))] as evidence
     from derived_requests as e
-    join (select request, id from in_vain semi join never_started using (request)) using (id)
+    join (select request, id, time from in_vain semi join never_started using (request))
+        using (id, time)
     where time between $since and $until
     group by request
 ),

@@ -44,20 +44,21 @@ of_job_logs as (
 
 files as materialized (
     select
-        pool, schedd, source, against, list(error) as errors,
+        pool, schedd, source, is_match, list(error) as errors,
+        -- Only a record that is off shows the fault, and in a sound pool none is kept.
         arg_max(witness, (time, source_offset)) filter (abs(error) > 600) as latest
     from (
-        from of_job_logs
+        select *, false as is_match from of_job_logs
         union all
-        from matches_against_starts($since - interval 1 day, $until + interval 1 day)
+        select *, true from matches_against_starts($since - interval 1 day, $until + interval 1 day)
     ) as witness
-    group by pool, schedd, source, against
+    group by pool, schedd, source, against, is_match
 ),
 
 right_schedds as (
     select pool, schedd
     from files
-    where against != 'its start'
+    where not is_match
     group by all
     having abs(list_median(flatten(list(errors)))) <= 60
 ),
@@ -67,7 +68,7 @@ wrong_files as (
     select pool, schedd, source, latest, round(usual_error / 900) / 4 as hours
     from (select *, list_median(errors) as usual_error from files)
     where abs(hours) between 0.25 and 26 and abs(usual_error - hours * 3600) <= 60 and (
-        against != 'its start'
+        not is_match
         -- A job starts soon after its match, but input can be slow to arrive. Where the job's own
         -- log is right, the negotiator's is at fault.
         or (

@@ -60,9 +60,9 @@ def test_a_fetch_puts_aside_only_what_is_no_event(message):
         SimpleNamespace(topic="jobs", partition=0, offset=offset, value=value)
         for offset, value in enumerate([json.dumps(GOOD).encode(), message])
     ]
-    good, aside = records.events_in(fetched, "id")
+    good, aside = records.batch_of(fetched, "id").events
     assert (good.kind, aside.kind) == ("job_submitted", "unparsed")
-    assert records.events_in(fetched[:1], "id") == [good]
+    assert records.batch_of(fetched[:1], "id").events == [good]
     with pytest.raises(ValueError, match=re.escape(aside.reason)):
         messages.decode(message)
 

@@ -81,6 +81,7 @@ def test_columns_of_a_damaged_job_log_give_the_rows_of_events(name):
     harms = (
         lambda text: text[: rng.randrange(len(text))],
         lambda text: text * 2,
+        lambda text: re.sub(r"(TriggerEventTypeNumber = \d+)", r"\1.0", text),
         lambda text: text.replace("\n", "\r\n"),
         lambda text: text.replace("2026-03-02", "2026-13-02", 1),
         lambda text: text.replace("2026-03-02", "03/02", 1),

@@ -1,4 +1,5 @@
 -- Of the causes that hold for a job at once, the one of the lowest level counts.
+-- wait_moments has room for the levels 0 to 7.
 create or replace macro level_schedd() as 0;
 create or replace macro level_failed_start() as 1;
 create or replace macro level_match() as 2;

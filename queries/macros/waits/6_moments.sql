@@ -2,7 +2,7 @@
 create or replace macro slices(since, until)
     as range(hour_of(since), hour_of(until) + 1);
 
--- The first of the four 32-bit numbers in a word that is not 0.
+-- A word holds a 32-bit number for each of four levels, or 0.
 create or replace macro number_in(word, place)
     as nullif(((word >> (32 * place)::uhugeint) & 4294967295::uhugeint)::uinteger, 0);
 create or replace macro lowest_level_in(word)
