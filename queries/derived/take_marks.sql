@@ -9,6 +9,7 @@ set variable marked_until = (
             and case getvariable('wanted').part
                 when 'jobs' then family in ('jobs', 'history')
                 when 'cycles' then family = 'negotiator'
+                when 'scripts' then family = 'dagman'
                 else true
             end
         group by hour

@@ -1,10 +1,9 @@
--- Adds the waits of one part of the submitters. Most of what the negotiator says bears on only one.
 insert into period_waiting
 with stretches as materialized (
     select row_number() over () as stretch, *
     from job_states_between($since, $until)
-    where is_asked_for(pool, owner)
-        and hash(coalesce(submitter, owner)) % $parts::ubigint = $part
+    where hash(coalesce(submitter, owner)) in (select waiter from waiters where part = $part)
+        and is_asked_for(pool, owner)
 )
 
 select pool, acct_group, verdict.cause, fsum(overlap(time, holds_until, $since, $until))

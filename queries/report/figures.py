@@ -148,11 +148,10 @@ class Reports:
 
     @cached_property
     def _waiting(self) -> list[Row]:
-        prepare(self._session, ["report/period_waiting"], {})
-        parts = 1 + self._rows("wait_count")[0]["waits"] // WAITS_AT_ONCE
-        for part in range(parts):
-            share = {"part": part, "parts": parts}
-            prepare(self._session, ["report/add_waiting"], self._parameters | share)
+        parameters = self._parameters | {"at_once": WAITS_AT_ONCE}
+        prepare(self._session, ["report/period_waiting"], parameters)
+        for part in range(self._rows("wait_parts")[0]["parts"]):
+            prepare(self._session, ["report/add_waiting"], parameters | {"part": part})
         return self._rows("waiting")
 
     def _rows(self, query: str, report: int | None = None) -> list[Row]:

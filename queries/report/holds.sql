@@ -1,3 +1,8 @@
+with held as (
+    select job_id, reason, reason_code
+    from job_steps where code = ulog_held() and time >= $since and time < $until
+)
+
 select
     report,
     reason_code,
@@ -5,10 +10,7 @@ select
     count(*) as holds,
     count(distinct job_id) as jobs,
     list_sort(list(distinct owner) filter (owner is not null))[:5] as owners
-from (
-    select job_id, reason, reason_code
-    from job_steps where code = ulog_held() and time >= $since and time < $until
-)
+from few('held')
 join period_jobs using (job_id)
 join members on acct_group is not distinct from member
 group by report, reason_code, reason_pattern(reason)

@@ -10,7 +10,7 @@ clusters as (
     select distinct pool, schedd, cluster_id, coalesce(submitted_at, the_beginning()) as known_from,
         owner, acct_group
     from period_jobs
-    where proc_id = 0
+    where proc_id = 0 and cluster_id in (select job_cluster from few('failures'))
 )
 
 select

@@ -21,14 +21,17 @@ ads as (
     group by all
 ),
 
+misfiled_jobs as (
+    select pool, job_id, owner, submitter
+    from period_jobs where submitter in (select name from few('misfiled'))
+),
+
 usage as (
-    select period_jobs.pool, submitter as name, count(distinct job_id) as jobs,
+    select job.pool, submitter as name, count(distinct job_id) as jobs,
         sum(cores * hours) as core_hours,
-        list_sort(list(distinct period_jobs.owner) filter (period_jobs.owner is not null))[:5]
-            as owners
-    from period_jobs
+        list_sort(list(distinct job.owner) filter (job.owner is not null))[:5] as owners
+    from few('misfiled_jobs') as job
     left join period_runs using (job_id)
-    where submitter in (select name from misfiled)
     group by all
 )
 

@@ -1,5 +1,15 @@
-with events as not materialized (
-    from stored_jobs where time between $since and $until and cluster_id > 0
+-- A job that lies within the period and has its ad spares reading its schedd's events.
+with doubtful as (
+    select pool, schedd from derived_log_spans where family = 'jobs' and last_at >= $since
+    except
+    select distinct pool, schedd from derived_jobs
+    where not lacks_ad and submitted_at > $since + interval 1 day and last_known_at < $until
+),
+
+events as not materialized (
+    from stored_jobs
+    semi join few('doubtful') using (pool, schedd)
+    where time between $since and $until and cluster_id > 0
 ),
 
 lacking as (

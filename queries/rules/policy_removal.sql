@@ -12,7 +12,7 @@ removed as (
         coalesce(nullif(regexp_extract(remove_reason, '''(.*)''', 1), ''), remove_reason)
             as expression
     from period_jobs
-    join losses using (job_id)
+    join few('losses') using (job_id)
     where finished_at < $until and is_by_policy(remove_reason) and core_hours is not null
 )
 

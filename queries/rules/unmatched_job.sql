@@ -26,6 +26,8 @@ refusals as materialized (
 ),
 
 -- Without a quota table, only the job logs hint at how busy the pool was.
+unsized as (select distinct pool from refusals where free is null),
+
 busy as (
     select pool, time, cores, max(cores) over (partition by pool) as peak
     from (
@@ -33,7 +35,7 @@ busy as (
         from (
             select pool, unnest([started_at, ended_at]) as time, unnest([cores, -cores]) as change
             from period_runs
-            where started_at is not null and pool in (select pool from refusals where free is null)
+            where started_at is not null and pool in (from few('unsized'))
         )
         where time is not null
         group by pool, time
@@ -62,7 +64,9 @@ unmatched as materialized (
     select
         request, own.pool, own.queue, job_schedd, own.cluster_id, own.proc_id, own.submitter,
         cycles, first_at, free
-    from (from repeated join (select *, time as first_at from outcomes) using (id, first_at)) as own
+    from (
+        from few('repeated') join (select *, time as first_at from outcomes) using (id, first_at)
+    ) as own
     anti join (from outcomes where kind = 'match') as matched
         on (own.pool, own.queue, own.cluster_id, own.proc_id)
             = (matched.pool, matched.queue, matched.cluster_id, matched.proc_id)
@@ -73,7 +77,9 @@ unmatched as materialized (
         and failed.schedd = coalesce(job_schedd, failed.schedd)
 ),
 
-jobs as materialized (from period_jobs semi join unmatched using (pool, cluster_id, proc_id)),
+jobs as materialized (
+    from period_jobs semi join few('unmatched') using (pool, cluster_id, proc_id)
+),
 
 never_started as materialized (
     from unmatched as own
@@ -88,7 +94,7 @@ lines as (
         request, min(acct_group) as acct_group,
         [min(request_line(e)), max(request_line(e))] as evidence
     from derived_requests as e
-    join (select request, id, time from in_vain semi join never_started using (request))
+    join (select request, id, time from in_vain semi join few('never_started') using (request))
         using (id, time)
     where time between $since and $until
     group by request

@@ -14,7 +14,7 @@ of_job_logs as (
         epoch(time) - coalesce(toe_time, try_cast(split_part(global_job_id, '#', -1) as bigint))
             as error
     from records
-    where time between $since and $until and guessed is null and error is not null
+    where time between $since and $until and guessed is null
         and (code = ulog_terminated() or trigger_code = ulog_submit())
     union all
     select

@@ -2,14 +2,25 @@
 -- not "now", and no open run counts up to it. Only a reader may give `now`; derived rows never
 -- depend on the clock.
 create or replace macro dated_spans(now) as table
+-- The spans of DAGs' logs are the many. They have no file_id, and are never sorted here.
 with in_files as (
     select
-        *,
+        rowid as span,
         -- A record that was written later has an earlier stamp.
-        file_id is not null and epoch(first_at) > 600 + epoch(
+        epoch(first_at) > 600 + epoch(
             arg_max(last_at, last_offset) over (partition by pool, schedd, file_id)
-        ) as is_past_files_end
+        ) as is_past_files_end,
+        pool, schedd, file_id, events
     from derived_log_spans
+    where file_id is not null
+),
+
+-- If most of a file lies past its last record, it is that record which is wrong.
+out_of_order as (
+    select span
+    from in_files
+    qualify is_past_files_end and sum(if(is_past_files_end, -events, events))
+        over (partition by pool, schedd, file_id) >= 0
 ),
 
 hours as (
@@ -36,12 +47,9 @@ leaps as (
 )
 
 select
-    in_files.*,
-    -- If most of a file lies past its last record, it is that record which is wrong.
-    is_past_files_end and sum(if(is_past_files_end, -events, events))
-        over (partition by in_files.pool, in_files.schedd, file_id) >= 0 as is_out_of_order,
+    spans.*,
     coalesce(hour >= absurd_from, false) as is_absurd_leap,
     is_out_of_order or coalesce(hour >= leapt_at, false) as is_stray
-from in_files
-left join leaps on in_files.pool = leaps.pool and in_files.family = leaps.family
-    and in_files.schedd is not distinct from leaps.schedd;
+from (select *, rowid in (from out_of_order) as is_out_of_order from derived_log_spans) as spans
+left join leaps on spans.pool = leaps.pool and spans.family = leaps.family
+    and spans.schedd is not distinct from leaps.schedd;

@@ -41,4 +41,4 @@ having count(distinct schedd) = 1;
 
 -- One row per `Matched` or `Rejected` line.
 create or replace view request_lines as
-from derived_requests left join schedd_addresses using (pool, schedd_address);
+from derived_requests left join few('schedd_addresses') using (pool, schedd_address);

@@ -8,11 +8,13 @@ with spans as (
     select pool, schedd, cluster_id, proc_id, first_at, last_at
     from derived_job_spans
     semi join due using (pool, schedd, cluster_id)
-    where proc_id = -1
+    where cluster_id in (select cluster_id from due) and (
+        proc_id = -1
         or (pool, schedd, cluster_id, proc_id)
             in (select (pool, schedd, cluster_id, proc_id) from due)
         or (pool, schedd, cluster_id)
             in (select (pool, schedd, cluster_id) from due where proc_id = -1)
+    )
 )
 
 select *, row_number() over () as job_key, null::boolean as by_admin_logs
@@ -23,20 +25,25 @@ from (
 
 set variable chunk = (select chunk_between(min(first_at), max(last_at)) from due_jobs);
 
+-- A job that has run for a week makes the chunk a week long. DuckDB skips the rows that a join will
+-- drop only if the join has one key, so each large table is also narrowed to these clusters.
+create or replace temp table due_clusters as select distinct cluster_id from due_jobs;
+
+create or replace temp macro is_due(at_time, pool, schedd, cluster, proc) as
+    is_in_chunk(at_time) and cluster in (from due_clusters)
+    -- With `is true` this is no join of its own, which DuckDB might do first.
+    and (
+        (pool, schedd, cluster, proc)
+            in (select (job.pool, job.schedd, job.cluster_id, job.proc_id) from due_jobs as job)
+    ) is true;
+
 create or replace temp table former_slots as
 select distinct slot
-from derived_runs semi join due_jobs using (pool, schedd, cluster_id, proc_id)
-where is_in_chunk(last_known_at);
+from derived_runs where is_due(last_known_at, pool, schedd, cluster_id, proc_id);
 
-delete from derived_job_spans as old using due_jobs as due
-where is_in_chunk(old.last_at) and is_same_job_id(old, due);
-delete from derived_jobs as old using due_jobs as due
-where is_in_chunk(old.last_known_at) and is_same_job_id(old, due);
-delete from derived_job_steps as old using due_jobs as due
-where is_in_chunk(old.time) and is_same_job_id(old, due);
-delete from derived_runs as old using due_jobs as due
-where is_in_chunk(old.last_known_at) and is_same_job_id(old, due);
-delete from derived_waits as old using due_jobs as due
-where is_in_chunk(old.last_known_at) and is_same_job_id(old, due);
-delete from derived_disbelieved as old using due_jobs as due
-where is_in_chunk(old.time) and is_same_job_id(old, due);
+delete from derived_job_spans where is_due(last_at, pool, schedd, cluster_id, proc_id);
+delete from derived_jobs where is_due(last_known_at, pool, schedd, cluster_id, proc_id);
+delete from derived_job_steps where is_due(time, pool, schedd, cluster_id, proc_id);
+delete from derived_runs where is_due(last_known_at, pool, schedd, cluster_id, proc_id);
+delete from derived_waits where is_due(last_known_at, pool, schedd, cluster_id, proc_id);
+delete from derived_disbelieved where is_due(time, pool, schedd, cluster_id, proc_id);

@@ -21,7 +21,7 @@ select
     plausible_mb(columns(['memory_mb', 'request_memory_mb', 'used_memory_mb'])),
     submit_host, dag_node, execute_host, slot, requeued, checkpointed, exit_code, signal, reason,
     reason_code, transfer_type, owner, acct_group, accounting_group, universe
-from chunk_of('jobs')
+from (from chunk_of('jobs') where cluster_id in (from due_clusters))
 join due_jobs using (pool, schedd, cluster_id, proc_id)
 where cluster_id > 0;
 
@@ -50,5 +50,5 @@ select
     plausible_cpu_seconds(columns('^(run|total)_(user|system)_seconds$')),
     plausible_count(columns('^((shadow_)?starts|nodes|(request_)?(cores|gpus))$')),
     plausible_mb(columns(['memory_mb', 'request_memory_mb']))
-from chunk_of('history')
+from (from chunk_of('history') where cluster_id in (from due_clusters))
 join due_jobs using (pool, schedd, cluster_id, proc_id);

@@ -4,16 +4,22 @@ with runs as materialized (from script_runs where time between since and until),
 
 dagman as (from dagman_events where time between since and until),
 
-jobs as not materialized (from stored_jobs where time between since - interval 1 hour and until),
+submissions as (
+    from stored_jobs
+    where time between since and until and dag_node is not null
+        and code in (ulog_submit(), ulog_cluster_submit())
+),
+
+only_logged as (
+    from runs anti join dagman using (pool, schedd, dag) where failed and origin != 'dagman_out'
+),
 
 -- Without dagman.out, a retry shows only as the node's next submission.
 unannounced as (
-    from runs
-    anti join dagman using (pool, schedd, dag)
-    anti join (from jobs where code in (ulog_submit(), ulog_cluster_submit())) as again
+    from few('only_logged') as runs
+    anti join submissions as again
         on runs.file_id = again.file_id and runs.node = again.dag_node and again.time >= runs.time
         and again.cluster_id > coalesce(runs.cluster_id, 0)
-    where failed and origin != 'dagman_out'
 ),
 
 failures as (
@@ -46,9 +52,12 @@ clusters as (
 
 owners as (
     select pool, schedd, clusters.dag, min(owner) as owner
-    from clusters
-    join jobs using (pool, schedd, cluster_id)
-    where owner is not null and origin = 'event_log'
+    from few('clusters') as clusters
+    join derived_jobs using (pool, schedd, cluster_id)
+    -- These are the owners that the EventLog names.
+    where by_admin_logs is not false and owner_evidence = 'job_ad'
+        and last_known_at >= since - interval 1 hour and began_at <= until
+        and derived_jobs.cluster_id in (select cluster_id from clusters)
     group by all
 )
 

@@ -18,7 +18,7 @@ with errors as (
         and code in (ulog_shadow_exception(), ulog_evicted(), ulog_held())
 )
 
-from errors
+from few('errors') as errors
 anti join query_table(runs) as run
     on errors.job_id = run.job_id and time >= coalesce(started_at, the_beginning())
     and epoch(time) <= epoch(counted_until) + 5

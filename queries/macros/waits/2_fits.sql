@@ -1,9 +1,9 @@
 -- One row per cluster and day of the table `refused`, with what the week before and after show:
 -- whether it ran or was matched, and else whether it was turned away from free machines.
 create or replace macro cluster_fits(refused, since, until) as table
-with days as materialized (
-    select distinct pool, schedd, cluster_id, day from query_table(refused)
-),
+with refused_days as (select distinct pool, schedd, cluster_id, day from query_table(refused)),
+
+days as materialized (from few('refused_days')),
 
 lines as materialized (
     select

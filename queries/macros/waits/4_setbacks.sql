@@ -21,12 +21,10 @@ with failures as (
 
 -- The same events also end runs that had begun well.
 unstarted as (
-    from failures
+    from few('failures') as failures
     anti join (from sound_runs where ended_at between since and until) as run
-        on (failures.pool, failures.schedd, failures.cluster_id, failures.proc_id)
-            = (run.pool, run.schedd, run.cluster_id, run.proc_id)
-        and cause = 'starting' and abs(epoch(time) - epoch(ended_at)) <= 5
-        and epoch(ended_at) - epoch(started_at) > 5
+        on is_same_job_id(failures, run) and cause = 'starting'
+        and abs(epoch(time) - epoch(ended_at)) <= 5 and epoch(ended_at) - epoch(started_at) > 5
 ),
 
 cycles as (

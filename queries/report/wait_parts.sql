@@ -1,0 +1,1 @@
+select coalesce(max(part) + 1, 0) as parts from waiters;
