@@ -103,9 +103,11 @@ class StoredPool:
         return str(sql("select arg_max(dag, time) from script_runs", db=self.db)[0][0].as_py())
 
     def wait_until_landed(self) -> None:
-        latest = "select epoch(max(time))::bigint from raw_negotiator"
-        while self._value(latest) < self.pool.now - 61:
-            time.sleep(0.1)
+        """A small pool can go some minutes without a job's event."""
+        for table, quiet_seconds in ("raw_negotiator", 61), ("raw_jobs", 300):
+            latest = f"select epoch(max(time))::bigint from {table}"
+            while self._value(latest) < self.pool.now - quiet_seconds:
+                time.sleep(0.1)
 
     def _value(self, query: str) -> int:
         return int(sql(query, db=self.db)[0][0].as_py())

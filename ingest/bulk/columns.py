@@ -19,7 +19,7 @@ MIN_BLOCK_BYTES = 32 * 1024
 MAX_USUAL_BYTES = 16 * 1024
 # A record's number in its block, and its change to the open work. One without a key is chatter.
 RECORDS = pa.schema(
-    {"number": pa.uint64(), "stamp": pa.string(), "key": pa.string(), "work": pa.int8()}
+    [("number", pa.uint64()), ("stamp", pa.string()), ("key", pa.string()), ("work", pa.int8())]
 )
 
 

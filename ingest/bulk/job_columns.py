@@ -1,6 +1,5 @@
 """A job log by columns. Python's own patterns find groups several times as fast as Arrow's here."""
 
-import re
 from collections.abc import Iterator
 from itertools import compress, repeat
 
@@ -30,12 +29,14 @@ class JobLogColumns(ColumnParser, JobLogParser):
         if self._is_nodes_log:
             # An id that DAGMan invented has a longer key.
             matches = [found if found and int(found["cluster_id"]) else None for found in matches]
-        derived = [found and derive(found) for found in matches]
-        if not any(is_usual := [each is not None for each in derived]):
+        tried = [found and derive(found) for found in matches]
+        if not any(is_usual := [each is not None for each in tried]):
             return
         model, code = MODELS[constants["kind"]], constants["code"]
-        derived = list(compress(derived, is_usual))
-        groups = zip(*map(re.Match.groups, compress(matches, is_usual)), strict=True)
+        derived = [each for each in tried if each is not None]
+        groups = zip(
+            *(found.groups() for found in compress(matches, is_usual) if found), strict=True
+        )
         texts_of = dict(zip(names, groups, strict=True))
         wanted = (name for name in texts_of if name in model.model_fields and name != "time")
         fields = checked(model, {name: pa.array(texts_of[name], pa.string()) for name in wanted})

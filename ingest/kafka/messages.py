@@ -70,7 +70,7 @@ def decode_all(fetched: list[bytes]) -> list[Event]:
 
 @cache
 def _all_events() -> TypeAdapter[list[Event]]:
-    return TypeAdapter(Annotated[list[Json[ANY_EVENT]], FailFast()])  # type: ignore[valid-type]
+    return TypeAdapter(Annotated[list[Json[ANY_EVENT]], FailFast()])
 
 
 def _newer_version(message: bytes) -> str | None:

@@ -4,9 +4,8 @@ create or replace view run_details as
 with judged as (
     select
         *,
-        ended_at is null and epoch(horizon) - epoch(silent_since) > 3600 as is_lost,
+        epoch(horizon) - epoch(silent_since) > 3600 as is_lost,
         case
-            when ended_at is not null then null
             when is_lost then silent_since
             when slot_taken_at is not null then slot_taken_at
             -- Had it gone on, the EventLog would have told of it.
@@ -14,17 +13,23 @@ with judged as (
         end as given_up_at
     from as_settings_have('derived_runs')
     left join horizons using (pool, schedd)
+    where ended_at is null
 )
 
+-- With the ended runs apart, a condition on their times reaches the table, and skips history.
+select *, ended_at as counted_until, epoch(ended_at) - epoch(started_at) as wall_seconds
+from as_settings_have('derived_runs')
+where ended_at is not null
+union all by name
 select
     * replace (
-        coalesce(ended_at, given_up_at) as ended_at,
+        given_up_at as ended_at,
         if(given_up_at is null, outcome, if(is_lost, 'lost', 'unknown')) as outcome,
         if(given_up_at is null, stopped_by, 'unknown') as stopped_by,
         if(given_up_at is null, estimated_because, if(is_lost, 'contact_lost', 'end_missing'))
             as estimated_because
     ),
-    coalesce(ended_at, given_up_at, counts_until(started_at, last_known_at, horizon, last_sound_at))
+    coalesce(given_up_at, counts_until(started_at, last_known_at, horizon, last_sound_at))
         as counted_until,
     epoch(counted_until) - epoch(started_at) as wall_seconds
 from judged;
