@@ -18,9 +18,8 @@ from poolwatch.parsers.ids import record_id
 MIN_BLOCK_BYTES = 32 * 1024
 MAX_USUAL_BYTES = 16 * 1024
 # A record's number in its block, and its change to the open work. One without a key is chatter.
-RECORDS = pa.schema(
-    [("number", pa.uint64()), ("stamp", pa.string()), ("key", pa.string()), ("work", pa.int8())]
-)
+_TYPES: list[pa.DataType] = [pa.uint64(), pa.string(), pa.string(), pa.int8()]
+RECORDS = pa.schema(zip(("number", "stamp", "key", "work"), _TYPES, strict=True))
 
 
 class Usual(NamedTuple):
