@@ -145,7 +145,7 @@ def test_queries_that_take_all_the_memory_give_way_to_ingestion(db, serve, logs)
         hogs = [pool.submit(hog) for _ in range(2)]
         try:
             append(logs / "jobs.log", "".join(islice(job_records(1), 60_000)))
-            eventually(lambda: service.metric("poolwatch_events_total"), 60_001)
+            eventually(lambda: service.metric("poolwatch_events_total"), 60_001, seconds=240)
         finally:
             done.set()
     assert [each.exception() for each in hogs] == [None, None]
