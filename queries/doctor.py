@@ -1,6 +1,5 @@
 """Runs every rule in rules/. Each may read the period's runs and jobs from temporary views."""
 
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -32,9 +31,10 @@ def examine(
     group = group and known_name(session, "group", group)
     user = user and known_name(session, "user", user)
     found = [
-        finding
-        for finding in findings(session, parameters)
-        if is_within(finding["acct_group"], group) and (not user or user in finding["owners"])
+        worded(rule, case)
+        for rule in rules(session)
+        for case in cases(session, rule, parameters)
+        if is_within(case.get("acct_group"), group) and (not user or user in owners_of(case))
     ]
     return {"since": since, "until": until, "findings": found}
 
@@ -42,13 +42,6 @@ def examine(
 def prepare_period(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> None:
     """With a `user` among the parameters, the views hold only that user's runs and jobs."""
     prepare(session, ["report/period", "report/period_views"], {"user": None} | parameters)
-
-
-def findings(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> Iterator[Row]:
-    """The gravest rule first, and within a rule the worst case."""
-    for rule in rules(session):
-        for row in cases(session, rule, parameters):
-            yield worded(rule, row)
 
 
 def rules(session: duckdb.DuckDBPyConnection) -> list[WordedQuery]:
@@ -64,6 +57,7 @@ def rules(session: duckdb.DuckDBPyConnection) -> list[WordedQuery]:
 def cases(
     session: duckdb.DuckDBPyConnection, rule: WordedQuery, parameters: dict[str, Any]
 ) -> list[Row]:
+    """The worst first."""
     pool = parameters["pool"]
     return [
         row for row in rule.rows(session, parameters) if not pool or row["pool"] in (None, pool)

@@ -1,9 +1,7 @@
 insert into period_waiting
 with stretches as materialized (
     select row_number() over () as stretch, *
-    from job_states_between($since, $until)
-    where hash(coalesce(submitter, owner)) in (select waiter from waiters where part = $part)
-        and is_asked_for(pool, owner)
+    from job_states_between($since, $until) where is_asked_for(pool, owner)
 )
 
 select pool, acct_group, verdict.cause, fsum(overlap(time, holds_until, $since, $until))

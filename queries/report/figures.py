@@ -1,9 +1,10 @@
 """Gathers a period's figures, as the plain data that the JSON report holds."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import groupby
+from itertools import pairwise
 
 import duckdb
 
@@ -12,13 +13,13 @@ from poolwatch.queries import doctor
 from poolwatch.queries.names import known_name
 from poolwatch.queries.period import Period
 from poolwatch.queries.statements import Row, prepare, rows
+from poolwatch.queries.worded_query import WordedQuery
 
 # An access point may be quiet this long without its data counting as cut short.
 QUIET_SECONDS = 86_400
 MAX_STEPS = 200
 MAX_GAPS = 20
-# The causes of about this many waits are found at a time, to bound the memory. One submitter's
-# waits are never parted.
+# The causes of about this many waits are found at a time, to bound the memory.
 WAITS_AT_ONCE = 600_000
 _STEPS = (1, 10, 60, 600, 3600, 6 * 3600, 86_400, 7 * 86_400, 364 * 86_400)
 _SHARES = (
@@ -86,7 +87,7 @@ class Reports:
         if is_empty and group:
             known_name(self._session, "group", group)
         # Findings, hold reasons and paths are free text, which can name any user.
-        findings = [] if is_empty or self._user else self._findings
+        cases = [] if is_empty or self._user else self._cases
         totals = _of_level("total", self._rows("usage", number))
         return {
             "period": {
@@ -105,7 +106,7 @@ class Reports:
             "totals": [] if is_empty else [_without(row, "acct_group", "owner") for row in totals],
             "groups": [] if is_empty else groups,
             "users": [] if is_empty else _of_level("user", usage),
-            "findings": _worst_of_each_rule(findings, group),
+            "findings": list(_worst_of_each_rule(cases, group)),
             "waiting": waiting,
             "fullness": self._rows("fullness"),
             "holds": [] if self._user else self._rows("holds", number),
@@ -143,15 +144,21 @@ class Reports:
         }
 
     @cached_property
-    def _findings(self) -> list[Row]:
-        return list(doctor.findings(self._session, self._parameters))
+    def _cases(self) -> list[tuple[WordedQuery, list[Row]]]:
+        session = self._session
+        return [
+            (rule, doctor.cases(session, rule, self._parameters)) for rule in doctor.rules(session)
+        ]
 
     @cached_property
     def _waiting(self) -> list[Row]:
-        parameters = self._parameters | {"at_once": WAITS_AT_ONCE}
-        prepare(self._session, ["report/period_waiting"], parameters)
-        for part in range(self._rows("wait_parts")[0]["parts"]):
-            prepare(self._session, ["report/add_waiting"], parameters | {"part": part})
+        session, asked = self._session, self._parameters
+        cuts = (
+            row["cut"] for row in rows(session, "report/wait_parts", at_once=WAITS_AT_ONCE, **asked)
+        )
+        prepare(session, ["report/period_waiting"], asked)
+        for since, until in pairwise([asked["since"], *cuts, asked["until"]]):
+            prepare(session, ["report/add_waiting"], {"since": since, "until": until})
         return self._rows("waiting")
 
     def _rows(self, query: str, report: int | None = None) -> list[Row]:
@@ -175,10 +182,12 @@ def _of_level(level: str, usage: list[Row]) -> list[Row]:
     ]
 
 
-def _worst_of_each_rule(findings: list[Row], group: str | None) -> list[Row]:
-    own = (each for each in findings if not group or _is_about(each, group))
-    by_rule = (list(alike) for _, alike in groupby(own, lambda finding: finding["rule"]))
-    return [_without(worst, "evidence") | {"others": len(rest)} for worst, *rest in by_rule]
+def _worst_of_each_rule(
+    cases: list[tuple[WordedQuery, list[Row]]], group: str | None
+) -> Iterator[Row]:
+    for rule, found in cases:
+        if own := [case for case in found if not group or _is_about(rule, case, group)]:
+            yield _without(doctor.worded(rule, own[0]), "evidence") | {"others": len(own) - 1}
 
 
 def _with_shares(groups: list[Row], shares: list[Row]) -> list[Row]:
@@ -196,11 +205,9 @@ def _with_shares(groups: list[Row], shares: list[Row]) -> list[Row]:
     )
 
 
-def _is_about(finding: Row, group: str) -> bool:
+def _is_about(rule: WordedQuery, case: Row, group: str) -> bool:
     # Which group a misfiled submitter meant is a guess, so its user may be another's.
-    return finding["rule"] != "misfiled_submitter" and doctor.is_within(
-        finding["acct_group"], group
-    )
+    return rule.name != "misfiled_submitter" and doctor.is_within(case.get("acct_group"), group)
 
 
 def _jobs(row: Row) -> int:

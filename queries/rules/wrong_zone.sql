@@ -13,9 +13,11 @@ of_job_logs as (
         pool, schedd, time, cluster_id, proc_id, source, source_offset, 'its UTC time' as against,
         epoch(time) - coalesce(toe_time, try_cast(split_part(global_job_id, '#', -1) as bigint))
             as error
-    from records
+    from with_sample('records', $since, $until)
     where time between $since and $until and guessed is null
         and (code = ulog_terminated() or trigger_code = ulog_submit())
+        -- A user's log may hold just one job.
+        and (is_sampled or origin != 'event_log')
     union all
     select
         first.pool, first.schedd, first.time, cluster_id, proc_id, first.source,

@@ -1,24 +1,39 @@
--- One row per job that was matched once and ran once, with how far its match is from its start.
+-- The rows of a table of jobs' events or runs, with whether the job is in a sample. That has all of
+-- a schedd's jobs, until it has logged five million events between the two times.
+create or replace macro with_sample(rows, since, until) as table
+select * exclude (one_in), (cluster_id + proc_id) % coalesce(one_in, 1) = 0 as is_sampled
+from query_table(rows)
+left join (
+    select pool, schedd, 1 + sum(events)::bigint // 5000000 as one_in
+    from derived_log_spans where family = 'jobs' and last_at >= since and first_at <= until
+    group by all
+) using (pool, schedd);
+
+-- One row per sampled job that was matched once and ran once, with how far its match is from its
+-- start.
 create or replace macro matches_against_starts(since, until) as table
-with matches as not materialized (
-    select
-        hash(pool, job_schedd, cluster_id, proc_id) as job, pool, job_schedd as schedd, time,
-        cluster_id, proc_id, source, source_offset
+with all_matches as (
+    select pool, job_schedd as schedd, time, cluster_id, proc_id, source, source_offset
     from request_lines
     where kind = 'match' and time between since and until and job_schedd is not null
 ),
 
+matches as materialized (
+    select * exclude (is_sampled) from with_sample('all_matches', since, until) where is_sampled
+),
+
 starts as (
-    select job, min(started_at) as started_at
+    select pool, schedd, cluster_id, proc_id, min(started_at) as started_at
     from (
-        select hash(pool, schedd, cluster_id, proc_id) as job, started_at
-        from sound_runs where started_at between since and until
+        select pool, schedd, cluster_id, proc_id, started_at
+        from with_sample('sound_runs', since, until)
+        where is_sampled and started_at between since and until
         union all
-        select job, null from matches
+        select pool, schedd, cluster_id, proc_id, null from matches
     )
-    group by job
+    group by all
     having count(*) = 2 and count(started_at) = 1
 )
 
-select matches.* exclude (job), 'its start' as against, epoch(time) - epoch(started_at) as error
-from matches join starts using (job);
+select matches.*, 'its start' as against, epoch(time) - epoch(started_at) as error
+from matches join starts using (pool, schedd, cluster_id, proc_id);

@@ -16,8 +16,9 @@ lines as materialized (
 
 signs as (
     select pool, schedd, cluster_id, day_number(started_at) as day, true as fits
-    from sound_runs semi join days using (pool, schedd, cluster_id)
+    from sound_runs
     where started_at between week_before(since) and week_after(until)
+        and cluster_id in (select cluster_id from days)
     union
     select pool, schedd, cluster_id, day, true from lines where fits
     union

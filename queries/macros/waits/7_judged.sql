@@ -21,15 +21,17 @@ failed_starts as (
 unseen as (
     select distinct stretch, true as is_unseen
     from (
-        select stretch, pool, time, coalesce(next_at, counted_until) as silent_until
+        select
+            stretch, pool, greatest(moments.time, since) as silent_from,
+            coalesce(next_at, counted_until) as silent_until
         from moments join query_table(idle) as job using (stretch)
         anti join (from derived_requests where time >= week_before(since)) as named
             on job.pool = named.pool and job.cluster_id = named.cluster_id
             and named.time between job.started_at and job.counted_until
         where span is null and is_first and leads_to_start is not true
     ) as silence
-    asof join query_table(cycles) as cycle on silence.pool = cycle.pool and time <= cycle_at
-    where third_at < silent_until and time >= since
+    asof join query_table(cycles) as cycle on silence.pool = cycle.pool and silent_from <= cycle_at
+    where third_at < silent_until
 ),
 
 witnessed as (
