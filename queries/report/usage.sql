@@ -56,8 +56,9 @@ select
     coalesce(sum(jobs) filter (outcome = 'failed'), 0)::bigint as jobs_failed,
     coalesce(sum(jobs) filter (outcome = 'removed'), 0)::bigint as jobs_removed,
     coalesce(sum(jobs) filter (outcome = 'unfinished'), 0)::bigint as jobs_unfinished,
-    list_aggregate(flatten(list(waits)), 'median') as median_wait_seconds,
-    list_aggregate(flatten(list(waits)), 'quantile_cont', 0.95) as p95_wait_seconds,
+    -- Alike but for the index, so that DuckDB sorts the waits once.
+    list_aggregate(flatten(list(waits)), 'quantile_cont', [0.5, 0.95])[1] as median_wait_seconds,
+    list_aggregate(flatten(list(waits)), 'quantile_cont', [0.5, 0.95])[2] as p95_wait_seconds,
     coalesce(fsum(core_hours) filter (estimated), 0) as estimated_core_hours
 from keyed
 left join pools using (pool)

@@ -14,7 +14,7 @@ reasons as (
 ),
 
 lines as (
-    select pool, owner, max(job_line(e), 4) as evidence
+    select pool, owner, max(job_line_on(e, null), 4) as evidence
     from job_steps as e
     semi join holds on e.job_id = holds.job_id and e.time = holds.started_at
     where code = ulog_held()

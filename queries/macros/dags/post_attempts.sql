@@ -13,7 +13,7 @@ job_ends as (
     from dagman as e
     where kind = 'node_job_ended'
     union all
-    select pool, schedd, cluster_id, time, exit_code, signal, job_line(e)
+    select pool, schedd, cluster_id, time, exit_code, signal, job_line_on(e, null)
     from job_steps as e
     where time between since - interval 1 day and until and leaves_queue(code)
         and cluster_id in (select cluster_id from attempts)

@@ -27,10 +27,7 @@ negotiated as materialized (
     group by 1, 2
 ),
 
--- Materialized, or DuckDB would test the names of millions of ads before it finds the few distinct.
-claims as materialized (
-    select distinct pool, owner, accounting_group from group_claims_between(since, until)
-),
+claims as (select distinct pool, owner, accounting_group from group_claims_between(since, until)),
 
 claimed as materialized (
     select
@@ -41,7 +38,7 @@ claimed as materialized (
         bool_or(ends_with(accounting_group, '.' || owner)) as ends_in_owner,
         max(length(owner)) filter (ends_with(accounting_group, '.' || owner)) as owner_length,
         bool_and(accounting_group is null) as is_login
-    from claims
+    from few('claims')
     where name is not null
     group by pool, name
 ),

@@ -21,15 +21,18 @@ create or replace macro time_text(at_time) as strftime(local_time(at_time), '%Y-
 create or replace macro result_text(exit_code, signal) as
     coalesce('status ' || exit_code, 'signal ' || signal);
 
-create or replace macro job_line(e) as line(e, concat_ws(
+-- Only a start names a machine. For other events, giving NULL spares reading those slow columns.
+create or replace macro job_line_on(e, machine) as line(e, concat_ws(
     ' ',
     format('{:03d} ({}.{})', e.code, e.cluster_id, e.proc_id),
     e.name,
     'of node ' || e.dag_node,
-    'on ' || coalesce(e.slot, alias_of(e.execute_host), e.execute_host),
+    'on ' || machine,
     'with ' || result_text(e.exit_code, e.signal),
     e.reason
 ));
+create or replace macro job_line(e)
+    as job_line_on(e, coalesce(e.slot, alias_of(e.execute_host), e.execute_host));
 
 create or replace macro request_line(e) as line(e, case e.kind
     when 'match' then format('Matched {}.{} {} {}', e.cluster_id, e.proc_id, e.submitter, e.slot)

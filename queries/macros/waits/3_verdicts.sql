@@ -59,7 +59,7 @@ judged as (
         end as cause
     from asked
     join (select * exclude (pool) from query_table(states)) using (cycle_id)
-    left join (select * exclude (pool) from query_table(bars)) using (cycle_id, acct_group)
+    left join (select * exclude (pool) from few(bars)) using (cycle_id, acct_group)
     left join failures using (pool, schedd, cluster_id, cycle_id)
     left join cluster_fits('refused', since, until) using (pool, schedd, cluster_id, day)
 )

@@ -73,7 +73,9 @@ changes as (
     from (select *, unnest([since, until]) as time from overlapping)
     where time < counted_until or (time = counted_until and (is_open or time = started_at))
     union all
-    select stretch, 0, started_at, 0::uhugeint from query_table(idle)
+    -- Every stretch has a moment at its start.
+    select stretch, 0, started_at, 0::uhugeint
+    from query_table(idle) where (first_cycle_at > started_at) is not true
 ),
 
 held as (

@@ -34,7 +34,7 @@ idle as materialized (
         started_at, counted_until, leads_to_start, ended_at is null as is_open,
         started_at = began_at as is_first, first_cycle_at
     from query_table(stretches)
-    left join first_cycles using (pool, started_at)
+    left join few('first_cycles') using (pool, started_at)
     where state = 'idle'
 )
 
