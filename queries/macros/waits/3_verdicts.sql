@@ -1,31 +1,34 @@
--- One row per cycle and cluster that the negotiator names: why its idle jobs stayed idle.
--- `states` and `bars` name tables of cycle states and group bars. Only the submitters and clusters
--- of the table `jobs` are looked at.
-create or replace macro cluster_verdicts(jobs, states, bars, since, until) as table
+-- The negotiator's matches and rejections for the submitters and clusters of the table `jobs`.
+create or replace macro requests_about(jobs, since, until) as table
 with wanted as (
     select submitter
     from (select distinct submitter from derived_requests where time between since and until)
     where without_domain(submitter) in (select coalesce(submitter, owner) from query_table(jobs))
-),
+)
 
-asked as materialized (
+select
+    pool, job_schedd as schedd, cluster_id, proc_id, cycle_id, submitter, acct_group, time,
+    kind = 'match' as is_match, slot, reason
+from request_lines
+where time between since and until and job_schedd is not null and cycle_id is not null
+    and (submitter in (from wanted) or cluster_id in (select cluster_id from query_table(jobs)));
+
+-- One row per cycle and cluster in the table `requests`: why its idle jobs stayed idle.
+-- `states` and `bars` name tables of cycle states and group bars.
+create or replace macro cluster_verdicts(requests, states, bars, since, until) as table
+with asked as materialized (
     select
-        pool, job_schedd as schedd, cluster_id, cycle_id,
-        without_domain(min(request_lines.submitter)) as submitter,
+        pool, schedd, cluster_id, cycle_id, without_domain(min(line.submitter)) as submitter,
         min(acct_group) as acct_group, day_number(min(time)) as day,
-        list_sort(list({time: time, proc_id: proc_id, slot: slot}) filter (kind = 'match'))
-            as all_matches,
-        list(proc_id) filter (kind = 'rejection') as rejected,
-        bool_or(kind = 'match') as was_matched,
-        min(reason) filter (starts_with(reason, 'concurrency limit')) as at_concurrency_limit,
-        min(reason) filter (reason in ('PREEMPTION_REQUIREMENTS == False', 'insufficient priority'))
-            as fits_busy_slot,
-        min(reason) filter (reason like '% exceeded') as at_share,
+        count_if(is_match) as matches, matches > 0 as was_matched,
+        min(if(starts_with(reason, 'concurrency limit'), reason, null)) as at_concurrency_limit,
+        min(if(
+            reason in ('PREEMPTION_REQUIREMENTS == False', 'insufficient priority'), reason, null
+        )) as fits_busy_slot,
+        min(if(reason like '% exceeded', reason, null)) as at_share,
         min(reason) as reason
-    from request_lines
-    where time between since and until and job_schedd is not null and cycle_id is not null
-        and (submitter in (from wanted) or cluster_id in (select cluster_id from query_table(jobs)))
-    group by pool, job_schedd, cluster_id, cycle_id
+    from query_table(requests) as line
+    group by pool, schedd, cluster_id, cycle_id
 ),
 
 failures as (
@@ -44,7 +47,7 @@ judged as (
     select
         *,
         case
-            when failures >= len(all_matches) then failure.cause
+            when failures >= matches then failure.cause
             when at_concurrency_limit is not null then 'concurrency_limit'
             -- A match uses up its machine for the cycle, so a rejection after it says nothing.
             when was_matched then coalesce(bar, if(seems_full, 'pool_full', 'next_cycle'))
@@ -65,14 +68,7 @@ judged as (
 )
 
 select
-    pool, schedd, cluster_id, submitter, cycle_id, started_at, holds_until, failure,
-    [line.proc_id for line in all_matches] as matched_procs,
-    -- One job can be named in many matches, of which the first counts.
-    list_filter(all_matches, lambda line, n: list_position(matched_procs, line.proc_id) = n)
-        as matches,
-    [proc for proc in list_distinct(rejected) if list_contains(matched_procs, proc) is not true]
-        as rejected_procs,
-    cause,
+    pool, schedd, cluster_id, submitter, cycle_id, started_at, holds_until, failure, cause,
     case
         when cause = failure.cause then failure.detail
         when cause = bar then bar_detail

@@ -5,13 +5,30 @@ with states as materialized (from cycle_states(since, until)),
 
 bars as materialized (from group_bars(since, until)),
 
-verdicts as materialized (from cluster_verdicts(jobs, 'states', 'bars', since, until)),
+requests as materialized (from requests_about(jobs, since, until)),
+
+verdicts as materialized (from cluster_verdicts('requests', 'states', 'bars', since, until)),
+
+-- A cycle can name one job in many matches, of which the first counts.
+named_jobs as materialized (
+    select subject, match, started_at, holds_until, cause, detail, machine, is_guess, failure
+    from (
+        select
+            cycle_id, of_cluster(pool, schedd, cluster_id) as its_cluster,
+            of_job(pool, schedd, cluster_id, proc_id) as subject,
+            min(if(is_match, {time: time, slot: slot}, null)) as match
+        from requests
+        group by all
+    ) as job
+    join verdicts
+        on job.cycle_id = verdicts.cycle_id and its_cluster = of_cluster(pool, schedd, cluster_id)
+),
 
 by_cycle as (
     select
-        level_job() as level, of_job(pool, schedd, cluster_id, proc_id) as subject,
-        started_at, holds_until, cause, detail, machine, is_guess as inferred
-    from (select *, unnest(rejected_procs) as proc_id from verdicts)
+        level_job() as level, subject, started_at, holds_until,
+        cause, detail, machine, is_guess as inferred
+    from named_jobs where match is null
     union all
     select
         level_cluster(), of_cluster(pool, schedd, cluster_id), started_at, holds_until,
@@ -59,12 +76,10 @@ union all
 from setbacks('states', since, until)
 union all
 select
-    if(failure is null, level_match(), level_job()),
-    of_job(pool, schedd, cluster_id, match.proc_id),
+    if(failure is null, level_match(), level_job()), subject,
     coalesce(failure.cause, 'starting'), coalesce(failure.detail, 'matched'),
     coalesce(failure.machine, machine_of(match.slot)), false, match.time, holds_until
-from (select *, unnest(matches) as match from verdicts)
-where match.time < holds_until
+from named_jobs where match.time < holds_until
 union all
 -- Outages of one daemon can overlap, as when a pool has two negotiators. Spans must not.
 select
