@@ -10,7 +10,7 @@ from poolwatch.ingest.bulk.columns import RECORDS, ColumnParser, Usual
 from poolwatch.ingest.bulk.tables import Column, checked, rules, with_constants
 from poolwatch.ingest.store.arrow import to_array
 from poolwatch.parsers.events import MODELS
-from poolwatch.parsers.jobs.parser import DETAILS, OPEN_WORK, JobLogParser
+from poolwatch.parsers.jobs.parser import OPEN_WORK, JobLogParser
 from poolwatch.parsers.jobs.wordings import WORDINGS, Wording
 
 
@@ -26,9 +26,6 @@ class JobLogColumns(ColumnParser, JobLogParser):
     def _worded(self, wording: Wording, numbers: Column, texts: list[str]) -> Iterator[Usual]:
         pattern, names, constants, derive = wording
         matches = list(map(pattern.fullmatch, texts))
-        if self._is_nodes_log:
-            # An id that DAGMan invented has a longer key.
-            matches = [found if found and int(found["cluster_id"]) else None for found in matches]
         tried = [found and derive(found) for found in matches]
         if not any(is_usual := [each is not None for each in tried]):
             return
@@ -45,15 +42,8 @@ class JobLogColumns(ColumnParser, JobLogParser):
             column = to_array(model, name, rules(model, name).validate_python(list(values)))
             fields = fields.drop_columns([name] * (name in texts_of)).append_column(name, column)
         constants = constants | {"dag": self._dag if self._is_nodes_log else None}
-        own = numbers.filter(is_usual), texts_of["time"], self._keys(code, fields)
+        job_ids = (texts_of[f"{part}_id"] for part in ("cluster", "proc", "subproc"))
+        keys = list(map(self._key, repeat(code), *job_ids, derived))
+        own = numbers.filter(is_usual), texts_of["time"], keys
         records = pa.table([*own, pa.repeat(OPEN_WORK.get(code, 0), len(fields))], schema=RECORDS)
         yield Usual(records, model, with_constants(fields, model, constants))
-
-    def _keys(self, code: int, fields: pa.Table) -> Column:
-        """What `_key` gives for each row."""
-        job = (fields[f"{part}_id"].cast(pa.string()) for part in ("cluster", "proc", "subproc"))
-        detail: Column = "None" if code in DETAILS else ""
-        if DETAILS.get(code) in fields.column_names:
-            detail = fields[DETAILS[code]].cast(pa.string()).fill_null(detail)
-        job_id = pc.binary_join_element_wise(*job, ".")
-        return pc.binary_join_element_wise(job_id, str(code), detail, " ")

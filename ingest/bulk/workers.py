@@ -11,6 +11,8 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar
 
+# So many results fill a batch while the one before is being written.
+TASKS_AHEAD = 8
 # More workers would gain nothing, as the one writer could not keep up with them.
 MAX_WORKERS = 4
 
@@ -36,7 +38,7 @@ class WorkerPool:
         try:
             for task in tasks:
                 pending.append(self._pool.submit(work, task))
-                if len(pending) > 2 * self._count:
+                if len(pending) > TASKS_AHEAD:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()

@@ -28,7 +28,7 @@ GLOBAL_HEADER = (
     r"Global JobLog: ctime=(?P<ctime>\d{1,10}) id=(?P<id>\S+)(?: sequence=(?P<sequence>\d{1,9}))?"
 )
 # The field that enters an id, to tell apart the events of one job, code and second.
-DETAILS: dict[int, str] = {
+_DETAILS: dict[int, str] = {
     JobCode.POST_SCRIPT_TERMINATED: "dag_node",
     JobCode.AD_INFORMATION: "trigger_code",
     JobCode.PRE_SKIP: "dag_node",
@@ -115,7 +115,7 @@ class JobLogParser(Parser):
         """This leaves the state alone, as the ids of whole events depend on it."""
         code, job, stamp, ad = record
         fields = job_fields(code, {name: value for name, value in ad.items() if value != ""})
-        if code in _NOT_SALVAGED or (code in DETAILS and fields.get(DETAILS[code]) is None):
+        if code in _NOT_SALVAGED or (code in _DETAILS and fields.get(_DETAILS[code]) is None):
             return
         instant, fields["guessed"] = self.clock.peek(stamp, offset)
         fields["cluster_id"], fields["proc_id"], fields["subproc_id"] = (
@@ -159,7 +159,7 @@ class JobLogParser(Parser):
     def _key(
         self, code: int, cluster: _Number, proc: _Number, subproc: _Number, fields: Fields
     ) -> str:
-        detail = fields.get(DETAILS[code]) if code in DETAILS else ""
+        detail = fields.get(_DETAILS[code]) if code in _DETAILS else ""
         key = f"{int(cluster)}.{int(proc)}.{int(subproc)} {code} {detail}"
         # DAGMan invents these ids, and the same ones in every DAG.
         if self._is_nodes_log and int(cluster) <= 0:

@@ -120,8 +120,7 @@ def _ad(found: re.Match[str]) -> Fields | None:
             fields[field] = value
         elif field is None:
             fields.setdefault("attributes", {})[name] = value
-    # It enters the id as it was written, and columns would make 5 of 5.0.
-    return fields if type(fields.get("trigger_code", 0)) is int else None
+    return fields
 
 
 def _ad_line(line: str) -> tuple[str | None, str, Any] | None:

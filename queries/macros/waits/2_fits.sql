@@ -24,7 +24,10 @@ signs as (
     union
     select pool, schedd, cluster_id, day, false
     from (from lines where not fits and reason = 'no match found' and cycle_id is not null)
-    anti join group_bars(week_before(since), week_after(until)) using (cycle_id, acct_group)
+    anti join (
+        from group_bars(week_before(since), week_after(until))
+        where cycle_id in (select cycle_id from lines)
+    ) using (cycle_id, acct_group)
 )
 
 select
