@@ -152,13 +152,12 @@ class Reports:
 
     @cached_property
     def _waiting(self) -> list[Row]:
-        session, asked = self._session, self._parameters
-        cuts = (
-            row["cut"] for row in rows(session, "report/wait_parts", at_once=WAITS_AT_ONCE, **asked)
-        )
+        session, group = self._session, self._groups[0] if len(self._groups) == 1 else None
+        asked = self._parameters | {"group": group, "at_once": WAITS_AT_ONCE}
+        cuts = (row["cut"] for row in rows(session, "report/wait_parts", **asked))
         prepare(session, ["report/period_waiting"], asked)
         for since, until in pairwise([asked["since"], *cuts, asked["until"]]):
-            prepare(session, ["report/add_waiting"], {"since": since, "until": until})
+            prepare(session, ["report/add_waiting"], asked | {"since": since, "until": until})
         return self._rows("waiting")
 
     def _rows(self, query: str, report: int | None = None) -> list[Row]:

@@ -3,8 +3,9 @@ with minutes as (
     select
         second_of(started_at) // 60 as minute,
         (sum(count(*)) over (order by minute) - count(*)) // $at_once as part
-    from derived_waits
-    where started_at >= $since and started_at < $until and is_asked_for(pool, owner)
+    from job_states
+    where started_at >= $since and started_at < $until
+        and is_asked_for(pool, owner) and is_within(acct_group, $group::varchar)
     group by minute
 )
 

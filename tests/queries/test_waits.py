@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from zoneinfo import ZoneInfo
 
+import duckdb
 import pytest
 
 from poolwatch.database.client import ask
@@ -54,6 +55,7 @@ def composed():
     exit_line = "**** condor_negotiator (condor_NEGOTIATOR) pid 1 EXITING WITH STATUS 0"
     slot = "\n\tSlotName: slot1_1@wn01.example.org\n\tCpus = 1\n\tMemory = 900000"
     hog = submitted(9, 0) + job_event(1, 9, 1, f"Job executing on host: <192.0.2.7:9618>{slot}")
+    ad = 'Job ad information event triggered.\nOwner = "ana"\nAccountingGroup = "a.ana"'
     return {
         "stopped": {
             "NegotiatorLog": cycle(1, FREE) + daemon_log(30, exit_line),
@@ -76,6 +78,13 @@ def composed():
             + "".join(executing(job, 20) for job in range(10, 21))
             + "".join(terminated(job, 30) for job in range(11, 21))
             + executing(1, 5060),
+        },
+        # Cluster 2 is never named. Its owner's other job is, before and after a long silence.
+        "never named": {
+            "NegotiatorLog": "".join(
+                cycle(60 * n, FREE, *NO_MATCH * (n < 3 or n > 40)) for n in range(1, 45)
+            ),
+            "EventLog": "".join(submitted(job, 0) + job_event(28, job, 0, ad) for job in (1, 2)),
         },
         "hog": {"NegotiatorLog": cycle(3, FREE), "jobs.log": hog},
         "claimed hog": {
@@ -181,6 +190,15 @@ def test_a_short_period_has_the_cause_that_all_time_gives(pools, pool, second):
     assert rows(pools, query) == [("no_match",)]
 
 
+def test_a_period_that_begins_in_a_silence_gives_a_job_never_named_no_cause(pools):
+    since, until = (f"timestamptz '{utc(stamp(second))}'" for second in (1500, 2600))
+    query = f"""
+        select cluster_id, arg_max(cause, started_at) from waits_between({since}, {until})
+        where pool = 'never named' and started_at < {until} group by all order by 1
+    """
+    assert rows(pools, query) == [(1, "no_match"), (2, "unknown")]
+
+
 def test_a_users_log_alone_holds_no_memory_where_there_is_an_event_log(pools):
     query = "select pool from memory_holders join derived_cycles using (cycle_id) where pool like '%hog'"
     assert rows(pools, query) == [("hog",)]
@@ -204,6 +222,21 @@ def test_findings_about_failed_starts_and_a_negotiator_that_only_seems_down(pool
         [],
     )
     assert "negotiator_down" not in waited["wrong zone", "2.0"]
+
+
+def test_a_sample_of_a_large_schedds_jobs_shows_a_wrong_zone(db):
+    witnesses = "select count(*) from matches_against_starts(the_beginning(), the_end())"
+    [(of_all,)] = rows(load(db, DATA / "random-pools/25.14/logs", zone="UTC"), witnesses)
+    with duckdb.connect(db) as connection:
+        connection.execute("""
+            insert into derived_log_spans
+            select * replace (6000000 as events) from derived_log_spans
+            where family = 'jobs' limit 1
+        """)
+    assert 0.3 < rows(db, witnesses)[0][0] / of_all < 0.7
+    [finding] = (each for each in findings_ever(db) if each["rule"] == "wrong_zone")
+    assert "EventLog" in finding["summary"]
+    assert "6 h too early" in finding["summary"]
 
 
 def test_a_rejection_after_a_match_is_not_the_reason(waited):
@@ -344,7 +377,7 @@ def test_the_report_says_where_the_waiting_went(pools):
     assert "and was full" in page
 
 
-@pytest.mark.parametrize("at_once", [10**6, 400])
+@pytest.mark.parametrize("at_once", [10**6, 1])
 def test_the_report_has_the_waits_of_the_view_however_they_are_parted(pools, monkeypatch, at_once):
     monkeypatch.setattr(figures, "WAITS_AT_ONCE", at_once)
     assert rows(pools, "select count(*) > 400 from derived_waits") == [(True,)]
