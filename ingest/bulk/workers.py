@@ -11,7 +11,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar
 
-# So many results fill a batch while the one before is being written.
+# Enough for the workers to fill a batch while the one before is being written.
 TASKS_AHEAD = 8
 # More workers would gain nothing, as the one writer could not keep up with them.
 MAX_WORKERS = 4
@@ -24,9 +24,9 @@ class WorkerPool:
     """Start it before the database is opened: forking a process with threads is not safe."""
 
     def __init__(self) -> None:
-        self._count = min(len(os.sched_getaffinity(0)), MAX_WORKERS)
+        count = min(len(os.sched_getaffinity(0)), MAX_WORKERS)
         context = multiprocessing.get_context("fork")
-        self._pool = ProcessPoolExecutor(self._count, context, _start_worker)
+        self._pool = ProcessPoolExecutor(count, context, _start_worker)
         self._pool.submit(int)
 
     def close(self) -> None:

@@ -19,7 +19,7 @@ from poolwatch.queries.worded_query import WordedQuery
 QUIET_SECONDS = 86_400
 MAX_STEPS = 200
 MAX_GAPS = 20
-# The causes of about this many waits are found at a time, to bound the memory.
+# To spare memory, causes are found for as long a time as this many waits take to begin.
 WAITS_AT_ONCE = 600_000
 _STEPS = (1, 10, 60, 600, 3600, 6 * 3600, 86_400, 7 * 86_400, 364 * 86_400)
 _SHARES = (

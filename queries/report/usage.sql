@@ -56,7 +56,7 @@ select
     coalesce(sum(jobs) filter (outcome = 'failed'), 0)::bigint as jobs_failed,
     coalesce(sum(jobs) filter (outcome = 'removed'), 0)::bigint as jobs_removed,
     coalesce(sum(jobs) filter (outcome = 'unfinished'), 0)::bigint as jobs_unfinished,
-    -- Alike but for the index, so that DuckDB sorts the waits once.
+    -- Both come from the same expression, so that DuckDB sorts the waits only once.
     list_aggregate(flatten(list(waits)), 'quantile_cont', [0.5, 0.95])[1] as median_wait_seconds,
     list_aggregate(flatten(list(waits)), 'quantile_cont', [0.5, 0.95])[2] as p95_wait_seconds,
     coalesce(fsum(core_hours) filter (estimated), 0) as estimated_core_hours

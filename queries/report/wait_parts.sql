@@ -1,11 +1,11 @@
--- The times that cut the period into parts, in each of which about $at_once waits begin.
+-- The times that cut the period into parts, in each of which about $at_once waits begin. A cause
+-- can depend on the part, so all reports on a period have the same cuts, whoever they are about.
 with minutes as (
     select
         second_of(started_at) // 60 as minute,
         (sum(count(*)) over (order by minute) - count(*)) // $at_once as part
-    from job_states
+    from derived_waits
     where started_at >= $since and started_at < $until
-        and is_asked_for(pool, owner) and is_within(acct_group, $group::varchar)
     group by minute
 )
 

@@ -16,7 +16,7 @@ of_job_logs as (
     from with_sample('records', $since, $until)
     where time between $since and $until and guessed is null
         and (code = ulog_terminated() or trigger_code = ulog_submit())
-        -- A user's log may hold just one job.
+        -- A user's log may hold just one job, so it is not sampled.
         and (is_sampled or origin != 'event_log')
     union all
     select

@@ -56,6 +56,9 @@ def composed():
     slot = "\n\tSlotName: slot1_1@wn01.example.org\n\tCpus = 1\n\tMemory = 900000"
     hog = submitted(9, 0) + job_event(1, 9, 1, f"Job executing on host: <192.0.2.7:9618>{slot}")
     ad = 'Job ad information event triggered.\nOwner = "ana"\nAccountingGroup = "a.ana"'
+    refusal = (
+        "Request was NOT accepted for claim slot1@wn01.example.org <192.0.2.7:9618> for a.ana 1.0"
+    )
     return {
         "stopped": {
             "NegotiatorLog": cycle(1, FREE) + daemon_log(30, exit_line),
@@ -85,6 +88,12 @@ def composed():
                 cycle(60 * n, FREE, *NO_MATCH * (n < 3 or n > 40)) for n in range(1, 45)
             ),
             "EventLog": "".join(submitted(job, 0) + job_event(28, job, 0, ad) for job in (1, 2)),
+        },
+        # The claim for an earlier match fails after a cycle that only rejects the job.
+        "late failure": {
+            "NegotiatorLog": cycle(10, FULL, *NO_MATCH) + cycle(310, FULL, *NO_MATCH),
+            "SchedLog": daemon_log(11, "** condor_schedd (CONDOR_SCHEDD) STARTING UP", refusal),
+            "EventLog": submitted(1, 0),
         },
         "hog": {"NegotiatorLog": cycle(3, FREE), "jobs.log": hog},
         "claimed hog": {
@@ -156,6 +165,7 @@ def waited(pools):
         ("cannot-start", "10.0", "starting", 40, {"unknown", "no_match"}),
         ("no history", "8.0", "unknown", 90, {"pool_full", "no_match"}),
         ("stopped", "1.0", "negotiator_down", 600, {"unknown"}),
+        ("late failure", "1.0", "pool_full", 290, {"claim_refused"}),
         ("stale", "1.0", "unknown", 3000, {"negotiator_down"}),
     ],
 )
@@ -231,7 +241,7 @@ def test_a_sample_of_a_large_schedds_jobs_shows_a_wrong_zone(db):
         connection.execute("""
             insert into derived_log_spans
             select * replace (6000000 as events) from derived_log_spans
-            where family = 'jobs' limit 1
+            where origin = 'event_log' limit 1
         """)
     assert 0.3 < rows(db, witnesses)[0][0] / of_all < 0.7
     [finding] = (each for each in findings_ever(db) if each["rule"] == "wrong_zone")

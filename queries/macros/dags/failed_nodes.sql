@@ -4,14 +4,15 @@ with runs as materialized (from script_runs where time between since and until),
 
 dagman as (from dagman_events where time between since and until),
 
+only_logged as (
+    from runs anti join dagman using (pool, schedd, dag) where failed and origin != 'dagman_out'
+),
+
 submissions as (
     from stored_jobs
     where time between since and until and dag_node is not null
         and code in (ulog_submit(), ulog_cluster_submit())
-),
-
-only_logged as (
-    from runs anti join dagman using (pool, schedd, dag) where failed and origin != 'dagman_out'
+        and file_id in (select file_id from only_logged)
 ),
 
 -- Without dagman.out, a retry shows only as the node's next submission.

@@ -1,14 +1,3 @@
--- The rows of a table of jobs' events or runs, with whether the job is in a sample. That has all of
--- a schedd's jobs, until it has logged five million events between the two times.
-create or replace macro with_sample(rows, since, until) as table
-select * exclude (one_in), (cluster_id + proc_id) % coalesce(one_in, 1) = 0 as is_sampled
-from query_table(rows)
-left join (
-    select pool, schedd, 1 + sum(events)::bigint // 5000000 as one_in
-    from derived_log_spans where family = 'jobs' and last_at >= since and first_at <= until
-    group by all
-) using (pool, schedd);
-
 -- One row per sampled job that was matched once and ran once, with how far its match is from its
 -- start.
 create or replace macro matches_against_starts(since, until) as table

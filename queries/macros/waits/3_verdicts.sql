@@ -47,7 +47,7 @@ judged as (
     select
         *,
         case
-            when failures >= matches then failure.cause
+            when was_matched and failures >= matches then failure.cause
             when at_concurrency_limit is not null then 'concurrency_limit'
             -- A match uses up its machine for the cycle, so a rejection after it says nothing.
             when was_matched then coalesce(bar, if(seems_full, 'pool_full', 'next_cycle'))
@@ -62,7 +62,7 @@ judged as (
         end as cause
     from asked
     join (select * exclude (pool) from query_table(states)) using (cycle_id)
-    left join (select * exclude (pool) from few(bars)) using (cycle_id, acct_group)
+    left join (select * exclude (pool) from query_table(bars)) using (cycle_id, acct_group)
     left join failures using (pool, schedd, cluster_id, cycle_id)
     left join cluster_fits('refused', since, until) using (pool, schedd, cluster_id, day)
 )

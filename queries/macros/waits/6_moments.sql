@@ -73,7 +73,7 @@ changes as (
     from (select *, unnest([since, until]) as time from overlapping)
     where time < counted_until or (time = counted_until and (is_open or time = started_at))
     union all
-    -- Every stretch has a moment at its start.
+    -- A stretch that is not new at its start has no change there yet, and needs a moment.
     select stretch, 0, started_at, 0::uhugeint
     from query_table(idle) where (first_cycle_at > started_at) is not true
 ),

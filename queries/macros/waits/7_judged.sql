@@ -25,7 +25,11 @@ unseen as (
             stretch, pool, greatest(moments.time, since) as silent_from,
             coalesce(next_at, counted_until) as silent_until
         from moments join query_table(idle) as job using (stretch)
-        anti join (from derived_requests where time >= week_before(since)) as named
+        anti join (
+            from derived_requests
+            where time >= week_before(since)
+                and cluster_id in (select cluster_id from query_table(idle))
+        ) as named
             on job.pool = named.pool and job.cluster_id = named.cluster_id
             and named.time between job.started_at and job.counted_until
         where span is null and is_first and leads_to_start is not true
