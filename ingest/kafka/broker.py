@@ -12,7 +12,9 @@ from kafka.errors import (
     AuthorizationError,
     KafkaConnectionError,
     KafkaError,
+    KafkaTimeoutError,
     PolicyViolationError,
+    RequestTimedOutError,
     TopicAlreadyExistsError,
     TopicAuthorizationFailedError,
 )
@@ -149,16 +151,23 @@ class Broker:
             raise ExplainedError(f"the topic {name} is missing, and we may not create it") from None
 
 
-class _LastCause(logging.Handler):
+class _ClearestCause(logging.Handler):
     """The client reports every failure to connect as a time-out, and only logs the real cause."""
 
     cause: Exception | None = None
 
     def emit(self, record: logging.LogRecord) -> None:
-        # A refused login is followed by a closed socket, which says less.
-        is_vague = self.cause is None or isinstance(self.cause, KafkaConnectionError)
-        if is_vague and str(record.msg).startswith("Bootstrap connection to"):
-            self.cause = next((a for a in record.args or () if isinstance(a, Exception)), None)
+        if str(record.msg).startswith("Bootstrap connection to"):
+            causes = (self.cause, *(record.args or ()))
+            errors = (cause for cause in causes if isinstance(cause, Exception))
+            self.cause = min(errors, key=_vagueness, default=None)
+
+
+def _vagueness(error: Exception) -> int:
+    """A refused login is followed by a closed socket, and the deadline cuts the last try short."""
+    if isinstance(error, KafkaTimeoutError | RequestTimedOutError):
+        return 2
+    return 1 if isinstance(error, KafkaConnectionError) else 0
 
 
 class Retrier:
@@ -169,8 +178,8 @@ class Retrier:
         self._may_wait, self._was_reached = may_wait, was_reached
         # Why the broker cannot be used at present.
         self.trouble: str | None = None
-        self._last = _LastCause()
-        logging.getLogger("kafka.net").addHandler(self._last)
+        self._clearest = _ClearestCause()
+        logging.getLogger("kafka.net").addHandler(self._clearest)
 
     @property
     def would_wait(self) -> bool:
@@ -178,12 +187,12 @@ class Retrier:
 
     def call(self, attempt: Callable[[], T], after_failure: Callable[[], None]) -> T:
         while True:
-            self._last.cause = None
+            self._clearest.cause = None
             try:
                 result = attempt()
             except (KafkaError, OSError) as error:
                 after_failure()
-                self._wait(self._last.cause or error)
+                self._wait(self._clearest.cause or error)
             else:
                 if self.trouble:
                     log.info("Kafka at %s is back", self._broker.servers)

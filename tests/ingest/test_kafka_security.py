@@ -1,8 +1,10 @@
 """Logging in to a real broker, which enforces the ACLs that docs/kafka.md lists."""
 
+import logging
 import os
 import re
 import shutil
+import threading
 from contextlib import closing
 from importlib.util import find_spec
 
@@ -16,7 +18,12 @@ from kafka.admin import (
     ResourcePattern,
     ResourceType,
 )
+from kafka.errors import KafkaConnectionError, KafkaTimeoutError, RequestTimedOutError
 
+from poolwatch.cli.settings import Settings
+from poolwatch.cli.shipping import broker_of
+from poolwatch.ingest.kafka.broker import Retrier
+from poolwatch.parsers.errors import ExplainedError
 from tests.support import ANY_PORT, CAPTURES, ROOT, count, eventually, failure, jobs, poolwatch
 
 USER_OF = {"ship": "shipper", "consume": "consumer"}
@@ -120,3 +127,15 @@ def test_a_login_that_fails_names_the_cause_and_not_the_password(login, changes,
     message = failure("ship", "--once", env=login("ship", **changes))
     assert cause in message.lower()
     assert "horse" not in message
+
+
+def test_a_last_try_that_the_deadline_cuts_short_does_not_hide_the_cause():
+    def attempt():
+        for cause in KafkaConnectionError("socket disconnected"), RequestTimedOutError("32 ms"):
+            logging.getLogger("kafka.net").warning("Bootstrap connection to %s: %s", "0", cause)
+        raise KafkaTimeoutError
+
+    broker = broker_of(Settings(kafka="127.0.0.1:9092"))
+    retrier = Retrier(broker, threading.Event(), may_wait=False, was_reached=False)
+    with pytest.raises(ExplainedError, match="TLS and authentication"):
+        retrier.call(attempt, lambda: None)
