@@ -152,8 +152,9 @@ class Reports:
 
     @cached_property
     def _waiting(self) -> list[Row]:
-        session, group = self._session, self._groups[0] if len(self._groups) == 1 else None
-        asked = self._parameters | {"group": group, "at_once": WAITS_AT_ONCE}
+        session = self._session
+        only_group = self._groups[0] if len(self._groups) == 1 else None
+        asked = self._parameters | {"group": only_group, "at_once": WAITS_AT_ONCE}
         cuts = (row["cut"] for row in rows(session, "report/wait_parts", **asked))
         prepare(session, ["report/period_waiting"], asked)
         for since, until in pairwise([asked["since"], *cuts, asked["until"]]):

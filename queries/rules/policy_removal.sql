@@ -23,7 +23,7 @@ select
     count(*) as jobs,
     sum(core_hours) as core_hours,
     list_sort(list(distinct owner) filter (owner is not null))[:5] as owners,
-    list(job_line(e) order by core_hours desc)[:3] as evidence
+    list(job_line_on(e, null) order by core_hours desc)[:3] as evidence
 from removed
 left join (
     select * exclude (pool, owner) from job_steps where code = ulog_aborted() and time >= $since

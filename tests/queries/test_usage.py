@@ -9,6 +9,7 @@ import pytest
 from tests.support import (
     CAPTURES,
     DATA,
+    ad,
     event_log_header,
     history_ad,
     job_event,
@@ -47,11 +48,6 @@ def started(cluster, when, cores=None, slot="slot1_1@wn01", host="192.0.2.7"):
     size = f"\n\tCpus = {cores}" if cores else ""
     text = f"Job executing on host: <{host}:9618>\n\tSlotName: {slot}{size}"
     return job_event(1, cluster, when, text)
-
-
-def ad(cluster, when, **attributes):
-    lines = "".join(f"\n{name} = {value}" for name, value in attributes.items())
-    return job_event(28, cluster, when, f"Job ad information event triggered.{lines}")
 
 
 def evicted(cluster, when):

@@ -20,6 +20,7 @@ from tests.support import (
     FINISHED,
     NO_MATCH,
     STARTED,
+    ad,
     asks,
     cycle,
     daemon_log,
@@ -55,7 +56,7 @@ def composed():
     exit_line = "**** condor_negotiator (condor_NEGOTIATOR) pid 1 EXITING WITH STATUS 0"
     slot = "\n\tSlotName: slot1_1@wn01.example.org\n\tCpus = 1\n\tMemory = 900000"
     hog = submitted(9, 0) + job_event(1, 9, 1, f"Job executing on host: <192.0.2.7:9618>{slot}")
-    ad = 'Job ad information event triggered.\nOwner = "ana"\nAccountingGroup = "a.ana"'
+    anas = {"Owner": '"ana"', "AccountingGroup": '"a.ana"'}
     refusal = (
         "Request was NOT accepted for claim slot1@wn01.example.org <192.0.2.7:9618> for a.ana 1.0"
     )
@@ -87,7 +88,7 @@ def composed():
             "NegotiatorLog": "".join(
                 cycle(60 * n, FREE, *NO_MATCH * (n < 3 or n > 40)) for n in range(1, 45)
             ),
-            "EventLog": "".join(submitted(job, 0) + job_event(28, job, 0, ad) for job in (1, 2)),
+            "EventLog": "".join(submitted(job, 0) + ad(job, 0, **anas) for job in (1, 2)),
         },
         # The claim for an earlier match fails after a cycle that only rejects the job.
         "late failure": {

@@ -19,6 +19,7 @@ from tests.support.driving import (
 )
 from tests.support.job_logs import (
     ME,
+    ad,
     append,
     event_log_header,
     executing,

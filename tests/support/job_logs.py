@@ -20,6 +20,11 @@ def submitted(cluster, when=None, host="ap1.example.org"):
     return job_event(0, cluster, cluster if when is None else when, text)
 
 
+def ad(cluster, when, **attributes):
+    lines = "".join(f"\n{name} = {value}" for name, value in attributes.items())
+    return job_event(28, cluster, when, f"Job ad information event triggered.{lines}")
+
+
 def executing(cluster, when):
     return job_event(1, cluster, when, "Job executing on host: <192.0.2.7:9618>")
 
