@@ -406,9 +406,7 @@ def archive(
 
 @app.command()
 def init(
-    out: Annotated[
-        Path | None, option("FILE", "Write here, not to standard output.", "--out", "--config")
-    ] = None,
+    out: Out = None,
     force: Annotated[bool, typer.Option("--force", help="Replace FILE, if it exists.")] = False,
     db: Annotated[Path | None, option("FILE", "The database to name.")] = None,
     kafka: Kafka = None,

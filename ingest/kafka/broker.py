@@ -61,11 +61,6 @@ class Broker:
     def event_topics(self) -> list[str]:
         return messages.topics(self.topic_prefix)
 
-    @property
-    def optional_topic(self) -> str:
-        """A site that made its topics and ACLs for release 0.1 lacks this one."""
-        return f"{self.topic_prefix}.daemons"
-
     def client_options(self) -> dict[str, Any]:
         options: dict[str, Any] = {
             "bootstrap_servers": self.servers.split(","),
@@ -117,26 +112,18 @@ class Broker:
         """Those of the topics that exist."""
         found = {}
         for topic in admin.describe_topics(names):
-            is_denied = topic["error_code"] == TopicAuthorizationFailedError.errno
-            if is_denied and topic["name"] != self.optional_topic:
+            if topic["error_code"] == TopicAuthorizationFailedError.errno:
                 raise TopicAuthorizationFailedError(topic["name"])
             if not topic["error_code"]:
                 partitions = [partition["partition_index"] for partition in topic["partitions"]]
                 found[topic["name"]] = Topic(str(topic["topic_id"]), partitions)
         return found
 
-    def create_event_topics(self, admin: KafkaAdminClient) -> str | None:
-        """Returns why the optional topic cannot be had, if so."""
-        existing, lack = self.describe(admin, self.event_topics), None
+    def create_event_topics(self, admin: KafkaAdminClient) -> None:
+        existing = self.describe(admin, self.event_topics)
         for name in self.event_topics:
-            try:
-                if name not in existing:
-                    self.create_topic(admin, name, self.partitions, {})
-            except ExplainedError as error:
-                if name != self.optional_topic:
-                    raise
-                lack = str(error)
-        return lack
+            if name not in existing:
+                self.create_topic(admin, name, self.partitions, {})
 
     def create_topic(
         self, admin: KafkaAdminClient, name: str, partitions: int, settings: Mapping[str, str]

@@ -3,12 +3,12 @@
 from functools import cache
 from typing import Annotated
 
-from pydantic import BaseModel, FailFast, Json, TypeAdapter
+from pydantic import FailFast, Json, TypeAdapter
 from pydantic_core import from_json
 
 from poolwatch.parsers.core.base import explain
 from poolwatch.parsers.events import ANY_EVENT, EVENT, FAMILIES, Event, family_of
-from poolwatch.parsers.events.base import SCHEMA_VERSION, AddedIn
+from poolwatch.parsers.events.base import SCHEMA_VERSION
 from poolwatch.parsers.events.dagman import DagEvent
 from poolwatch.parsers.events.history import HistoryEvent
 from poolwatch.parsers.events.job import JobEvent
@@ -34,24 +34,7 @@ def key(event: Event) -> bytes:
 
 
 def encode(event: Event) -> bytes:
-    """The message gets the lowest schema version that it can, so older consumers still take it."""
-    for version, name in _added_fields(type(event)):
-        if getattr(event, name) is not None:
-            event = event.model_copy(update={"schema_version": version})
-            break
     return event.__pydantic_serializer__.to_json(event, exclude_none=True)
-
-
-@cache
-def _added_fields(model: type[BaseModel]) -> list[tuple[int, str]]:
-    """The version and name of each field that version 1 lacks, newest first."""
-    added = [
-        (mark.version, name)
-        for name, field in model.model_fields.items()
-        for mark in field.metadata
-        if isinstance(mark, AddedIn)
-    ]
-    return sorted(added, reverse=True)
 
 
 def decode(message: bytes) -> Event:

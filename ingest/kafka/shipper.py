@@ -1,6 +1,5 @@
 """The sink that sends events to Kafka."""
 
-import logging
 from contextlib import closing, suppress
 from functools import lru_cache, partial
 from threading import Event as Flag
@@ -16,14 +15,9 @@ from poolwatch.ingest.kafka.broker import REACHED, TIMEOUT_MS, Broker, Retrier
 from poolwatch.ingest.kafka.shipper_state import ShipperState
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.parsers.events import Event
-from poolwatch.parsers.events.daemons import DaemonEvent
-from poolwatch.parsers.events.pipeline import Gap
-from poolwatch.parsers.ids import event_id
 
 DELIVERY_MS = 2 * TIMEOUT_MS
 _TOPICS = "topic_prefix"
-
-log = logging.getLogger(__name__)
 
 
 class _Partitioner(DefaultPartitioner):  # type: ignore[misc]
@@ -46,9 +40,6 @@ class Shipper:
                 " give another --state folder for other topics"
             )
         self._producer: KafkaProducer | None = None
-        # Why the optional topic cannot be had, and the files whose events went unsent for that.
-        self._lack: str | None = None
-        self._unsent: set[str] = set()
         was_reached = state.checkpoints().get(REACHED) == broker.servers
         self.retrier = Retrier(broker, stop, may_wait=may_wait, was_reached=was_reached)
 
@@ -74,7 +65,7 @@ class Shipper:
     def _connected(self) -> KafkaProducer:
         if self._producer is None:
             with closing(self._broker.admin()) as admin:
-                self._lack = self._broker.create_event_topics(admin)
+                self._broker.create_event_topics(admin)
             self._producer = self._broker.producer(
                 # The one codec that every consumer has.
                 compression_type="gzip",
@@ -88,8 +79,6 @@ class Shipper:
 
     def _send(self, events: list[Event]) -> None:
         producer, prefix = self._connected(), self._broker.topic_prefix
-        if self._lack:
-            events = self._with_gaps_for_daemons(events, self._lack)
         receipts = [
             producer.send(
                 messages.topic(prefix, type(event)), messages.encode(event), messages.key(event)
@@ -100,19 +89,3 @@ class Shipper:
         for receipt in receipts:
             if not receipt.succeeded():
                 receipt.get(timeout=1)
-
-    def _with_gaps_for_daemons(self, events: list[Event], reason: str) -> list[Event]:
-        """The optional logs must not hold up the others. Each becomes one gap, however often."""
-        firsts = {e.file_id: e for e in reversed(events) if isinstance(e, DaemonEvent)}
-        for file_id in firsts.keys() - self._unsent:
-            log.warning("%s is not shipped: %s", firsts[file_id].source, reason)
-        self._unsent |= firsts.keys()
-        gaps = (
-            Gap(
-                id=event_id(f"unsent {first.pool} {first.file_id}"),
-                reason=reason,
-                **first.model_dump(include={"time", "pool", "source", "source_offset", "file_id"}),
-            )
-            for first in firsts.values()
-        )
-        return [*(event for event in events if not isinstance(event, DaemonEvent)), *gaps]

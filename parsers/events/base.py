@@ -1,13 +1,12 @@
 """What every event has."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Final, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
-# The highest number in any `AddedIn`, and so the newest that this poolwatch can read.
-SCHEMA_VERSION: Final = 2
+# Raised by each release that adds a kind or a field. Messages of all earlier versions are read.
+SCHEMA_VERSION: Final = 3
 
 Id = Annotated[str, Field(pattern="^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")]
 # The bounds keep one absurd number from overflowing a column or a sum.
@@ -27,19 +26,10 @@ LogKind = Literal[Origin, "history_file", "history_long", "history_json", "epoch
 Guess = Literal["year", "hour"]
 
 
-@dataclass(frozen=True)
-class AddedIn:
-    """Marks a field that is newer than version 1: `x: Annotated[str | None, AddedIn(2)] = None`."""
-
-    version: int
-
-
 class BaseEvent(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
-    schema_version: int = Field(
-        default=1, ge=1, le=SCHEMA_VERSION, description="The oldest that has all fields present."
-    )
+    schema_version: int = Field(default=SCHEMA_VERSION, ge=1, le=SCHEMA_VERSION)
     id: Id
     pool: str
     source: str = Field(description="The file's path when it was read.")

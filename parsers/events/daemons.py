@@ -1,10 +1,10 @@
 """Events of MasterLog, SchedLog, ShadowLog, StartLog and StarterLog."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field
 
-from poolwatch.parsers.events.base import AddedIn, Integer, LogEvent
+from poolwatch.parsers.events.base import Integer, LogEvent
 
 ClaimReason = Literal["refused", "unreachable"]
 StopReason = Literal[
@@ -37,14 +37,14 @@ class ProcessEvent(DaemonEvent):
 
 
 class DaemonStarted(ProcessEvent):
-    kind: Annotated[Literal["daemon_started"], AddedIn(2)]
+    kind: Literal["daemon_started"]
     down_since: Integer | None = Field(
         None, description="If the process before it logged no exit: its last Unix time alive."
     )
 
 
 class DaemonStopped(ProcessEvent):
-    kind: Annotated[Literal["daemon_stopped"], AddedIn(2)]
+    kind: Literal["daemon_stopped"]
     crashed: bool
 
 
@@ -57,7 +57,7 @@ class SlotEvent(DaemonEvent):
 class ClaimFailed(SlotEvent):
     """A match could not be claimed, or a claim could not be activated."""
 
-    kind: Annotated[Literal["claim_failed"], AddedIn(2)]
+    kind: Literal["claim_failed"]
     reason: ClaimReason
     submitter: str | None = None
     startd_address: str | None = None
@@ -66,7 +66,7 @@ class ClaimFailed(SlotEvent):
 class JobStopped(SlotEvent):
     """Why a job was stopped, or could not start."""
 
-    kind: Annotated[Literal["job_stopped"], AddedIn(2)]
+    kind: Literal["job_stopped"]
     reason: StopReason
     reason_code: Integer | None = Field(None, description="HTCondor's code for a hold or eviction.")
     reason_subcode: Integer | None = None

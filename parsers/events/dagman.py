@@ -1,10 +1,10 @@
 """Events of dagman.out."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field
 
-from poolwatch.parsers.events.base import AddedIn, Id, Integer, LogEvent
+from poolwatch.parsers.events.base import Id, Integer, LogEvent
 
 Script = Literal["pre", "post", "hold"]
 
@@ -35,18 +35,18 @@ class DagExited(DagEvent):
 
 
 class DagRemoved(DagEvent):
-    kind: Annotated[Literal["dag_removed"], AddedIn(2)]
+    kind: Literal["dag_removed"]
 
 
 class DagUnparsable(DagEvent):
-    kind: Annotated[Literal["dag_unparsable"], AddedIn(2)]
+    kind: Literal["dag_unparsable"]
     text: str = Field(description="The file that DAGMan found a mistake in.")
 
 
 class DagProgress(DagEvent):
     """DAGMan's counts of nodes: once it has read its files, and then whenever they change."""
 
-    kind: Annotated[Literal["dag_parsed", "dag_progress"], AddedIn(2)]
+    kind: Literal["dag_parsed", "dag_progress"]
     total_nodes: Integer
     done_nodes: Integer
     failed_nodes: Integer | None = None
@@ -56,14 +56,14 @@ class DagProgress(DagEvent):
 class NodesListed(DagEvent):
     """Nodes that the DAG's files declare, or mark as done before the run begins."""
 
-    kind: Annotated[Literal["nodes_declared", "nodes_premarked"], AddedIn(2)]
+    kind: Literal["nodes_declared", "nodes_premarked"]
     text: str = Field(description="Their names, with spaces between.")
 
 
 class NodesLinked(DagEvent):
     """Each of the children waits for all of the parents. Both are names with spaces between."""
 
-    kind: Annotated[Literal["nodes_linked"], AddedIn(2)]
+    kind: Literal["nodes_linked"]
     parents: str
     children: str
     weak: bool = Field(False, description="The children run even if a parent fails.")

@@ -1,13 +1,10 @@
 """The events of a schedd's history and epoch history. Times other than `time` are Unix times."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field
 
-from poolwatch.parsers.events.base import AddedIn, Amount, Cores, Integer, LogEvent
-
-_Text2 = Annotated[str | None, AddedIn(2)]
-_Integer2 = Annotated[Integer | None, AddedIn(2)]
+from poolwatch.parsers.events.base import Amount, Cores, Integer, LogEvent
 
 
 class HistoryEvent(LogEvent):
@@ -46,26 +43,34 @@ class HistoryEvent(LogEvent):
     request_memory_mb: Amount | None = None
     resident_kb: Amount | None = None
 
-    global_job_id: _Text2 = Field(None, description="The schedd's own name comes before its `#`.")
-    routed_to: _Text2 = Field(None, description="The id of the job router's copy of this job.")
-    routed_from: _Text2 = Field(None, description="The id of the job that this one is a copy of.")
-    routed_by: _Text2 = None
-    materialized: _Integer2 = Field(None, description="When a factory made the job.")
-    shadow_starts: _Integer2 = Field(None, description="Attempts to run, failed starts included.")
-    last_executing: _Integer2 = Field(None, description="When the run began to execute, if it did.")
-    committed_seconds: Annotated[Amount | None, AddedIn(2)] = None
-    last_checkpoint: _Integer2 = None
-    checkpoint_number: _Integer2 = None
-    checkpoint_exit_code: _Integer2 = None
-    last_status: _Integer2 = Field(None, description="The status before `status`.")
-    holds: _Integer2 = None
-    hold_reason: _Text2 = None
-    hold_code: _Integer2 = None
-    hold_subcode: _Integer2 = None
-    last_vacated: _Integer2 = None
-    vacate_reason: _Text2 = None
-    vacate_code: _Integer2 = None
-    vacate_subcode: _Integer2 = None
+    global_job_id: str | None = Field(
+        None, description="The schedd's own name comes before its `#`."
+    )
+    routed_to: str | None = Field(None, description="The id of the job router's copy of this job.")
+    routed_from: str | None = Field(
+        None, description="The id of the job that this one is a copy of."
+    )
+    routed_by: str | None = None
+    materialized: Integer | None = Field(None, description="When a factory made the job.")
+    shadow_starts: Integer | None = Field(
+        None, description="Attempts to run, failed starts included."
+    )
+    last_executing: Integer | None = Field(
+        None, description="When the run began to execute, if it did."
+    )
+    committed_seconds: Amount | None = None
+    last_checkpoint: Integer | None = None
+    checkpoint_number: Integer | None = None
+    checkpoint_exit_code: Integer | None = None
+    last_status: Integer | None = Field(None, description="The status before `status`.")
+    holds: Integer | None = None
+    hold_reason: str | None = None
+    hold_code: Integer | None = None
+    hold_subcode: Integer | None = None
+    last_vacated: Integer | None = None
+    vacate_reason: str | None = None
+    vacate_code: Integer | None = None
+    vacate_subcode: Integer | None = None
 
 
 class JobHistory(HistoryEvent):
@@ -77,4 +82,4 @@ class JobHistory(HistoryEvent):
 class JobEpoch(HistoryEvent):
     """One attempt to run, which ended at `time`. Its exit, hold and eviction are its own."""
 
-    kind: Annotated[Literal["job_epoch"], AddedIn(2)]
+    kind: Literal["job_epoch"]

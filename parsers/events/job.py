@@ -1,10 +1,10 @@
 """Events of user logs, the EventLog and nodes logs."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
-from poolwatch.parsers.events.base import AddedIn, Amount, Cores, Integer, LogEvent
+from poolwatch.parsers.events.base import Amount, Cores, Integer, LogEvent
 
 
 class JobEvent(LogEvent):
@@ -18,7 +18,7 @@ class JobEvent(LogEvent):
     attributes: dict[str, Any] | None = Field(
         None, description="Whatever has no field of its own, under HTCondor's names."
     )
-    torn: Annotated[Literal[True] | None, AddedIn(2)] = Field(
+    torn: Literal[True] | None = Field(
         None,
         description="The record was cut short, so fields may be missing.",
     )

@@ -1,10 +1,10 @@
 """Events of NegotiatorLog and MatchLog."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field
 
-from poolwatch.parsers.events.base import AddedIn, Amount, Integer, LogEvent
+from poolwatch.parsers.events.base import Amount, Integer, LogEvent
 
 
 class NegotiatorEvent(LogEvent):
@@ -117,11 +117,11 @@ class SubmitterStopped(NegotiatorEvent):
 class TurnHalted(NegotiatorEvent):
     """The turn under way has no share to hand out."""
 
-    kind: Annotated[Literal["turn_halted"], AddedIn(2)]
+    kind: Literal["turn_halted"]
 
 
 class TurnEnded(NegotiatorEvent):
-    kind: Annotated[Literal["turn_ended"], AddedIn(2)]
+    kind: Literal["turn_ended"]
     submitters: Integer = Field(description="How many were not finished with.")
 
 

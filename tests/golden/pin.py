@@ -17,26 +17,26 @@ from kafka import KafkaConsumer
 
 from tests import support
 from tests.golden import survey
-from tests.support import CAPTURES, Process, append, poolwatch
+from tests.support import CAPTURES, DATA, Process, append, poolwatch
+from tests.support.bills import BY_THE_SECOND
 from tests.support.kafka_node import KafkaNode
 
 HERE = Path(__file__).parent
 # Paths and the host's name are stored in databases and messages, so both are made up.
 POOL, HOST = Path("/srv/pool"), "cm.example.org"
 LOGS = POOL / "logs"
-COPIED = "accounting", "post-script", "starvation", "misfiled-groups/log"
+COPIED = "accounting", "post-script", "starvation", "misfiled-groups/log", "crashes", "job-kinds"
 CONFIG = "--config", LOGS / "pool.toml"
 SAVED_SETTINGS = "starvation_share", "pool_full_share", "episode_gap_minutes", "default_group"
 # This leaves some events in the tables, and some of every family in the archive.
 ARCHIVED_BEFORE = "2026-12-25T11:59:45Z"
 
 
-def main(release_python):
+def main(release_python, version):
     subprocess.run(["mount", "-t", "tmpfs", "tmpfs", POOL.parent], check=True)
     socket.sethostname(HOST)
     os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
     support.COMMAND[0] = release_python
-    version = poolwatch("--version").stdout.split()[1]
     (out := HERE / version).mkdir()
 
     copy_logs()
@@ -66,11 +66,13 @@ def main(release_python):
 def copy_logs():
     for name in COPIED:
         shutil.copytree(CAPTURES / name, LOGS / name, ignore=shutil.ignore_patterns("truth"))
+    shutil.copytree(DATA / "cases/secrets-in-holds", LOGS / "secrets")
+    shutil.copy(DATA / "cases/precmd-arguments/StarterLog.slot1_1", LOGS / "secrets")
     shutil.copy(HERE / "pool.toml", LOGS)
     # A gap that sequence numbers reveal, and a record that is cut short.
     (LOGS / "accounting/log/EventLog.1").unlink()
     append(LOGS / "starvation/home/bio001/jobs.log", "005 (oops\n...\n")
-    append(LOGS / "starvation/home/bio001/jobs.log", support.submitted(900, "2026-12-25 11:50:00"))
+    append(LOGS / "starvation/home/bio001/jobs.log", support.submitted(900, "2026-12-25 11:46:00"))
 
 
 def pin_databases(out):
@@ -88,6 +90,7 @@ def pin_databases(out):
     poolwatch("load", *CONFIG, "--db", db)
     flags = "--pool", "physics", "--schedd", HOST, "--timezone", "UTC"
     poolwatch("load", LOGS / "starvation", "--config", POOL / "saved.toml", "--db", db, *flags)
+    pin_bills(out, db)
     pack(out / "database.tar.xz", folder)
 
     views = {}
@@ -99,6 +102,16 @@ def pin_databases(out):
 
     poolwatch("archive", "--db", db, "--before", ARCHIVED_BEFORE)
     pack(out / "archived.tar.xz", folder)
+
+
+def pin_bills(out, db):
+    (rates := POOL / "rates.toml").write_text(f'currency = "EUR"\n{BY_THE_SECOND}')
+    bills = {}
+    for week in "2026-W51", "2026-W52":
+        flags = "--week", week, "--timezone", "America/Chicago", "--format", "json"
+        closed = poolwatch("bill", *flags, "--config", rates, "--db", db, "--close")
+        bills[week] = json.loads(closed.stdout)
+    write_json(out / "bills.json.gz", bills)
 
 
 def select(query):
@@ -149,11 +162,13 @@ def with_every_field(schema):
     for kind, reference in schema["discriminator"]["mapping"].items():
         fields = schema["$defs"][reference.rpartition("/")[2]]["properties"]
         values = {name: example(f"{kind} {name}", rules) for name, rules in fields.items()}
-        yield values | {"kind": kind, "schema_version": fields["schema_version"]["default"]}
+        yield values | {"kind": kind, "schema_version": fields["schema_version"]["maximum"]}
 
 
 def example(name, rules):
     rules = rules.get("anyOf", [rules])[0]
+    if "const" in rules:
+        return rules["const"]
     if choices := rules.get("enum"):
         return choices[0]
     if "pattern" in rules:
@@ -199,4 +214,4 @@ if __name__ == "__main__":
         # In namespaces of its own, the mount and the host's name reach no other process.
         unshare = "unshare", "--map-root-user", "--mount", "--uts"
         os.execvp("unshare", [*unshare, sys.executable, *sys.orig_argv[1:], "--unshared"])
-    main(os.path.abspath(sys.argv[1]))
+    main(os.path.abspath(sys.argv[1]), sys.argv[2])

@@ -15,10 +15,14 @@ ROUTES = "/health", "/metrics"
 
 def commands():
     """Each command's flags, and the choices of those that have some."""
-    overview = poolwatch("--help").stdout
-    names = re.findall(r"^  ([a-z][\w-]*)", overview.partition("Commands:")[2], re.MULTILINE)
-    pages = {"": overview} | {name: poolwatch(name, "--help").stdout for name in names}
-    return {name: sorted(_flags(page)) for name, page in pages.items()}
+    return {" ".join(words): sorted(_flags(page)) for words, page in _help_pages()}
+
+
+def _help_pages(*words):
+    page = poolwatch(*words, "--help").stdout
+    yield words, page
+    for name in re.findall(r"^  ([a-z][\w-]*)", page.partition("Commands:")[2], re.MULTILINE):
+        yield from _help_pages(*words, name)
 
 
 def _flags(page):

@@ -6,7 +6,9 @@ from collections import Counter
 
 import pytest
 
+from poolwatch.parsers.events import LOG_FAMILIES
 from tests.golden import survey
+from tests.golden.release import RELEASES
 from tests.support import poolwatch, rows
 
 # Figures that differ from a release's on purpose: "view.column" or a whole "view", and the reason.
@@ -50,7 +52,7 @@ def test_loading_the_same_logs_stores_no_event_twice(db, logs, tmp_path):
     # A copy beside the original has no position, so only its events' ids keep it from counting.
     copy = shutil.copytree(logs, tmp_path / "copy")
     assert " 0 events" not in poolwatch("load", "--config", copy / "pool.toml", "--db", db).stdout
-    for family in "jobs", "negotiator", "dagman", "history":
+    for family in LOG_FAMILIES:
         repeats = f"select id from stored_{family} group by id, origin having count(*) > 1"
         assert rows(db, repeats) == [], family
 
@@ -66,3 +68,11 @@ def test_the_archive_takes_new_files_beside_the_released_ones(release, tmp_path)
     db = release.unpack("archived", tmp_path) / "pool.duckdb"
     assert "Moved 0" not in poolwatch("archive", "--db", db, "--before", "2100-01-01").stdout
     assert_released_rows(release, db)
+
+
+def test_closed_bills_are_printed_as_they_were(tmp_path):
+    release = next(each for each in RELEASES if each.version == "0.2.0")
+    db = release.unpack("archived", tmp_path) / "pool.duckdb"
+    for week, printed in release.read("bills").items():
+        bill = json.loads(poolwatch("bill", "--week", week, "--format", "json", "--db", db).stdout)
+        assert {name: bill[name] for name in printed} == printed

@@ -3,6 +3,9 @@
 from tests.golden import survey
 from tests.support import poolwatch
 
+# What was taken away on purpose. CHANGELOG.md has the step for each.
+REMOVED_FLAGS = {"init": ["--config"]}
+
 
 def missing(released, found):
     return sorted(set(released) - set(found))
@@ -11,7 +14,7 @@ def missing(released, found):
 def test_commands_and_flags(release):
     found = survey.commands()
     for command, flags in release.interface["commands"].items():
-        assert missing(flags, found[command]) == [], command
+        assert missing(flags, found[command]) == REMOVED_FLAGS.get(command, []), command
 
 
 def test_settings(release):

@@ -8,11 +8,11 @@ from kafka import KafkaProducer
 
 from poolwatch.api import sql
 from poolwatch.ingest.kafka import messages
-from poolwatch.parsers.events import MODELS
-from poolwatch.parsers.events.base import SCHEMA_VERSION, AddedIn
+from poolwatch.parsers.events import FAMILIES, MODELS
+from poolwatch.parsers.events.base import SCHEMA_VERSION
 from tests.support import append, count, poolwatch, rows
 
-TABLES = "raw_jobs", "raw_negotiator", "raw_dagman", "raw_history", "raw_pipeline"
+TABLES = [f"raw_{family}" for family in FAMILIES]
 
 
 def test_the_json_of_each_event_is_as_released(release):
@@ -20,21 +20,15 @@ def test_the_json_of_each_event_is_as_released(release):
         assert messages.encode(messages.decode(message)) == message
 
 
-def test_just_what_the_release_lacks_is_marked_as_newer(release):
-    """Its consumer would drop an unmarked field, and refuse a marked one that it could keep."""
+def test_a_new_kind_or_field_comes_with_a_new_schema_version(release):
+    """By that number, the release's consumer knows to put the message aside."""
     # The last message of each kind has every field.
     released = {fields["kind"]: fields for fields in map(json.loads, release.messages)}
     newest = max(fields["schema_version"] for fields in released.values())
-    for kind, model in MODELS.items():
-        added_in = {
-            name: next((mark.version for mark in field.metadata if isinstance(mark, AddedIn)), 1)
-            for name, field in model.model_fields.items()
-        }
-        assert max(added_in.values()) <= SCHEMA_VERSION
-        if kind in released:
-            marked = {name for name, version in added_in.items() if version > newest}
-            assert marked == added_in.keys() - released[kind].keys(), kind
-            assert [name for name in marked if model.model_fields[name].default is not None] == []
+    is_same = all(
+        released.get(kind, {}).keys() == model.model_fields.keys() for kind, model in MODELS.items()
+    )
+    assert is_same or newest < SCHEMA_VERSION
 
 
 def test_messages_land_with_every_field(release, db, kafka, prefix, topics):

@@ -7,7 +7,6 @@ import subprocess
 import time
 from contextlib import closing
 from itertools import islice
-from typing import Annotated, Literal
 
 import jsonschema
 import pytest
@@ -19,8 +18,7 @@ from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.kafka import messages
 from poolwatch.ingest.store.writer import Store
-from poolwatch.parsers.events.base import AddedIn
-from poolwatch.parsers.events.job import JobSubmitted
+from poolwatch.parsers.events.base import SCHEMA_VERSION
 from poolwatch.parsers.events.pipeline import Unparsed
 from poolwatch.parsers.ids import event_id
 from tests.support import (
@@ -73,7 +71,7 @@ def test_the_daemons_logs_arrive_on_their_own_topic_and_without_claim_ids(
         consumer.assign(partitions)
         consumer.seek_to_beginning()
         sent = [record.value for record in islice(consumer, sum(ends.values()))]
-    assert {json.loads(message)["schema_version"] for message in sent} == {2}
+    assert {json.loads(message)["schema_version"] for message in sent} == {SCHEMA_VERSION}
     assert b"5ec2e7" not in b"".join(sent)
 
 
@@ -164,33 +162,6 @@ def test_unreadable_messages_are_kept_whole_and_the_partition_moves_on(
     assert rows(
         db, "select text from unparsed where reason like 'schema version 99 is newer%'"
     ) == [(newer,)]
-
-
-def test_of_a_newer_shippers_messages_only_those_with_something_new_wait(
-    db, kafka, prefix, ship, consume
-):
-    class WithMoreFields(JobSubmitted):
-        colour: Annotated[str | None, AddedIn(98)] = None
-        weight: Annotated[int | None, AddedIn(99)] = None
-
-    class NewKind(JobSubmitted):
-        kind: Annotated[Literal["novel"], AddedIn(98)]
-
-    ship(1)
-    same, *others = (event.model_dump() for event in parse(jobs(2, 3, 4, 5)))
-    newer = [
-        WithMoreFields(**same),
-        WithMoreFields(**others[0], colour="red"),
-        WithMoreFields(**others[1], colour="red", weight=0),
-        NewKind(**others[2] | {"kind": "novel"}),
-    ]
-    sent = list(map(messages.encode, newer))
-    assert [json.loads(message)["schema_version"] for message in sent] == [1, 98, 99, 98]
-    with closing(KafkaProducer(bootstrap_servers=kafka.address)) as producer:
-        for message in sent:
-            producer.send(f"{prefix}.jobs", message, key=b"x").get(30)
-    assert consume() == [1, 2]
-    assert {text.encode() for (text,) in rows(db, "select text from unparsed")} == set(sent[1:])
 
 
 def test_what_an_older_release_put_aside_lands_after_an_upgrade(db, ship, consume):

@@ -3,7 +3,6 @@
 import logging
 import os
 import re
-import shutil
 import threading
 from contextlib import closing
 from importlib.util import find_spec
@@ -24,7 +23,7 @@ from poolwatch.cli.settings import Settings
 from poolwatch.cli.shipping import broker_of
 from poolwatch.ingest.kafka.broker import Retrier
 from poolwatch.parsers.errors import ExplainedError
-from tests.support import ANY_PORT, CAPTURES, ROOT, count, eventually, failure, jobs, poolwatch
+from tests.support import ANY_PORT, ROOT, count, eventually, failure, jobs, poolwatch
 
 USER_OF = {"ship": "shipper", "consume": "consumer"}
 LISTED = re.findall(
@@ -97,17 +96,12 @@ def test_the_listed_acls_are_enough_and_each_is_needed(db, prefix, admin, allow,
     assert "horse" not in shipper.output + consumer.output
 
 
-def test_the_topics_of_release_0_1_are_enough_for_all_but_the_daemons(
-    db, logs, prefix, admin, allow, login
-):
+def test_a_topic_that_is_missing_and_may_not_be_made_is_named(prefix, admin, allow, login):
     older = "jobs", "history", "negotiator", "dagman", "pipeline"
     topics = {f"{prefix}.{family}": {"num_partitions": 1} for family in older}
     admin.create_topics(topics, wait_for_metadata=True)
     allow(*(right for right in LISTED if right[1] != "Create"))
-    shutil.copy(CAPTURES / "crashes/log/MasterLog", logs)
-    assert "MasterLog is not shipped" in poolwatch("ship", "--once", env=login("ship")).stderr
-    poolwatch("consume", "--once", env=login("consume"))
-    assert (count(db, "job_events"), count(db, "gaps where source like '%MasterLog'")) == (1, 1)
+    assert f"{prefix}.daemons is missing" in failure("ship", "--once", env=login("ship"))
 
 
 @pytest.mark.parametrize(
