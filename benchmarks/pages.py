@@ -23,6 +23,8 @@ order by counted_until desc
 limit 1
 """
 
+SECRET = "only for a benchmark"
+
 
 def measure(db: Path, size: str) -> None:
     [own] = sql(SUBJECTS, db=db).to_pylist()
@@ -42,9 +44,10 @@ def measure(db: Path, size: str) -> None:
     (no_logs := scratch() / "no-logs").mkdir()
     (settings := scratch() / "pages.toml").write_text(
         f'db = "{db}"\ntimezone = "UTC"\nschedd = "{SITE.schedd}"\n'
-        'web_user_header = "X-Remote-User"\nweb_admins = ["admin"]\n'
+        'web_user_header = "X-Remote-User"\nweb_admins = ["admin"]\nweb_secret_file = "secret"\n'
         f'web_leaders = [{{group = "{own["acct_group"]}", users = ["leader"]}}]'
     )
+    settings.with_name("secret").write_text(SECRET)
     with _serving(settings, "run", no_logs), _serving(settings, "web") as url:
         for what, (address, must, logins) in pages.items():
             admin, *others = (_seconds(url + address, login) for login in logins)
@@ -67,6 +70,8 @@ def _seconds(url: str, login: str) -> float:
     samples = []
     for _ in range(RUNS):
         started = time.perf_counter()
-        build_opener(ProxyHandler({})).open(Request(url, headers={"X-Remote-User": login})).read()
+        build_opener(ProxyHandler({})).open(
+            Request(url, headers={"X-Remote-User": login, "X-Poolwatch-Secret": SECRET})
+        ).read()
         samples.append(time.perf_counter() - started)
     return statistics.median(samples)

@@ -17,6 +17,7 @@ app.add_typer(export, name="export")
 UsersLogs = Annotated[
     bool | None, typer.Option("--users-logs", help="Also believe the logs that users can edit.")
 ]
+Accept = Annotated[list[str] | None, option("NAME", "Go on in spite of the doubt of this name.")]
 
 
 @app.command()
@@ -35,8 +36,13 @@ def bill(
     group: OnlyGroup = None,
     users_logs: UsersLogs = None,
     close: Annotated[
-        bool, typer.Option("--close", help="Store the bill for good. This cannot be undone.")
+        bool, typer.Option("--close", help="Store the bill, unless it is in doubt.")
     ] = False,
+    accept: Accept = None,
+    reopen: Annotated[
+        bool, typer.Option("--reopen", help="Make the bill that was closed last void.")
+    ] = False,
+    number: Annotated[int | None, option("N", "Print this stored bill, even a void one.")] = None,
     form: HtmlCsvOrJson = None,
     out: Out = None,
 ) -> None:
@@ -48,7 +54,10 @@ def bill(
         config, {"db": db, "timezone": timezone, "bill_users_logs": users_logs}
     )
     period = billing.period_of(settings, week, month, start, end, closes=close)
-    billing.bill(settings, period, pool, group, form, out, closes=close)
+    request = billing.request_for(
+        settings, period, pool, group, number, accept or [], closes=close, reopens=reopen
+    )
+    billing.bill(settings, request, form, out)
 
 
 @export.command()
@@ -59,6 +68,7 @@ def apel(
     site: Annotated[str | None, option("NAME", "The site's name in GOCDB.")] = None,
     pool: OnlyPool = None,
     users_logs: UsersLogs = None,
+    accept: Accept = None,
     out: Out = None,
 ) -> None:
     """Print an APEL summary message of the jobs that ended in a month."""
@@ -66,7 +76,7 @@ def apel(
     from poolwatch.cli.settings import load_settings
 
     settings = load_settings(config, {"db": db, "apel_site": site, "bill_users_logs": users_logs})
-    apel_export.export(settings, month, pool, out)
+    apel_export.export(settings, month, pool, accept or [], out)
 
 
 @export.command()

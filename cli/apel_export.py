@@ -7,44 +7,77 @@ import time
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from poolwatch.cli.doubts import warn_of_doubts
+from pydantic import TypeAdapter
+
 from poolwatch.cli.outputs import write_text
 from poolwatch.cli.pricing import terms_of
 from poolwatch.cli.reading import refuse_database
 from poolwatch.cli.settings import Settings
-from poolwatch.database.client import ask
+from poolwatch.cli.writing import save_checkpoints
+from poolwatch.database.client import ask, checkpoint
 from poolwatch.database.requests import ApelRequest
 from poolwatch.parsers.errors import ExplainedError
+from poolwatch.queries.bills.bill import Doubt
+from poolwatch.queries.bills.doubts import require_accepted
 from poolwatch.queries.period import Period
 from poolwatch.queries.statements import Row
 from poolwatch.queries.wording import counted, listed
 from poolwatch.reports import apel
 from poolwatch.reports.words import group_name
 
+# The pool and key of each record that has been written for a month.
+_SENT = TypeAdapter(list[tuple[str, apel.Key]])
+
 log = logging.getLogger(__name__)
 
 
-def export(settings: Settings, month: str | None, pool: str | None, out: Path | None) -> None:
+def export(
+    settings: Settings, month: str | None, pool: str | None, accepted: list[str], out: Path | None
+) -> None:
     # APEL reads these two words as no value.
     if not settings.apel_site or settings.apel_site.strip().lower() in ("", "none", "null"):
         raise ExplainedError("give the site's name: --site NAME, or the setting apel_site")
     refuse_database(settings, out)
     utc = ZoneInfo("UTC")
     period = Period.month(month, utc) if month else Period.last_month(time.time(), utc)
-    variables = settings.for_views | terms_of(settings).variables
-    request = ApelRequest(period=period, pool=pool, variables=variables)
-    usage = json.loads(b"".join(ask(settings.db, request)))
-    vos = {entry.group: entry.vo for entry in settings.apel_vos}
-    warn_of_doubts(settings, "apel_vos", vos)
+    terms, vos = terms_of(settings), {entry.group: entry.vo for entry in settings.apel_vos}
+    request = ApelRequest(
+        period=period,
+        pool=pool,
+        admin_logs_only=terms.admin_logs_only,
+        groups=list(vos),
+        variables=settings.for_views | terms.variables,
+    )
+    answer = json.loads(b"".join(ask(settings.db, request)))
+    doubts = [Doubt(**doubt) for doubt in answer["doubts"]]
+    require_accepted(doubts, accepted, f"{period.label} is not exported")
     site = apel.Site(settings.apel_site, settings.apel_benchmark, settings.apel_score, vos)
+    usage = answer["usage"]
     reported = [row for row in usage if site.reports(row["acct_group"])]
     _warn(site, period, reported, [row for row in usage if not site.reports(row["acct_group"])])
-    text = apel.message(site, period.local(period.since).date(), reported)
+    earlier = _note_keys(settings, site, period, pool, reported)
+    text = apel.message(site, period.local(period.since).date(), reported, earlier)
     if not out:
         sys.stdout.write(text)
-    elif reported:
+    elif reported or earlier:
         write_text(out, text)
         print(f"Wrote the APEL message for {period.label} to {out}.")
+
+
+def _note_keys(
+    settings: Settings, site: apel.Site, period: Period, pool: str | None, reported: list[Row]
+) -> list[apel.Key]:
+    """Returns those of the month's earlier messages. Any message may have been sent.
+
+    An export of one pool leaves alone what was sent for the others.
+    """
+    name = f"apel:{period.label}"
+    noted = _SENT.validate_json(checkpoint(settings.db, name) or "[]")
+    # APEL stores no record without a score.
+    own = [(row["pool"], apel.key_of(site, row)) for row in reported if site.score]
+    if not set(own) <= set(noted):
+        save_checkpoints(settings, {name: _SENT.dump_json([*{*noted, *own}]).decode()})
+    return [key for its_pool, key in noted if site.score and pool in (None, its_pool)]
 
 
 def _warn(site: apel.Site, period: Period, reported: list[Row], left_out: list[Row]) -> None:

@@ -7,14 +7,13 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from poolwatch.cli import reporting
-from poolwatch.cli.doubts import warn_of_doubts
 from poolwatch.cli.outputs import replacing
 from poolwatch.cli.pricing import terms_of
 from poolwatch.cli.reading import refuse_database
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import zone_of
 from poolwatch.database.client import ask, ask_service, connect_to_service
-from poolwatch.database.closing import CloseRequest, close
+from poolwatch.database.closing import CloseRequest, ReopenRequest, change_ledger
 from poolwatch.database.opening import beside, open_for_writing, require_database
 from poolwatch.database.requests import Answerer, BillRequest
 from poolwatch.parsers.errors import ExplainedError
@@ -44,57 +43,68 @@ def period_of(
     return Period.last_month(time.time(), zone_of(settings))
 
 
-def bill(
+def request_for(
     settings: Settings,
     period: Period,
     pool: str | None,
     group: str | None,
-    form: str | None,
-    out: Path | None,
+    number: int | None,
+    accepted: list[str],
     *,
     closes: bool,
+    reopens: bool,
+) -> BillRequest | CloseRequest | ReopenRequest:
+    if closes + reopens + (number is not None) > 1:
+        raise ExplainedError("give only one of --close, --reopen and --number")
+    if accepted and not closes:
+        raise ExplainedError("--accept goes with --close")
+    if (closes or reopens) and (pool or group):
+        raise ExplainedError(
+            "a period is closed or reopened for all pools and groups at once; do that first, and"
+            " then print a part with --pool or --group"
+        )
+    terms, variables = terms_of(settings), settings.for_views
+    if closes:
+        return CloseRequest(period=period, terms=terms, accepted=accepted, variables=variables)
+    if reopens:
+        return ReopenRequest(period=period)
+    return BillRequest(
+        period=period, terms=terms, number=number, pool=pool, group=group, variables=variables
+    )
+
+
+def bill(
+    settings: Settings,
+    request: BillRequest | CloseRequest | ReopenRequest,
+    form: str | None,
+    out: Path | None,
 ) -> None:
     ending = out.suffix.lower()[1:] if out else ""
     form = form or ("html" if ending in ("", "htm") else ending)
     if form not in _FORMATS:
         raise ExplainedError(f"a bill is html, csv or json, not {form}; give --format")
-    if closes and (pool or group):
-        raise ExplainedError(
-            "a period is closed for all pools and groups at once; close it first, and then print"
-            " a part with --pool or --group"
-        )
     refuse_database(settings, out)
-    groups = {rate.group for rate in settings.rates if rate.group}
-    machines = {rate.machines for rate in settings.rates if rate.machines}
-    warn_of_doubts(settings, "rates", groups, machines)
     # The output is opened first, so that a wrong path closes nothing.
     with replacing(out) if out else nullcontext(sys.stdout.buffer) as stream:
-        answer = _close(settings, period) if closes else _ask(settings, period, pool, group)
-        shown = document(Bill.model_validate_json(answer), pool, group)
-        if closes:
-            log.info("%s is closed", period.label)
+        if isinstance(request, BillRequest):
+            answer = Bill.model_validate_json(b"".join(ask(settings.db, request)))
+            shown = document(answer, request.pool, request.group)
+        else:
+            answer = Bill.model_validate_json(_change(settings, request))
+            shown = document(answer, None, None)
+            log.info("%s is %s", answer.period.label, "closed" if shown["closed"] else "open again")
+        for doubt in () if answer.closed_at else answer.doubts:
+            log.warning("[%s] %s %s", doubt.name, doubt.text, doubt.remedy)
         for warning in shown["warnings"]:
             log.warning("%s", warning)
         stream.write(_FORMATS[form](shown).encode())
     if out:
-        print(f"Wrote the bill for {period.label} to {out}.")
+        print(f"Wrote the bill for {answer.period.label} to {out}.")
 
 
-def _ask(settings: Settings, period: Period, pool: str | None, group: str | None) -> bytes:
-    request = BillRequest(
-        period=period,
-        terms=terms_of(settings),
-        pool=pool,
-        group=group,
-        variables=settings.for_views,
-    )
-    return b"".join(ask(settings.db, request))
-
-
-def _close(settings: Settings, period: Period) -> bytes:
-    request = CloseRequest(period=period, terms=terms_of(settings), variables=settings.for_views)
+def _change(settings: Settings, request: CloseRequest | ReopenRequest) -> bytes:
     if service := connect_to_service(settings.db):
         return b"".join(ask_service(service, request))
     require_database(settings.db)
     with open_for_writing(settings.db, settings.memory_limit) as connection:
-        return close(Answerer(connection, beside(settings.db, ".backup")), request)
+        return change_ledger(Answerer(connection, beside(settings.db, ".backup")), request)

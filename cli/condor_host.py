@@ -16,7 +16,7 @@ ANSWER_SECONDS = 30
 DEFAULT_TIME_FORMAT = "%m/%d/%y %H:%M:%S"
 JOB_ATTRIBUTES = (
     "Owner", "AccountingGroup", "AcctGroup", "JobUniverse",
-    "RequestCpus", "RequestMemory", "RequestGpus", "DAGManNodesLog",
+    "RequestCpus", "RequestMemory", "RequestGpus", "DAGManNodesLog", "RemotePool",
 )  # fmt: skip
 # The daemon that a log goes with, its setting, and what is lost without it.
 OPTIONAL_LOGS = (

@@ -5,7 +5,7 @@ from functools import partial
 
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.shipping import broker_of
-from poolwatch.cli.writing import ONE_WRITER, damaged_records, database, warn_of_shared_schedds
+from poolwatch.cli.writing import ONE_WRITER, damaged_records, database, saved_settings
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.bulk.workers import WorkerPool
@@ -32,6 +32,7 @@ def _consume(settings: Settings, broker: Broker, workers: WorkerPool, *, once: b
     service = Service()
     with database(settings, ONE_WRITER) as connection, suppress(Stopped):
         store = Store(connection, Refresher(connection))
+        store.write(saved_settings(settings))
         store.write(reread(store.unreadable_messages()))
         consumer = Consumer(broker, store.checkpoints(), service.stop, workers, may_wait=not once)
         shippers = Listener(broker)
@@ -41,7 +42,6 @@ def _consume(settings: Settings, broker: Broker, workers: WorkerPool, *, once: b
             partial(pipeline_metrics.of_broker, consumer.retrier),
             partial(pipeline_metrics.of_shippers, shippers),
         )
-        warn_of_shared_schedds(partial(rows, connection))
         damaged_before = damaged_records(partial(rows, connection))
         with closing(consumer), storing(settings, service, connection, store) as tally:
             consumer.try_to_connect()
@@ -57,6 +57,5 @@ def _consume(settings: Settings, broker: Broker, workers: WorkerPool, *, once: b
                     service.pump(poll, tally, lambda: 0)
         if once:
             store.write(Batch(checkpoints={CAUGHT_UP: None}))
-            warn_of_shared_schedds(partial(rows, connection))
             tally.unparsed = max(0, damaged_records(partial(rows, connection)) - damaged_before)
             print(f"Read {broker.servers} into {settings.db}: {tally}.")

@@ -9,12 +9,13 @@ import pyarrow as pa
 
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.writing import database
+from poolwatch.database.client import ask_for_table
 from poolwatch.database.deriving import derive
-from poolwatch.database.opening import require_database
 from poolwatch.database.refresher import Refresher
+from poolwatch.database.requests import SqlRequest
 from poolwatch.ingest.follow.log_file import printable
 from poolwatch.ingest.follow.positions import Positions
-from poolwatch.ingest.store.writer import Store, StoredFile
+from poolwatch.ingest.store.writer import Store, StoredFile, statement
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.statements import Row
 from poolwatch.queries.wording import counted
@@ -25,23 +26,22 @@ _ADVICE = "stop it for the while; it resumes where it stopped"
 
 def forget(settings: Settings, names: list[str], *, is_confirmed: bool) -> None:
     """One path can stand for years of rotated logs, so without confirmation this only lists."""
-    require_database(settings.db)
+    stored = ask_for_table(settings.db, SqlRequest(query=statement("stored_files"))).to_pylist()
+    if unknown := [name for name in names if not any(_is_named(row, name) for row in stored)]:
+        raise ExplainedError(
+            f"no rows came from {unknown[0]}; the views' `source` has the names that are known"
+        )
+    files = {_file_of(row) for row in stored for name in names if _is_named(row, name)}
+    # A log's rows all go, under whichever of its names they were read.
+    rows = [row for row in stored if _file_of(row) in files]
+    sys.stdout.writelines(as_table(pa.Table.from_pylist(rows).drop_columns("last_offset"), UTC))
+    logs = counted(len({file.file_id for file in files}), "log")
+    what = f"{counted(sum(row['events'] for row in rows), 'event')} of {logs}"
+    if not is_confirmed:
+        print(f"Nothing has changed. Add --yes to delete these {what}.")
+        return
     with database(settings, _ADVICE) as connection:
         store = Store(connection, Refresher(connection), defer=True)
-        stored = store.files()
-        if unknown := [name for name in names if not any(_is_named(row, name) for row in stored)]:
-            raise ExplainedError(
-                f"no rows came from {unknown[0]}; the views' `source` has the names that are known"
-            )
-        files = {_file_of(row) for row in stored for name in names if _is_named(row, name)}
-        # A log's rows all go, under whichever of its names they were read.
-        rows = [row for row in stored if _file_of(row) in files]
-        sys.stdout.writelines(as_table(pa.Table.from_pylist(rows), UTC))
-        logs = counted(len({file.file_id for file in files}), "log")
-        what = f"{counted(sum(row['events'] for row in rows), 'event')} of {logs}"
-        if not is_confirmed:
-            print(f"Nothing has changed. Add --yes to delete these {what}.")
-            return
         saved = Positions(store.checkpoints())
         positions = [
             position.key

@@ -1,5 +1,6 @@
 """The load command."""
 
+import dataclasses
 import logging
 import os
 import sys
@@ -18,19 +19,19 @@ from poolwatch.cli.wiring import (
     name_schedds,
     require_logs,
 )
-from poolwatch.cli.writing import damaged_records, database, warn_of_shared_schedds
+from poolwatch.cli.writing import damaged_records, database, saved_settings, sightings
 from poolwatch.database.client import is_served
 from poolwatch.database.deriving import derive
 from poolwatch.database.hand_over import HandOver
 from poolwatch.database.opening import drop_cache
 from poolwatch.database.refresher import Refresher
+from poolwatch.database.twins import Twins
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.bulk.parallel import Workers
 from poolwatch.ingest.follow.follower import Follower, Options, annotators_for
 from poolwatch.ingest.follow.log_file import printable
-from poolwatch.ingest.store.replace import forget
+from poolwatch.ingest.store.replace import Replacement
 from poolwatch.ingest.store.writer import Store
-from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.statements import Row, rows
 from poolwatch.queries.wording import counted
 from poolwatch.service.catching_up import CAUGHT_UP
@@ -46,7 +47,7 @@ class _OwnDatabase:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, memory_limit: str) -> None:
         self.connection, self._memory_limit = connection, memory_limit
-        self.store = Store(connection, Refresher(connection), defer=True)
+        self.store = Store(connection, Refresher(connection), Twins(connection).check, defer=True)
         self.store.write(Batch(checkpoints={CAUGHT_UP: None}))
 
     def checkpoints(self) -> dict[str, str]:
@@ -73,29 +74,40 @@ def load(settings: Settings, *, replace: bool, list_passed_over: bool = False) -
             connection = stack.enter_context(database(settings, _ADVICE))
             target = _OwnDatabase(connection, settings.memory_limit)
         options = Options(
-            is_ours=is_file(settings.db), read_most=workers.read_most, read_small=workers.read_small
+            is_ours=is_file(settings.db),
+            read_most=workers.read_most,
+            read_small=workers.read_small,
+            sightings=sightings(target.rows),
         )
         sources, tally = name_schedds(sources, target.checkpoints(), target), Tally(target)
         with ExitStack() as reading:
-            forgotten: set[str] = set()
+            replacement = None
             if replace and isinstance(target, _OwnDatabase):
                 reading.enter_context(target.store.all_or_nothing())
-                forgotten = forget(target.store, sources, options.is_ours)
+                replacement = Replacement(target.store, sources, options.is_ours)
+                options = dataclasses.replace(options, replaced=replacement.sites)
             damaged_before = damaged_records(target.rows)
             follower = follower_for(settings, sources, target.checkpoints(), options)
             reading.callback(follower.close)
             batches = _with_progress(follower) if sys.stderr.isatty() else follower.to_end()
             _write_all(batches, tally.write)
-            if failed := forgotten & follower.scanner.unreadable.keys():
-                raise ExplainedError(f"{min(failed)} could not be read, so nothing was replaced")
+            if replacement:
+                replacement.check(follower.tracked)
         if isinstance(target, _OwnDatabase):
+            target.store.write(saved_settings(settings))
             derive(target.connection)
         tally.unparsed = max(0, damaged_records(target.rows) - damaged_before)
         passed_over = [p for p in follower.passed_over() if not p.startswith(own_files)]
         for path in passed_over if list_passed_over else ():
             print(printable(path))
         require_logs(follower)
-        warn_of_shared_schedds(target.rows)
+        for row in target.rows("lookups/mixed_schedds"):
+            log.warning(
+                "the name %s has jobs from several submit hosts (%s), whose ids may collide;"
+                " `doctor` shows how to part them",
+                row["schedd"],
+                ", ".join(row["names"][:5]),
+            )
         if (gaps := target.rows("lookups/losses")[0]["gaps"]) > tally.gaps:
             log.warning("the view `gaps` lists %s in all", counted(gaps, "gap"))
     print(f"Read {counted(len(follower.positions()), 'log')} into {settings.db}: {tally}.")

@@ -50,6 +50,7 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool,
         typer.Option(
@@ -58,6 +59,11 @@ def _options(
     ] = False,
 ) -> None:
     start_logging()
+    # Only the settings that `init` writes are for other accounts, such as the service's, to read.
+    if context.invoked_subcommand != "init":
+        before = os.umask(0o077)
+        os.umask(before | 0o007)
+        context.call_on_close(lambda: os.umask(before))
 
 
 @app.command()

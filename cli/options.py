@@ -24,7 +24,7 @@ Zone = Annotated[
 ]
 Pool = Annotated[str | None, option("NAME", "The pool that wrote the logs. [default: default]")]
 Schedd = Annotated[
-    str | None, option("NAME", "The schedd that wrote them. [default: the host name]")
+    str | None, option("NAME", "The schedd that wrote them. [default: as the logs say]")
 ]
 Year = Annotated[int | None, option("YYYY", "The year of each log's first stamp, if it has none.")]
 TimeFormat = Annotated[

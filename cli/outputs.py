@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from poolwatch.ingest.permissions import take_over_access
 from poolwatch.parsers.errors import ExplainedError
 
 _PREFIX = ".poolwatch-unfinished-"
@@ -29,15 +30,21 @@ def replacing(target: Path) -> Iterator[BinaryIO]:
         with _scratch_folder(final.parent) as folder:
             unfinished = folder / "output"
             with unfinished.open("wb") as stream:
-                with suppress(FileNotFoundError, PermissionError):
-                    shutil.copymode(final, unfinished)
-                    os.chown(unfinished, final.stat().st_uid, final.stat().st_gid)
+                if final.exists():
+                    take_over_access(unfinished, final.stat())
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
             unfinished.replace(final)
     except OSError as error:
         raise ExplainedError(f"{target}: {error.strerror or error}") from None
+
+
+def narrow(stream: BinaryIO, db: Path) -> None:
+    """A copy of the database's content is no more open than the database."""
+    # A service can still answer for a database whose file has been deleted.
+    allowed = db.stat().st_mode if db.exists() else 0o600
+    os.fchmod(stream.fileno(), os.fstat(stream.fileno()).st_mode & allowed & 0o666)
 
 
 def write_text(target: Path, text: str) -> None:

@@ -16,6 +16,7 @@ def terms_of(settings: Settings) -> Terms:
         currency=settings.currency,
         currency_decimals=settings.currency_decimals,
         charge_lost_work=settings.charge_lost_work,
+        charge_flocked_work=settings.charge_flocked_work,
         admin_logs_only=not settings.bill_users_logs,
         adjust_since=settings.adjust_since,
         rates=by_precedence(settings.rates),

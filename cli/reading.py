@@ -7,12 +7,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from poolwatch.cli.outputs import replacing
+from poolwatch.cli.outputs import narrow, replacing
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import zone_of
+from poolwatch.database.backup import lost_by_replacing
 from poolwatch.database.client import ask, ask_for_table
 from poolwatch.database.opening import beside
 from poolwatch.database.requests import BackupRequest, MetricsRequest, Parameter, SqlRequest
+from poolwatch.ingest.store.archive import archive_folder
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.named_queries import named_queries
 from poolwatch.queries.period import instant
@@ -82,23 +84,45 @@ def metrics(settings: Settings, at: str | None, only_pool: str | None) -> None:
 
 
 def backup(settings: Settings, target: Path) -> None:
-    refuse_database(settings, target)
+    _refuse_own_files(settings, target)
     if (target.exists() and not target.is_file()) or not target.parent.is_dir():
         raise ExplainedError(f"{target}: give the name of a file, in a folder that exists")
     with replacing(target) as stream:
         scratch = Path(stream.name).parent / "copy"
         stream.writelines(ask(settings.db, BackupRequest(), scratch))
-        # A service can still copy a database whose file has been deleted.
-        mode = settings.db.stat().st_mode if settings.db.exists() else 0o600
-        os.fchmod(stream.fileno(), mode & 0o666)
+        stream.flush()
+        narrow(stream, settings.db)
+        if _is_database(target) and (lost := lost_by_replacing(target, Path(stream.name))):
+            raise ExplainedError(
+                f"{target} is a database, and replacing it would lose {lost};"
+                " give another name, or remove it first"
+            )
     print(f"Wrote {target} ({target.stat().st_size / 1e6:,.1f} MB).")
 
 
 def refuse_database(settings: Settings, target: Path | None) -> None:
-    """No output may replace the database that it comes from, or one that is in use."""
-    if not target or not target.exists():
+    """No report, bill or result may replace a database."""
+    if target:
+        _refuse_own_files(settings, target)
+        if _is_database(target):
+            raise ExplainedError(f"{target} is a database; give another name")
+
+
+def _refuse_own_files(settings: Settings, target: Path) -> None:
+    if target.resolve().is_relative_to(archive_folder(settings.db)):
+        raise ExplainedError(f"{target} lies in the database's archive; give another name")
+    if not target.exists():
         return
     if settings.db.exists() and target.samefile(settings.db):
         raise ExplainedError(f"{target} is the database itself")
     if any(beside(target, suffix).exists() for suffix in (".sock", ".wal")):
         raise ExplainedError(f"{target} is a database that is in use, or was not closed")
+
+
+def _is_database(path: Path) -> bool:
+    """DuckDB's, or a shipper's state."""
+    if not path.is_file() or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        head = file.read(16)
+    return head[8:12] == b"DUCK" or head.startswith(b"SQLite format")

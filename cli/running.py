@@ -5,8 +5,9 @@ from functools import partial
 
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import checked_sources, follower_for, is_file, name_schedds
-from poolwatch.cli.writing import ONE_WRITER, database, warn_of_shared_schedds
+from poolwatch.cli.writing import ONE_WRITER, database, saved_settings, sightings
 from poolwatch.database.refresher import Refresher
+from poolwatch.database.twins import Twins
 from poolwatch.ingest.follow.follower import Options
 from poolwatch.ingest.store.writer import Store
 from poolwatch.queries.statements import rows
@@ -21,17 +22,24 @@ def run(settings: Settings) -> None:
     service = Service()
     sources = checked_sources(settings, live=True)
     with database(settings, ONE_WRITER) as connection:
-        store = Store(connection, Refresher(connection))
+        store = Store(connection, Refresher(connection), Twins(connection).check)
+        store.write(saved_settings(settings))
         sources = name_schedds(sources, store.checkpoints(), store)
-        schedds = sorted({(source.site.pool, source.site.schedd) for source in sources})
-        follower = follower_for(
-            settings,
-            sources,
-            store.checkpoints(),
-            Options(live=True, with_rotated=True, is_ours=is_file(settings.db)),
+        seen = sightings(partial(rows, connection))
+        # Their counters start at zero. Where the logs have named a schedd, its default is not used.
+        named_pools = {each.pool for each in seen}
+        schedds = sorted(
+            {
+                (source.site.pool, source.site.schedd)
+                for source in sources
+                if "schedd" not in source.defaults or source.site.pool not in named_pools
+            }
         )
+        options = Options(
+            live=True, with_rotated=True, is_ours=is_file(settings.db), sightings=seen
+        )
+        follower = follower_for(settings, sources, store.checkpoints(), options)
         service.metrics.append(partial(pipeline_metrics.of_following, follower))
-        warn_of_shared_schedds(partial(rows, connection))
         with (
             closing(follower),
             storing(settings, service, connection, store, schedds) as tally,

@@ -33,6 +33,11 @@ def serve(settings: Settings) -> None:
 
 
 def site_of(settings: Settings) -> Site:
+    if settings.web_user_header and not settings.web_secret_file:
+        raise ExplainedError(
+            "with web_user_header alone, whoever reaches the port can claim to be an administrator;"
+            " set web_secret_file, and have the proxy send its text in X-Poolwatch-Secret"
+        )
     secret = None
     if settings.web_secret_file and not (secret := text_of(settings.web_secret_file).strip()):
         raise ExplainedError(f"web_secret_file: {settings.web_secret_file} is empty")

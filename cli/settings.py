@@ -217,6 +217,7 @@ class Settings(WebSettings, SourceSettings):
     currency: Name | None = None
     currency_decimals: Annotated[int, Field(ge=0, le=6)] = 2
     charge_lost_work: bool = False
+    charge_flocked_work: bool = False
     bill_users_logs: bool = False
     adjust_since: Day | None = None
     rates: Annotated[list[Rate], AfterValidator(without_repeats)] = []
@@ -277,7 +278,9 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     config = config or (Path(named) if (named := os.environ.get(f"{ENV_PREFIX}CONFIG")) else None)
     given = {name: value for name, value in flags.items() if value not in (None, [])}
     overrides = _from_environment() | given
-    values = (_from_file(config) if config else {}) | overrides
+    # A file gives all the views' settings. One that it leaves out is not taken from the database.
+    unset = Settings().model_dump(include=_VIEW_SETTINGS)
+    values = (unset | _from_file(config) if config else {}) | overrides
     if "paths" in overrides:
         values.pop("sources", None)
     return checked(values, config)

@@ -18,7 +18,7 @@ from poolwatch.ingest.kafka.broker import Broker, Stopped
 from poolwatch.ingest.kafka.heartbeats import Heartbeat, beating
 from poolwatch.ingest.kafka.shipper import Shipper
 from poolwatch.ingest.kafka.shipper_state import ShipperState
-from poolwatch.parsers.errors import ExplainedError
+from poolwatch.parsers.errors import ExplainedError, StoredOtherwise
 from poolwatch.queries.wording import counted
 from poolwatch.service import pipeline_metrics
 from poolwatch.service.loop import Service
@@ -55,6 +55,13 @@ def broker_of(settings: Settings) -> Broker:
 
 
 def ship(settings: Settings, *, once: bool) -> None:
+    try:
+        _ship(settings, once=once)
+    except StoredOtherwise as error:
+        raise ExplainedError(f"{error}; the shipper then needs a new --state folder") from None
+
+
+def _ship(settings: Settings, *, once: bool) -> None:
     service, broker = Service(), broker_of(settings)
     if not settings.state:
         raise ExplainedError("no folder for the shipper's positions is named: give --state DIR")

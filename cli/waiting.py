@@ -4,9 +4,8 @@ import logging
 import time
 
 from poolwatch.cli.settings import Settings
-from poolwatch.database.client import ask_for_table
-from poolwatch.database.opening import Locked, statement
-from poolwatch.database.requests import SqlRequest
+from poolwatch.database.client import checkpoint
+from poolwatch.database.opening import Locked
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.period import Period
 from poolwatch.service.catching_up import CAUGHT_UP
@@ -34,9 +33,8 @@ def wait_for_end_of(period: Period, settings: Settings) -> None:
 
 def _has_reached(period: Period, settings: Settings) -> bool:
     """A database that no service fills is as complete as it will get."""
-    request = SqlRequest(query=statement("checkpoint"), parameters={"key": CAUGHT_UP})
     try:
-        noted = ask_for_table(settings.db, request).to_pylist()
+        noted = checkpoint(settings.db, CAUGHT_UP)
     except Locked:
         return False
-    return all(float(row["value"]) >= period.until for row in noted)
+    return noted is None or float(noted) >= period.until

@@ -16,7 +16,7 @@ from poolwatch.parsers.core.context import Site
 from poolwatch.parsers.errors import ExplainedError
 
 DEFAULT_POOL = "default"
-# The checkpoint that holds the default schedd name.
+# The checkpoint that holds the name of a schedd whose logs give none.
 HOST = "host"
 
 
@@ -24,6 +24,13 @@ def checked_sources(settings: Settings, *, live: bool) -> list[Source]:
     """A source's schedd is "" until `name_schedds` gives it the default."""
     sources = []
     for table in (settings, *settings.sources):
+        given = {
+            "pool": table.pool or settings.pool,
+            "schedd": table.schedd or settings.schedd,
+            "zone": table.timezone or settings.timezone,
+            "year": table.year or settings.year,
+        }
+        defaults = frozenset(name for name, value in given.items() if not value)
         for path in table.paths:
             site = Site(
                 pool=table.pool or settings.pool or DEFAULT_POOL,
@@ -32,7 +39,7 @@ def checked_sources(settings: Settings, *, live: bool) -> list[Source]:
                 year=table.year or settings.year,
                 time_format=table.time_format or settings.time_format,
             )
-            sources.append(Source(os.path.abspath(path), site))
+            sources.append(Source(os.path.abspath(path), site, defaults=defaults))
     if not sources:
         raise ExplainedError("no logs are named: give a PATH, or `paths` in the configuration")
     for source in sources:

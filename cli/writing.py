@@ -1,6 +1,5 @@
 """What every command that writes the database does."""
 
-import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -8,18 +7,19 @@ import duckdb
 
 from poolwatch.cli.settings import Settings
 from poolwatch.database.client import is_served
+from poolwatch.database.hand_over import HandOver
 from poolwatch.database.opening import one_line, open_for_writing
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
+from poolwatch.ingest.follow.schedds import Sighting
 from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.errors import ExplainedError
+from poolwatch.parsers.schedd_names import OwnName, name_at
 from poolwatch.queries.statements import Row
 
 ONE_WRITER = "a database has one writer, so stop that one or give another --db"
 # Runs a statement of `queries`, by its name.
 Rows = Callable[[str], list[Row]]
-
-log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -33,8 +33,6 @@ def database(
         with open_for_writing(
             settings.db, settings.memory_limit, forget_missing_archive=forget_missing_archive
         ) as connection:
-            saved = {f"setting:{name}": value for name, value in settings.for_views.items()}
-            Store(connection, Refresher(connection)).write(Batch(checkpoints=dict(saved)))
             yield connection
     except (duckdb.OperationalError, duckdb.InvalidInputException) as error:
         raise ExplainedError(f"cannot write to {settings.db}: {one_line(error)}") from None
@@ -49,18 +47,26 @@ def damaged_records(rows: Rows) -> int:
     return int(rows("lookups/losses")[0]["unparsed"])
 
 
-def warn_of_shared_schedds(rows: Rows) -> None:
-    for row in rows("lookups/mixed_schedds"):
-        log.warning(
-            "the name %s covers several schedds, whose job ids may collide: it has jobs from"
-            " several submit hosts (%s); give each its own --schedd or [[sources]], with"
-            " `load --replace`; `doctor` shows how",
-            row["schedd"],
-            ", ".join(row["names"][:5]),
-        )
-    for row in rows("lookups/twin_schedds"):
-        log.warning(
-            "%d jobs in the history of %s were also submitted, in that second, under %s; if that"
-            " is one schedd they count twice, until `load --replace` gives both one name",
-            row["jobs"], row["in_history"], row["in_events"],
-        )  # fmt: skip
+def saved_settings(settings: Settings) -> Batch:
+    """What `load`, `run` and `consume` leave for the commands that are given no settings file."""
+    return Batch(checkpoints={f"setting:{name}": v for name, v in settings.for_views.items()})
+
+
+def save_checkpoints(settings: Settings, checkpoints: dict[str, str | None]) -> None:
+    """Through the service, if one holds the database."""
+    batch = Batch(checkpoints=checkpoints)
+    if is_served(settings.db):
+        HandOver(settings.db).write(batch)
+        return
+    with database(settings, ONE_WRITER) as connection:
+        Store(connection, Refresher(connection)).write(batch)
+
+
+def sightings(rows: Rows) -> list[Sighting]:
+    """What the stored jobs say their schedds are called."""
+    found = set()
+    for row in rows("lookups/schedd_sightings"):
+        exact = OwnName(row["own_schedd"], is_exact=True) if row["own_schedd"] else None
+        for own in exact, name_at(row["submit_host"] or ""):
+            found.add(Sighting(row["pool"], row["schedd"], own, row["is_admins"]))
+    return list(found)

@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 
 from poolwatch.ingest.statements import statements_beside
+from poolwatch.parsers.events import LOG_FAMILIES
 
 statement = statements_beside(__file__)
 
@@ -23,8 +24,8 @@ def backup(connection: duckdb.DuckDBPyConnection, scratch: Path) -> Iterator[byt
         with connection.cursor() as session:
             [(original,)] = session.execute(statement("database_name")).fetchall()
             names = {
-                "path": _quoted(str(path), "'"),
-                "original": _quoted(original, '"'),
+                "path": quoted(str(path), "'"),
+                "original": quoted(original, '"'),
                 "copy": name,
             }
             try:
@@ -45,5 +46,27 @@ def backup(connection: duckdb.DuckDBPyConnection, scratch: Path) -> Iterator[byt
             scratch.rmdir()
 
 
-def _quoted(text: str, quote: str) -> str:
+def lost_by_replacing(old: Path, new: Path) -> str | None:
+    """Names something that the database `old` holds and the backup `new` does not."""
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as session:
+        try:
+            for name, path in ("old", old), ("new", new):
+                attach = statement("attach_to_compare")
+                session.execute(attach.format(name=name, path=quoted(str(path.absolute()), "'")))
+            tables = {name for (name,) in session.execute(statement("old_tables")).fetchall()}
+            if "raw_jobs" not in tables:
+                return "tables of another program"
+            # Each release has had only some of these tables.
+            lookups = {f"raw_{family}": "lost_events" for family in LOG_FAMILIES}
+            lookups |= {"archive_files": "lost_archive", "checkpoints": "lost_identity"}
+            for table, lookup in ({"closed_bills": "lost_bills"} | lookups).items():
+                query = statement(lookup).format(table=table)
+                for (lost,) in session.execute(query).fetchall() if table in tables else ():
+                    return str(lost)
+        except duckdb.Error:
+            return "what cannot be read now"
+    return None
+
+
+def quoted(text: str, quote: str) -> str:
     return quote + text.replace(quote, quote * 2) + quote

@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 from pydantic import BaseModel
 
-from poolwatch.database import wire
+from poolwatch.database import opening, wire
 from poolwatch.database.opening import LOCK_WAIT_SECONDS, Locked, beside, open_for_reading
 from poolwatch.database.requests import Answerer, Request, SqlRequest
 from poolwatch.parsers.errors import QueryError
@@ -52,6 +52,11 @@ def ask_for_rows(db: Path, name: str, variables: dict[str, str] | None = None) -
     return ask_for_table(db, request).to_pylist()
 
 
+def checkpoint(db: Path, key: str) -> str | None:
+    request = SqlRequest(query=opening.statement("checkpoint"), parameters={"key": key})
+    return next((row["value"] for row in ask_for_table(db, request).to_pylist()), None)
+
+
 def is_served(db: Path) -> bool:
     if service := connect_to_service(db):
         service.close()
@@ -77,7 +82,7 @@ def connect_to_service(db: Path) -> socket.socket | None:
 
 def ask_service(service: socket.socket, request: BaseModel) -> Iterator[bytes]:
     with closing(service), service.makefile("rb") as stream:
-        line = request.model_dump_json().encode() + b"\n"
+        line = wire.request_line(request)
         if len(line) > wire.MAX_REQUEST_BYTES:
             raise QueryError(f"the query is longer than {wire.MAX_REQUEST_BYTES >> 20} MiB")
         try:

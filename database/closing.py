@@ -1,7 +1,7 @@
-"""Closes a period: draws up its bill, and stores that for good."""
+"""Closes a period, which stores its bill, and reopens the last that was closed."""
 
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
 import duckdb
 from pydantic import BaseModel
@@ -10,20 +10,35 @@ from poolwatch.database.opening import one_line
 from poolwatch.database.requests import Answerer, BillRequest
 from poolwatch.parsers.errors import QueryError
 from poolwatch.queries.bills.bill import Bill
+from poolwatch.queries.bills.doubts import require_accepted
+from poolwatch.queries.bills.ledger import Ledger
 from poolwatch.queries.bills.terms import Terms
 from poolwatch.queries.period import Period
-from poolwatch.queries.statements import rows
+from poolwatch.queries.statements import Row, rows
 
 
 class CloseRequest(BaseModel):
     kind: Literal["close"] = "close"
     period: Period
     terms: Terms
+    # The names of the doubts that are no fault.
+    accepted: list[str] = []
     variables: dict[str, str] = {}
 
 
-def close(answerer: Answerer, request: CloseRequest) -> bytes:
-    """The stored bill. The caller lets only one closing run at a time."""
+class ReopenRequest(BaseModel):
+    kind: Literal["reopen"] = "reopen"
+    period: Period
+
+
+def change_ledger(answerer: Answerer, request: CloseRequest | ReopenRequest) -> bytes:
+    """The bill as it is now stored. The caller lets only one change run at a time."""
+    if isinstance(request, CloseRequest):
+        return _close(answerer, request).model_dump_json().encode()
+    return _reopen(answerer, request.period).model_dump_json().encode()
+
+
+def _close(answerer: Answerer, request: CloseRequest) -> Bill:
     period = request.period
     asked = BillRequest(period=period, terms=request.terms, variables=request.variables)
     bill = Bill.model_validate_json(b"".join(answerer.answer(asked)))
@@ -36,11 +51,34 @@ def close(answerer: Answerer, request: CloseRequest) -> bytes:
         )
     if not bill.is_over:
         raise QueryError(f"{period.label} has not ended, so it cannot be closed")
-    bill.closed_at = datetime.now(UTC).replace(microsecond=0)
-    stored = bill.model_dump_json()
+    require_accepted(bill.doubts, request.accepted, f"{period.label} is not closed")
+    bill.closed_at = _now()
+    stored = bill.model_dump_json(exclude={"number", "voided_at"})
+    [row] = _run(answerer, "bills/close", since=period.since, until=period.until, bill=stored)
+    bill.number = row["number"]
+    return bill
+
+
+def _reopen(answerer: Answerer, period: Period) -> Bill:
+    ledger = Ledger(_run(answerer, "bills/closed"))
+    if not (bill := ledger.bill_for(period)):
+        raise QueryError(f"{period.label} is not closed")
+    if bill is not ledger.latest:
+        raise QueryError(
+            f"only the period that was closed last can be reopened: {ledger.latest.period.label}"
+        )
+    bill.voided_at = _now()
+    _run(answerer, "bills/reopen", number=bill.number, voided_at=bill.voided_at)
+    return bill
+
+
+def _run(answerer: Answerer, name: str, **parameters: Any) -> list[Row]:
     try:
         with answerer.connection.cursor() as session:
-            rows(session, "bills/close", since=period.since, until=period.until, bill=stored)
+            return rows(session, name, **parameters)
     except duckdb.Error as error:
         raise QueryError(f"the bill could not be stored: {one_line(error)}") from None
-    return stored.encode()
+
+
+def _now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)

@@ -18,7 +18,7 @@ def is_derived(connection: duckdb.DuckDBPyConnection) -> bool:
     return (
         catalogue.has_current_tables(connection)
         and catalogue.has_current_views(connection)
-        and not Refresher(connection).marks()
+        and not Refresher(connection).is_behind()
     )
 
 
@@ -31,6 +31,7 @@ def derive(connection: duckdb.DuckDBPyConnection) -> None:
             if not has_tables:
                 refresher.start_over()
             catalogue.install_views(connection)
+    refresher.take_back()
     most, shown_at = 0, time.monotonic()
     for left in refresher.catch_up():
         most = max(most, left)

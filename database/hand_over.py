@@ -58,7 +58,7 @@ class HandOver:
             raise QueryError(_STOPPED)
         try:
             with service, service.makefile("rwb") as stream:
-                stream.write(WriteRequest().model_dump_json().encode() + b"\n")
+                stream.write(wire.request_line(WriteRequest()))
                 stream.flush()
                 answers = wire.read_frames(stream)
                 next(answers)

@@ -5,13 +5,14 @@ import re
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
 
 from poolwatch.database import catalogue
 from poolwatch.database.deriving import derive, is_derived
+from poolwatch.database.making_private import due_step, make_private
 from poolwatch.database.read_only import lock_down
 from poolwatch.ingest.statements import statements_beside
 from poolwatch.ingest.store import schema
@@ -54,11 +55,28 @@ def require_database(db: Path) -> None:
 def open_for_writing(
     db: Path, memory_limit: str | None = None, *, forget_missing_archive: bool = False
 ) -> Iterator[duckdb.DuckDBPyConnection]:
+    with ExitStack() as stack:
+        connection = stack.enter_context(_connect_to_write(db, memory_limit))
+        schema.migrate(connection)
+        _fit_to_archive(connection, db, forget_missing=forget_missing_archive)
+        if make_private(connection, db):
+            stack.close()
+            connection = stack.enter_context(_connect_to_write(db, memory_limit))
+            _fit_to_archive(connection, db, forget_missing=forget_missing_archive)
+        # A backup that a crash interrupted.
+        shutil.rmtree(beside(db, ".backup"), ignore_errors=True)
+        connection.execute(statement("allow_dropping_cache"))
+        lock_down(connection, beside(db, ".backup"), archive_folder(db))
+        if not forget_missing_archive:
+            derive(connection)
+        yield connection
+
+
+def _connect_to_write(db: Path, memory_limit: str | None) -> duckdb.DuckDBPyConnection:
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     while True:
         try:
-            connection = _connect(db, read_only=False, memory_limit=memory_limit)
-            break
+            return _connect(db, read_only=False, memory_limit=memory_limit)
         except Locked:
             if time.monotonic() > deadline:
                 raise
@@ -67,28 +85,23 @@ def open_for_writing(
             if not _is_stump(db):
                 raise
             db.resolve().unlink()
-            connection = _connect(db, read_only=False, memory_limit=memory_limit)
-            break
-    with connection:
-        schema.migrate(connection)
-        archive = Archive(connection, db)
-        if not forget_missing_archive:
-            archive.require_files()
-        if forget_missing_archive:
-            # Events may now come and go with whole files, which leaves no marks.
-            catalogue.disown_tables(connection)
-        if forget_missing_archive or not archive.is_current():
-            try:
-                archive.renew(forget_missing=forget_missing_archive)
-            except duckdb.Error as error:
-                raise QueryError(f"cannot read the archive: {one_line(error)}") from None
-        # A backup that a crash interrupted.
-        shutil.rmtree(beside(db, ".backup"), ignore_errors=True)
-        connection.execute(statement("allow_dropping_cache"))
-        lock_down(connection, beside(db, ".backup"), archive_folder(db))
-        if not forget_missing_archive:
-            derive(connection)
-        yield connection
+            return _connect(db, read_only=False, memory_limit=memory_limit)
+
+
+def _fit_to_archive(
+    connection: duckdb.DuckDBPyConnection, db: Path, *, forget_missing: bool
+) -> None:
+    archive = Archive(connection, db)
+    if forget_missing:
+        # Events may now come and go with whole files, which leaves no marks.
+        catalogue.disown_tables(connection)
+    else:
+        archive.require_files()
+    if forget_missing or not archive.is_current():
+        try:
+            archive.renew(forget_missing=forget_missing)
+        except duckdb.Error as error:
+            raise QueryError(f"cannot read the archive: {one_line(error)}") from None
 
 
 @contextmanager
@@ -99,7 +112,9 @@ def open_for_reading(db: Path, scratch: Path) -> Iterator[duckdb.DuckDBPyConnect
             if is_current := schema.is_current(connection):
                 archive = Archive(connection, db)
                 archive.require_files()
-                is_current = archive.is_current() and is_derived(connection)
+                is_current = (
+                    archive.is_current() and is_derived(connection) and not due_step(connection)
+                )
         except ExplainedError as error:
             raise QueryError(f"{db}: {error}") from None
         if is_current:

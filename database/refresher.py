@@ -13,6 +13,7 @@ from typing import NamedTuple
 import duckdb
 
 from poolwatch.database import catalogue
+from poolwatch.ingest.store.archive import UNREADABLE
 from poolwatch.ingest.store.schema import transaction
 from poolwatch.parsers.events import FAMILIES, LOG_FAMILIES, Family
 from poolwatch.queries.statements import names_in, statement
@@ -54,6 +55,26 @@ class Refresher:
             lanes = LANES if due.part == "jobs" and due.number >= MIN_MARKS_FOR_LANES else 1
             with ThreadPoolExecutor(lanes) as threads:
                 list(threads.map(partial(self._refresh_lane, due, lanes), range(lanes)))
+
+    def refresh_around_archive(self) -> None:
+        """While the archive is away: put aside the marks that need it, and deal with the others."""
+        while True:
+            self._connection.execute(statement("derived/put_aside_archived"))
+            if not (marks := self.marks()):
+                return
+            try:
+                with transaction(self._connection):
+                    self._refresh_chunk(self._connection, marks[0])
+            except UNREADABLE:
+                self._connection.execute(statement("derived/put_aside"), {"part": marks[0].part})
+
+    def take_back(self) -> None:
+        """The marks that were put aside are due again."""
+        self._connection.execute(statement("derived/take_back"))
+
+    def is_behind(self) -> bool:
+        """Whether there are any marks, due or put aside."""
+        return bool(self._connection.execute(statement("derived/any_mark")).fetchall())
 
     def start_over(self) -> None:
         """Empty the derived tables, and mark every event."""

@@ -78,6 +78,8 @@ class BillRequest(BaseModel):
     kind: Literal["bill"] = "bill"
     period: Period
     terms: Terms
+    # A stored bill's number, which takes the place of the period.
+    number: int | None = None
     pool: str | None = None
     group: str | None = None
     variables: dict[str, str] = {}
@@ -86,6 +88,9 @@ class BillRequest(BaseModel):
 class ApelRequest(BaseModel):
     kind: Literal["apel"] = "apel"
     period: Period
+    admin_logs_only: bool
+    # The groups that are given a VO.
+    groups: list[str]
     pool: str | None = None
     variables: dict[str, str] = {}
 
@@ -201,8 +206,9 @@ class Answerer:
 
 
 def _document(session: duckdb.DuckDBPyConnection, request: DocumentRequest) -> object:
+    from poolwatch.queries.bills import doubts
     from poolwatch.queries.bills.bill import Part
-    from poolwatch.queries.bills.drawing_up import bill_of
+    from poolwatch.queries.bills.drawing_up import bill_of, stored_bill
     from poolwatch.queries.doctor import examine
     from poolwatch.queries.explain import explain
     from poolwatch.queries.report.figures import Reports
@@ -213,10 +219,20 @@ def _document(session: duckdb.DuckDBPyConnection, request: DocumentRequest) -> o
             return reports.figures(time.time())
         case BillRequest():
             part = Part(request.pool, request.group)
+            if request.number is not None:
+                return stored_bill(session, request.number, part)
             return bill_of(session, request.period, request.terms, part, time.time())
         case ApelRequest():
             edges = request.period.model_dump(include={"since", "until"})
-            return rows(session, "exports/apel", pool=request.pool, **edges)
+            return {
+                "usage": rows(session, "exports/apel", pool=request.pool, **edges),
+                "doubts": [
+                    *doubts.of_logs(
+                        session, request.period, admin_logs_only=request.admin_logs_only
+                    ),
+                    *doubts.of_names(session, "apel_vos", request.groups),
+                ],
+            }
         case DoctorRequest():
             return examine(
                 session,

@@ -1,11 +1,15 @@
-"""The socket beside the database: a line of JSON in, then frames out."""
+"""The socket beside the database: a release and a line of JSON in, then frames out."""
 
 import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from hashlib import blake2b
 from io import BufferedIOBase
 from pathlib import Path
+
+from pydantic import BaseModel
 
 from poolwatch.database.opening import beside
 from poolwatch.parsers.errors import QueryError
@@ -15,6 +19,29 @@ MAX_REQUEST_BYTES = 1024 * 1024
 MAX_ADDRESS_BYTES = 100
 
 _HEADER = struct.Struct("!cQ")
+# How the service of any release begins its answer to a command of another.
+NOT_KNOWN = "the service does not know this request"
+OTHER_RELEASE = (
+    "the service that holds the database runs another release of poolwatch than this command;"
+    " restart the service"
+)
+
+
+@cache
+def release() -> str:
+    """Changes with the code that answers requests, whatever the version's number is."""
+    top = Path(__file__).parents[1]
+    sizes = (
+        (path.relative_to(top), path.stat().st_size)
+        for package in ("database", "ingest", "parsers", "queries")
+        for path in (top / package).rglob("*")
+        if path.suffix in (".py", ".sql", ".toml")
+    )
+    return blake2b(repr(sorted(sizes)).encode(), digest_size=8).hexdigest()
+
+
+def request_line(request: BaseModel) -> bytes:
+    return f"{release()} {request.model_dump_json()}\n".encode()
 
 
 def socket_path(db: Path) -> Path:
@@ -45,7 +72,8 @@ def read_frames(stream: BufferedIOBase) -> Iterator[bytes]:
         if kind == END:
             return
         if kind == ERROR:
-            raise QueryError(stream.read(size).decode())
+            message = stream.read(size).decode()
+            raise QueryError(OTHER_RELEASE if message.startswith(NOT_KNOWN) else message)
         if len(payload := stream.read(size)) < size:
             break
         yield payload

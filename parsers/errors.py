@@ -7,3 +7,7 @@ class ExplainedError(Exception):
 
 class QueryError(ExplainedError):
     """A request that was refused or failed. Its message is one line."""
+
+
+class StoredOtherwise(ExplainedError):
+    """A log or a job is stored under another pool, schedd or zone, and would count twice."""

@@ -10,7 +10,13 @@ from poolwatch.parsers.daemons.machine import StartdParser, StarterParser
 from poolwatch.parsers.daemons.master import MasterParser
 from poolwatch.parsers.dagman.parser import DagmanParser
 from poolwatch.parsers.events.base import LogKind
-from poolwatch.parsers.history.parser import HistoryParser, JobFileParser, JsonParser, LongParser
+from poolwatch.parsers.history.parser import (
+    HistoryParser,
+    JobFileParser,
+    JsonParser,
+    LongParser,
+    XmlParser,
+)
 from poolwatch.parsers.jobs.parser import JobLogParser
 from poolwatch.parsers.negotiator.parser import NegotiatorParser
 
@@ -39,6 +45,14 @@ class Kind(NamedTuple):
     def is_users(self) -> bool:
         return not (self.pool_wide or self.is_export)
 
+    @property
+    def has_jobs(self) -> bool:
+        return issubclass(self.parser, JobLogParser | HistoryParser)
+
+    @property
+    def has_local_times(self) -> bool:
+        return not issubclass(self.parser, HistoryParser)
+
 
 # A file is of the first kind whose parser recognises it.
 # fmt: off
@@ -47,6 +61,7 @@ KINDS: dict[LogKind, Kind] = {
     "history_file": Kind(JobFileParser, is_export=True),
     "history_long": Kind(LongParser, is_export=True, in_segments=True),
     "history_json": Kind(JsonParser, is_export=True),
+    "history_xml": Kind(XmlParser, is_export=True),
     "epoch_file": Kind(HistoryParser, is_export=True),
     "negotiator_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),
     "match_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),

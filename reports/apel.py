@@ -1,9 +1,11 @@
 """A month's usage as a summary message for APEL, the grid's accounting."""
 
+from calendar import timegm
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from poolwatch.queries.doctor import is_within
 from poolwatch.queries.statements import Row
@@ -32,34 +34,60 @@ class Site:
         return self.vos[max(ancestors, key=len)] if ancestors else None
 
 
-def message(site: Site, month: date, usage: list[Row]) -> str:
-    """`usage` are rows of exports/apel.sql."""
-    # In APEL a record replaces one with the same names and sizes, in whatever case. So they merge.
+class Key(NamedTuple):
+    """What APEL tells a month's records apart by. One replaces another only under the same key."""
+
+    site: str
+    vo: str | None
+    schedd: str
+    benchmark: str | None
+    score: float | None
+    nodes: int
+    processors: int
+
+    @property
+    def as_stored(self) -> tuple[object, ...]:
+        """APEL ignores the case of names, and keeps three decimals of a score."""
+        names = (_text(name or "").lower() for name in self[:4])
+        return *names, round(self.score or 0, 3), self.nodes, self.processors
+
+
+def key_of(site: Site, row: Row) -> Key:
+    """`row` is one of exports/apel.sql."""
+    vo, benchmark = site.vo_of(row["acct_group"]), site.benchmark if site.score else None
+    return Key(site.name, vo, row["schedd"], benchmark, site.score, row["nodes"], row["processors"])
+
+
+def message(site: Site, month: date, usage: list[Row], cancelled: Iterable[Key]) -> str:
+    """A record that was sent before, and no longer holds, is replaced by one of no jobs."""
+    keys: dict[tuple[object, ...], Key] = {}
     alike = defaultdict(list)
     for row in usage:
-        names = (
-            _text(name or "").lower() for name in (site.vo_of(row["acct_group"]), row["schedd"])
-        )
-        alike[*names, row["nodes"], row["processors"]].append(row)
-    records = (_record(site, month, alike[key]) for key in sorted(alike))
+        key = key_of(site, row)
+        keys.setdefault(key.as_stored, key)
+        alike[key.as_stored].append(row)
+    for key in cancelled:
+        keys.setdefault(key.as_stored, key)
+    records = (_record(keys[stored], month, alike[stored]) for stored in sorted(keys))
     return f"{HEADER}\n{''.join(records)}"
 
 
-def _record(site: Site, month: date, usage: list[Row]) -> str:
-    first = usage[0]
+def _record(key: Key, month: date, usage: list[Row]) -> str:
+    # APEL wants times within the month, in its own zone, even of a record without jobs.
+    mid_month = timegm(month.replace(day=15).timetuple())
     fields = {
-        "Site": site.name,
+        "Site": key.site,
         "Month": month.month,
         "Year": month.year,
-        "VO": site.vo_of(first["acct_group"]),
-        "SubmitHost": first["schedd"],
+        "VO": key.vo,
+        "SubmitHost": key.schedd,
         "InfrastructureType": "grid",
-        "ServiceLevelType": site.score and site.benchmark,
-        "ServiceLevel": site.score,
-        "NodeCount": first["nodes"],
-        "Processors": first["processors"],
-        "EarliestEndTime": min(row["first_end"] for row in usage),
-        "LatestEndTime": max(row["last_end"] for row in usage),
+        "ServiceLevelType": key.benchmark,
+        "ServiceLevel": key.score,
+        "NodeCount": key.nodes,
+        "Processors": key.processors,
+        "EarliestEndTime": min((row["first_end"] for row in usage), default=mid_month),
+        "LatestEndTime": max((row["last_end"] for row in usage), default=mid_month),
         "WallDuration": round(sum(row["wall_seconds"] for row in usage)),
         "CpuDuration": round(sum(row["cpu_seconds"] for row in usage)),
         "NumberOfJobs": sum(row["jobs"] for row in usage),

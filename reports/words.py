@@ -150,6 +150,8 @@ def _on_usage(known: Row) -> Iterator[str]:
     for what in "owner", "group":
         if hours := known[f"unknown_{what}_core_hours"]:
             yield f"{amount(hours)} core-hours have no known {what}."
+    if hours := known["flocked_core_hours"]:
+        yield f"Apart from these figures, jobs used {amount(hours)} core-hours in other pools."
     if runs := known["estimated_runs"]:
         hours = amount(known["estimated_core_hours"])
         yield f"Estimated: {runs:,} of {counted(known['runs'], 'run')}, with {hours} core-hours."

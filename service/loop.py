@@ -28,6 +28,8 @@ class Service:
         self.metrics: list[Callable[[], Iterable[Metric]]] = []
         # Each says what is wrong, if anything is.
         self.checks: list[Callable[[], str | None]] = [self._stuck]
+        # Each is done after every poll.
+        self.chores: list[Callable[[], None]] = []
         self._failure: str | None = None
         self._alive_at = time.monotonic()
         for stop_signal in (signal.SIGTERM, signal.SIGINT):
@@ -47,6 +49,8 @@ class Service:
                 pace.note(batch, began, self._alive_at)
                 if self.stop.is_set():
                     break
+            for chore in self.chores:
+                chore()
             self._alive_at = time.monotonic()
             if pause is None:
                 break

@@ -19,13 +19,13 @@ import duckdb
 from pydantic import Field, TypeAdapter, ValidationError
 
 from poolwatch.database import wire
-from poolwatch.database.closing import CloseRequest, close
+from poolwatch.database.closing import CloseRequest, ReopenRequest, change_ledger
 from poolwatch.database.hand_over import WriteRequest, batch_in
 from poolwatch.database.opening import one_line
 from poolwatch.database.requests import Answerer, Request
 from poolwatch.ingest.batch import Batch, Sink
 from poolwatch.parsers.core.base import explain
-from poolwatch.parsers.errors import QueryError
+from poolwatch.parsers.errors import QueryError, StoredOtherwise
 from poolwatch.service.watchdog import Client, Watchdog
 
 MAX_QUERIES_AT_ONCE = 4
@@ -34,7 +34,7 @@ WATCH_SECONDS = 0.05
 _SHORT_OF_MEMORY = re.compile(
     "(?i)out of memory|to allocate|not allocate|failed to pin|transaction is aborted"
 )
-_AnyRequest = Request | WriteRequest | CloseRequest
+_AnyRequest = Request | WriteRequest | CloseRequest | ReopenRequest
 _REQUEST: TypeAdapter[_AnyRequest] = TypeAdapter(
     Annotated[_AnyRequest, Field(discriminator="kind")]
 )
@@ -58,6 +58,8 @@ class QueryServer(socketserver.ThreadingUnixStreamServer):
 
     def __init__(self, db: Path, answerer: Answerer, store: Sink, watchdog: Watchdog) -> None:
         self.answerer, self._store, self.watchdog = answerer, store, watchdog
+        # Taken now, as an upgrade replaces the files under a running service.
+        self.release = wire.release()
         self.writers = {0, os.geteuid(), db.stat().st_uid}
         self.turns = threading.Semaphore(MAX_QUERIES_AT_ONCE)
         # A scrape and a write that each took some of the turns would wait for each other.
@@ -134,7 +136,7 @@ class _Handler(socketserver.StreamRequestHandler):
                 request = self._request()
                 if isinstance(request, WriteRequest):
                     self._take_batch()
-                elif isinstance(request, CloseRequest):
+                elif isinstance(request, CloseRequest | ReopenRequest):
                     self._close_period(request)
                 else:
                     self._answer(request)
@@ -143,20 +145,23 @@ class _Handler(socketserver.StreamRequestHandler):
                 self._client.send(wire.ERROR, str(error).encode(errors="replace"))
 
     def _request(self) -> _AnyRequest:
+        release, _, request = self.rfile.readline(wire.MAX_REQUEST_BYTES).partition(b" ")
+        if release != self.server.release.encode():
+            raise QueryError(wire.OTHER_RELEASE)
         try:
-            return _REQUEST.validate_json(self.rfile.readline(wire.MAX_REQUEST_BYTES))
+            return _REQUEST.validate_json(request)
         except ValidationError as error:
-            raise QueryError(f"the service does not know this request: {explain(error)}") from None
+            raise QueryError(f"the request is not valid: {explain(error)}") from None
 
     def _answer(self, request: Request) -> None:
         with self._turn() as answerer, closing(answerer.answer(request)) as chunks:
             for chunk in chunks:
                 self._client.send(wire.DATA, chunk)
 
-    def _close_period(self, request: CloseRequest) -> None:
-        self._require_writer("close a period")
+    def _close_period(self, request: CloseRequest | ReopenRequest) -> None:
+        self._require_writer(f"{request.kind} a period")
         with self.server.closing_a_period, self._turn() as answerer:
-            bill = close(answerer, request)
+            bill = change_ledger(answerer, request)
         self._client.send(wire.DATA, bill)
 
     @contextmanager
@@ -178,13 +183,15 @@ class _Handler(socketserver.StreamRequestHandler):
             raise QueryError(f"only root and the database's owner may {doing} while a service runs")
 
     def _take_batch(self) -> None:
-        self._require_writer("load")
+        self._require_writer("load or export to APEL")
         self._client.send(wire.DATA)
         try:
             batch = batch_in(wire.read_frames(self.rfile))
             with self.server.handing_over:
                 self._refuse_if_closing()
                 self.server.write(batch)
+        except StoredOtherwise as error:
+            raise QueryError(str(error)) from None
         except (duckdb.Error, ValueError) as error:
             raise QueryError(f"the service could not store this: {one_line(error)}") from None
 

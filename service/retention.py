@@ -39,9 +39,11 @@ class Retention:
                 self._session.interrupt()
                 worker.join(0.05)
 
-    def metrics(self) -> Iterator[Metric]:
+    def metrics(self, *, is_away: bool) -> Iterator[Metric]:
         yield GaugeMetricFamily(
-            "poolwatch_archive_failing", "1 if it cannot be written or read.", self._is_failing
+            "poolwatch_archive_failing",
+            "1 if it cannot be written or read.",
+            self._is_failing or is_away,
         )
 
     def note_failure(self, error: Exception) -> None:

@@ -15,12 +15,13 @@ from poolwatch.database.read_only import reading
 from poolwatch.database.requests import Answerer
 from poolwatch.database.wire import socket_path
 from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.store.archive import pass_over_archive
+from poolwatch.ingest.store.archive import UNREADABLE, pass_over_archive
 from poolwatch.ingest.store.writer import Store
 from poolwatch.queries.metrics.collector import PARTS, PoolCollector
 from poolwatch.queries.statements import rows
 from poolwatch.service import pipeline_metrics
 from poolwatch.service.catching_up import CAUGHT_UP
+from poolwatch.service.landing import Landing
 from poolwatch.service.loop import Service
 from poolwatch.service.paging_metrics import PagingThresholds
 from poolwatch.service.query_server import QueryServer
@@ -47,13 +48,14 @@ def storing(
     answerer = Answerer(readers, beside(settings.db, ".backup"), schedds, settings.query_rows)
     paging = PagingThresholds(settings.paging)
 
+    landing = Landing(connection, settings.db, store, service.stop)
     retention = Retention(connection, settings.db, settings.archive_after_days)
 
     def read(part: Callable[[PoolCollector], list[Metric]]) -> list[Metric]:
         try:
             with reading(readers, settings.for_views) as session:
                 return part(PoolCollector(session, schedds=schedds))
-        except (duckdb.IOException, duckdb.InvalidInputException) as error:
+        except UNREADABLE as error:
             # The metrics are about recent events, so they hold while the archive is away.
             with reading(readers, settings.for_views) as session:
                 pass_over_archive(session)
@@ -79,17 +81,19 @@ def storing(
         partial(restart, settings.db, service.stop),
     )
     with (
-        closing(QueryServer(settings.db, answerer, store, watchdog)) as server,
+        closing(QueryServer(settings.db, answerer, landing, watchdog)) as server,
         retention.running(),
     ):
         service.watch(settings.db, "save it with `poolwatch backup` before you stop the service")
         service.watch(socket_path(settings.db), "restart the service, or nothing can query it")
+        service.checks.append(lambda: landing.trouble)
+        service.chores.append(partial(server.with_priority, landing.catch_up))
         service.in_background("SQL server", server.serve)
         tally = Tally(server)
         service.metrics += (
             partial(server.with_priority, from_database),
             partial(pipeline_metrics.of_writing, tally),
-            retention.metrics,
+            lambda: retention.metrics(is_away=bool(landing.trouble)),
             partial(pipeline_metrics.of_pages, settings.web_url),
         )
         yield tally

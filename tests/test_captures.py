@@ -13,6 +13,7 @@ from poolwatch.parsers.recognise import recognise
 from tests.support import (
     CAPTURES,
     FAILED_POST_NODES,
+    TRUTH,
     ZONES,
     contents,
     count,
@@ -181,7 +182,7 @@ def test_submit_times_are_those_of_condor_history(db, name):
         "select cluster_id, proc_id, epoch(time) from job_events where code = 0 and cluster_id > 0"
     )
     submitted = {(cluster, proc): time for cluster, proc, time in rows(db, query)}
-    history = map(json.loads, (CAPTURES / name / "truth/history.jsonl").read_text().splitlines())
+    history = map(json.loads, (TRUTH / name / "history.jsonl").read_text().splitlines())
     queued = {(ad["ClusterId"], ad["ProcId"]): ad["QDate"] for ad in history}
     assert submitted == pytest.approx(queued, abs=1)
 

@@ -61,7 +61,7 @@ class Pages:
         self._site.gate.check_host(request.headers)
         # The page that refuses a stranger needs the style sheet too.
         if request.endpoint != "static":
-            g.viewer = self._site.gate.viewer(request.headers)
+            g.viewer = self._site.gate.viewer(request)
 
     def show(self, topic: Topic, name: str = "") -> ResponseReturnValue:
         return self._page(self._answer(topic, name))

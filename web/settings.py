@@ -47,8 +47,10 @@ class WebSettings(BaseModel):
 
     @model_validator(mode="after")
     def _can_tell_viewers_apart(self) -> Self:
-        if (self.web_admins or self.web_leaders) and not self.web_user_header:
+        lets_all_in = (self.web_public or self.web_secret_file) and not self.web_user_header
+        if (self.web_admins or self.web_leaders) and lets_all_in:
             raise ValueError(
-                "web_admins and web_leaders need web_user_header, or everyone sees all"
+                "with web_public or web_secret_file, web_admins and web_leaders need"
+                " web_user_header, or everyone sees all"
             )
         return self

@@ -23,6 +23,7 @@ from poolwatch.ingest.follow.open_files import Annotate
 from poolwatch.ingest.follow.positions import Position
 from poolwatch.ingest.follow.reader import Reader
 from poolwatch.ingest.follow.scanner import Change
+from poolwatch.ingest.follow.sites import Sites
 from poolwatch.ingest.follow.tracker import SmallLogs
 
 SEGMENT_BYTES = 3 * 1024 * 1024
@@ -60,10 +61,11 @@ class Workers(WorkerPool):
         super().__init__()
         self._annotators, self._warm_up = annotators, FIRST_WARM_UP_BYTES
 
-    def read_small(self, files: list[Change]) -> Iterator[SmallLogs]:
+    def read_small(self, files: list[Change], sites: Sites) -> Iterator[SmallLogs]:
         """Read the files in bundles. The follower itself reads any that the results leave out."""
         if len(files) >= MIN_FILES:
-            yield from self.in_order(partial(read_small_logs, self._annotators), _bundles(files))
+            read_bundle = partial(read_small_logs, self._annotators, sites)
+            yield from self.in_order(read_bundle, _bundles(files))
 
     def read_most(self, reader: Reader, source: Source) -> Iterator[Batch]:
         """Move the reader on to just before the file's end, or before a long hole."""

@@ -37,6 +37,8 @@ class Watch:
     named_at: float
     was_read: bool = False
     problem: str | None = None
+    # The pool, schedd and zone that the EventLog is read under, which its source may not give.
+    names: tuple[str, str, str] | None = None
 
     @property
     def paths(self) -> tuple[str, str]:
@@ -61,20 +63,21 @@ class DagWatch:
         self._changes: dict[str, str | None] = {}
         self.has_news = False
 
-    def note(self, batch: Batch, source: Source) -> None:
+    def note(self, batch: Batch, source: Source, site: Site) -> None:
         ads = batch.distinct("nodes_log", "owner", "origin") if self._roots else ()
         for nodes_log, owner, origin in sorted(ads, key=str):
             if origin == "event_log":
-                self._name(os.path.normpath(nodes_log), owner, source)
+                self._name(os.path.normpath(nodes_log), owner, source, site)
 
-    def _name(self, nodes_log: str, owner: str | None, source: Source) -> None:
+    def _name(self, nodes_log: str, owner: str | None, source: Source, site: Site) -> None:
         # The owner is part of the key, so that naming another's DAG cannot displace its watch.
-        key, now = f"{PREFIX}{source.site.pool} {owner} {nodes_log}", time.time()
+        key, now = f"{PREFIX}{site.pool} {owner} {nodes_log}", time.time()
         if key not in self._watches:
             self._watches[key] = Watch(nodes_log, owner, source.pattern, 0)
             self.has_news = True
-        if now - self._watches[key].named_at > RENEW_SECONDS:
-            self._watches[key].named_at = now
+        watch, names = self._watches[key], (site.pool, site.schedd, site.zone.key)
+        if now - watch.named_at > RENEW_SECONDS or watch.names != names:
+            watch.named_at, watch.names = now, names
             self._save(key)
 
     def check(self) -> list[Event]:
@@ -105,7 +108,7 @@ class DagWatch:
         return [source for usable in self._usable.values() for source in usable]
 
     def unreadable(self) -> list[tuple[Site, Watch]]:
-        return [(self._sites[w.named_by], w) for w in list(self._watches.values()) if w.problem]
+        return [(self._site_of(w), w) for w in list(self._watches.values()) if w.problem]
 
     def take_changes(self) -> dict[str, str | None]:
         changes, self._changes = self._changes, {}
@@ -131,13 +134,18 @@ class DagWatch:
             except OSError as error:
                 problem = problem or f"{os.path.basename(path)}: {describe(error)}"
                 continue
-            self._usable[key].append(Source(path, self._sites[watch.named_by], guard))
+            self._usable[key].append(Source(path, self._site_of(watch), guard))
         if problem:
             self._due_at[key] = time.time() + RETRY_SECONDS
         return problem
 
+    def _site_of(self, watch: Watch) -> Site:
+        site = self._sites[watch.named_by]
+        pool, schedd, zone = watch.names or (site.pool, site.schedd, site.zone.key)
+        return site.under(pool, schedd, zone)
+
     def _report(self, watch: Watch) -> DagAccess:
-        site, now = self._sites[watch.named_by], datetime.now(UTC)
+        site, now = self._site_of(watch), datetime.now(UTC)
         if watch.problem:
             log.warning("cannot read the DAG %s: %s", dag_of(watch.nodes_log), watch.problem)
         return DagAccess(

@@ -29,6 +29,8 @@ class Source:
     pattern: str
     site: Site
     guard: Guard | None = None
+    # The fields of `site` that are only defaults. What is known of a file comes before them.
+    defaults: frozenset[str] = frozenset()
 
     @cached_property
     def is_glob(self) -> bool:

@@ -4,7 +4,7 @@ import os
 import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from poolwatch.ingest.batch import Batch
@@ -15,8 +15,11 @@ from poolwatch.ingest.follow.open_files import Annotate, OpenFiles, ReadMost, St
 from poolwatch.ingest.follow.positions import Position, Positions
 from poolwatch.ingest.follow.rotation import Neighbours, live_name
 from poolwatch.ingest.follow.scanner import Change, Scanner
+from poolwatch.ingest.follow.schedds import Schedds, Sighting
 from poolwatch.ingest.follow.script_details import ScriptDetails
+from poolwatch.ingest.follow.sites import Sites
 from poolwatch.ingest.follow.tracker import SmallLogs, Tracker
+from poolwatch.parsers.core.context import Site
 
 POLL_SECONDS = 0.25
 # How long a file that left its path gets to turn up under another.
@@ -36,7 +39,10 @@ class Options:
     is_ours: Callable[[os.stat_result], bool] = lambda _: False
     # `load` has workers read most of each large file, and many new small files at once.
     read_most: ReadMost = lambda *_: ()
-    read_small: Callable[[list[Change]], Iterable[SmallLogs]] = lambda _: ()
+    read_small: Callable[[list[Change], Sites], Iterable[SmallLogs]] = lambda *_: ()
+    # The names that the database has for schedds, and the sites of the files that are replaced.
+    sightings: Sequence[Sighting] = ()
+    replaced: Mapping[str, Site] = field(default_factory=dict)
 
 
 def annotators_for(dag_roots: Sequence[Path], *, script_output: bool = True) -> list[Annotate]:
@@ -55,9 +61,11 @@ class Follower:
         self._open = OpenFiles(
             self.tracked, self.scanner, self.dags, options.read_most, annotators, live=options.live
         )
+        self._sites = Sites(Schedds(options.sightings), options.replaced)
         self._tracker = Tracker(
-            self.tracked, self.scanner, self._open, with_rotated=options.with_rotated
-        )
+            self.tracked, self.scanner, self._open, self._sites,
+            live=options.live, with_rotated=options.with_rotated,
+        )  # fmt: skip
 
     @property
     def counts(self) -> dict[str, int]:
@@ -99,7 +107,7 @@ class Follower:
         return sorted(
             path
             for path, source in self.scanner.sources.items()
-            if not (source.guard or self.tracked.at(path, source.site.pool))
+            if not (source.guard or self.tracked.at(path))
             and path not in self.scanner.unreadable
             and os.path.lexists(path)
         )
@@ -108,7 +116,7 @@ class Follower:
         """What is written and not yet read, by source. Another thread may ask."""
         behind = Counter(dict.fromkeys((source.pattern for source in self.sources), 0))
         for path, source, found in self.scanner.outstanding():
-            position = self.tracked.at(path, source.site.pool)
+            position = self.tracked.at(path)
             read = position.offset if position and position.inode == found.st_ino else 0
             behind["dag_roots" if source.guard else source.pattern] += max(0, found.st_size - read)
         return behind
@@ -128,7 +136,8 @@ class Follower:
         new_files = yield from self._read_known(changes)
         adopted: set[str] = set()
         new = [change for change in changes if change.path in new_files]
-        for read in self._options.read_small(new):
+        self._sites.survey(new_files, self.tracked.by_key.values())
+        for read in self._options.read_small(new, self._sites):
             yield from self._tracker.adopt_read(read, adopted)
         for path, source in new_files.items():
             if path not in adopted:
@@ -153,7 +162,7 @@ class Follower:
         neighbours = Neighbours()
         for change in changes:
             path, source, found = change
-            position = self.tracked.at(path, source.site.pool)
+            position = self.tracked.at(path)
             if position and (yield from self._tracker.read_in_place(position, change)):
                 continue
             if found:

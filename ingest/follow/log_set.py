@@ -63,7 +63,7 @@ def state_after(
 def _skim(member: Member, source: Source, state: ParserState, tail_bytes: int) -> None:
     file = member.file
     start = 0 if file.is_archive else max(0, file.opened.st_size - tail_bytes)
-    position = new_position(*member, source).afresh_at(start, state)
+    position = new_position(*member, source, source.site).afresh_at(start, state)
     reader = Reader(file, position, source.site, live=False)
     with suppress(OSError):
         while reader.progress is Progress.MORE:

@@ -60,7 +60,7 @@ class OpenFiles:
         try:
             for step in self._chunks(reader, source, ended=ended, at_path=at_path):
                 self._positions.touch(position)
-                self._dags.note(step, source)
+                self._dags.note(step, source, reader.site)
                 yield step
         except OSError as error:
             reader.progress = Progress.FAILED

@@ -70,6 +70,10 @@ class Position:
         return KINDS[self.origin]
 
     @property
+    def names(self) -> tuple[str, str, str]:
+        return self.pool, self.schedd, self.zone
+
+    @property
     def tail_start(self) -> int:
         return min(self.offset, max(self.stable_from, self.offset - TAIL_BYTES))
 
@@ -79,6 +83,9 @@ class Position:
         if self.sealed:
             return False
         return self.behind or self.kind.endless or self.state.open_work > 0
+
+    def has_read(self, record_start: int) -> bool:
+        return self.offset > record_start or record_start in self.tentative.values()
 
     def afresh_at(self, offset: int, state: ParserState) -> "Position":
         """A position further on, with nothing known of the bytes before it."""
@@ -93,8 +100,6 @@ class Position:
 
     def is_covered_by(self, copy: "Position", source: Source) -> bool:
         """Whether all that was read here lives on in another file."""
-        if (copy.pool, copy.schedd) != (self.pool, self.schedd):
-            return False
         try:
             with LogFile(copy.path, source.guard) as file:
                 return self.continues_in(file)
@@ -105,13 +110,18 @@ class Position:
         tail = file.read(self.tail_start, self.offset - self.tail_start)
         return tail_hash(tail) == self.tail_hash
 
-    def use_site(self, site: Site) -> bool:
-        """Adopt the site's settings, and say whether they differ from those used so far."""
-        before = self.schedd, self.zone, self.year
-        self.schedd, self.zone, self.year = site.schedd, site.zone.key, site.year or self.year
-        if not self.kind.has_schedd:
-            return before[1:] != (self.zone, self.year)
-        return before != (self.schedd, self.zone, self.year)
+    def is_copied_in(self, file: LogFile) -> bool:
+        """Whether a file that begins alike is the same log, be it further on or not so far."""
+        if self.offset > self.stable_from and self.continues_in(file):
+            return True
+        end = file.tail()[self.stable_from - file.opened.st_size :]
+        with suppress(OSError), LogFile(self.path) as original:
+            return bool(end) and original.read(file.opened.st_size - len(end), len(end)) == end
+        return False
+
+    def site(self, other: Site) -> Site:
+        """The site that the file is read under. The rest of it is as in `other`."""
+        return replace(other.under(*self.names), year=self.year)
 
 
 _POSITION = TypeAdapter(Position)
@@ -132,46 +142,43 @@ class Positions:
         self.by_key: dict[str, Position] = {}
         # Positions whose file is no longer at their path, and when that was noticed.
         self.lost: dict[str, float] = {}
-        self._at: dict[tuple[str, str], Position] = {}
+        self._at: dict[str, Position] = {}
         self._by_file_id: dict[str, list[Position]] = defaultdict(list)
         self._changed: set[str] = set()
         for key, saved in checkpoints.items():
             if key.startswith(PREFIX):
                 self.add(restored(saved))
 
-    def at(self, path: str, pool: str) -> Position | None:
-        return self._at.get((path, pool))
+    def at(self, path: str) -> Position | None:
+        return self._at.get(path)
 
     def with_file_id(self, file_id: str) -> list[Position]:
         return self._by_file_id.get(file_id, [])
 
-    def last_lost_at(self, path: str, pool: str) -> Position | None:
+    def last_lost_at(self, path: str) -> Position | None:
         lost = (self.by_key[key] for key in reversed(self.lost))
-        return next((gone for gone in lost if (gone.path, gone.pool) == (path, pool)), None)
+        return next((gone for gone in lost if gone.path == path), None)
 
-    def claim(self, file: LogFile, identity: Identity, site: Site) -> Position | None:
+    def claim(self, file: LogFile, identity: Identity) -> Position | None:
         """Find the position that this file continues, even if it was read under another name."""
-        own = self.at(file.path, site.pool)
+        own = self.at(file.path)
         candidates = sorted(
             self.with_file_id(identity.file_id),
             key=lambda position: (position.inode != file.opened.st_ino, position is not own),
         )
         for position in candidates:
-            same_file = position.inode == file.opened.st_ino or position.path == file.path
-            if (
-                position.pool == site.pool
-                and (same_file or position.schedd == site.schedd)
-                and (position is own or self._has_left_its_path(position))
-                and position.continues_in(file)
-            ):
+            is_free = position is own or self._has_left_its_path(position)
+            if is_free and position.continues_in(file):
                 self._move_to(position, file)
                 return position
         return None
 
-    def could_claim(self, new: Position) -> bool:
-        """Whether a file that a worker read as new may in fact continue a known position."""
-        alike = self.with_file_id(new.file_id)
-        return self.at(new.path, new.pool) is not None or any(map(self._has_left_its_path, alike))
+    def may_know(self, new: Position) -> bool:
+        """Whether a file that a worker read as new may continue a known one, or be a copy."""
+        return self.at(new.path) is not None or any(
+            self._has_left_its_path(known) or known.names != new.names
+            for known in self.with_file_id(new.file_id)
+        )
 
     def _has_left_its_path(self, position: Position) -> bool:
         """Only then may another file claim it: two files that exist at once are two logs."""
@@ -181,24 +188,19 @@ class Positions:
             return os.stat(position.path).st_ino != position.inode
         return True
 
-    def create(
-        self, file: LogFile, identity: Identity, source: Source, state: ParserState
-    ) -> Position:
-        position = new_position(file, identity, source)
-        position.state = state
+    def create(self, position: Position, file: LogFile) -> None:
         self.add(position)
         self._move_to(position, file)
-        return position
 
     def _move_to(self, position: Position, file: LogFile) -> None:
         self._leave_path(position)
         self.lost.pop(position.key, None)
-        if displaced := self.at(file.path, position.pool):
+        if displaced := self.at(file.path):
             self.lose(displaced)
         if (position.path, position.inode) != (file.path, file.opened.st_ino):
             position.path, position.inode = file.path, file.opened.st_ino
             self.touch(position)
-        self._at[position.path, position.pool] = position
+        self._at[position.path] = position
 
     def lose(self, position: Position) -> None:
         self._leave_path(position)
@@ -228,16 +230,15 @@ class Positions:
         self.by_key[position.key] = position
         self._by_file_id[position.file_id].append(position)
         # If two positions name one path, one counts as lost until a file claims it.
-        if self._at.setdefault((position.path, position.pool), position) is not position:
+        if self._at.setdefault(position.path, position) is not position:
             self.lose(position)
 
     def _leave_path(self, position: Position) -> None:
-        if self.at(position.path, position.pool) is position:
-            del self._at[position.path, position.pool]
+        if self.at(position.path) is position:
+            del self._at[position.path]
 
 
-def new_position(file: LogFile, identity: Identity, source: Source) -> Position:
-    site = source.site
+def new_position(file: LogFile, identity: Identity, source: Source, site: Site) -> Position:
     return Position(
         key=PREFIX + os.urandom(16).hex(),
         pattern=source.pattern,

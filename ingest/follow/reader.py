@@ -50,6 +50,7 @@ class Reader:
         new_parser: Callable[[Context, ParserState], Parser] = make_parser,
     ) -> None:
         self.file, self.position, self._live, self._new_parser = file, position, live, new_parser
+        self.site = site = position.site(site)
         self.progress = Progress.MORE
         self.leftover = 0
         # The file's signature just before the last read.

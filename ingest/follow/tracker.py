@@ -1,9 +1,9 @@
 """Decides which file carries on which position, and what is lost if none does."""
 
-import logging
 import os
 from collections.abc import Generator
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import NamedTuple
 
 from poolwatch.ingest.batch import Batch
@@ -11,12 +11,11 @@ from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import LogFile
 from poolwatch.ingest.follow.log_set import open_set, state_after
 from poolwatch.ingest.follow.open_files import OpenFiles, Steps
-from poolwatch.ingest.follow.positions import Position, Positions, restored, signature
+from poolwatch.ingest.follow.positions import Position, Positions, new_position, restored, signature
 from poolwatch.ingest.follow.reader import Progress, Reader, gap_after
 from poolwatch.ingest.follow.rotation import Member, live_name
 from poolwatch.ingest.follow.scanner import Change, Scanner
-
-log = logging.getLogger(__name__)
+from poolwatch.ingest.follow.sites import Sites, differences, inherited, refusal
 
 
 class SmallLogs(NamedTuple):
@@ -29,18 +28,24 @@ class SmallLogs(NamedTuple):
 
 class Tracker:
     def __init__(
-        self, positions: Positions, scanner: Scanner, open_files: OpenFiles, *, with_rotated: bool
+        self,
+        positions: Positions,
+        scanner: Scanner,
+        open_files: OpenFiles,
+        sites: Sites,
+        *,
+        live: bool,
+        with_rotated: bool,
     ) -> None:
         self._positions, self._scanner, self._open = positions, scanner, open_files
-        self._with_rotated = with_rotated
+        self._sites, self._live, self._with_rotated = sites, live, with_rotated
         # The sources by pattern. A position of any other is left alone while its file exists.
         self.in_scope: dict[str, Source] = {}
         self.rewrites = 0
-        self._warned: set[str] = set()
 
     def source_of(self, position: Position) -> Source | None:
         source = self.in_scope.get(position.pattern)
-        return source if source and source.site.pool == position.pool else None
+        return source if source and "pool" not in differences(source, position) else None
 
     def read_in_place(self, position: Position, change: Change) -> Generator[Batch, None, bool]:
         """Read on, through the open handle even if the file has left its path.
@@ -48,6 +53,10 @@ class Tracker:
         Returns whether the path is thereby dealt with. If not, the position counts as lost.
         """
         path, source, found = change
+        if self._must_refuse(source, position):
+            # Another log may have taken the path. Adopting the file will tell.
+            self._positions.lose(position)
+            return False
         self._use(source, position)
         if found and position.caught_up_at == signature(found):
             self._scanner.done(path, signature(found))
@@ -89,11 +98,9 @@ class Tracker:
                 adopted.add(file.path)
             # If the live file was being followed, so is whatever it has been rotated to since.
             rotates = any(member.kind.pool_wide for member in members)
-            gone = (
-                self._positions.last_lost_at(live_name(path), source.site.pool) if rotates else None
-            )
+            gone = self._positions.last_lost_at(live_name(path)) if rotates else None
             try:
-                claims = [self._positions.claim(*member, source.site) for member in members]
+                claims = [self._positions.claim(*member) for member in members]
             except OSError as error:
                 self._scanner.fail(path, error)
                 return
@@ -102,9 +109,10 @@ class Tracker:
             )
 
     def adopt_read(self, read: SmallLogs, adopted: set[str]) -> Steps:
-        """Accept the files that a worker read as new, unless one may be a known file renamed."""
+        """Accept the files that a worker read as new, unless one may be known already."""
         positions = [restored(saved) for saved in read.batch.checkpoints.values() if saved]
-        if any(map(self._positions.could_claim, positions)):
+        readings = {(position.file_id, position.names) for position in positions}
+        if len(readings) > len(dict(readings)) or any(map(self._positions.may_know, positions)):
             return
         for position in positions:
             assert position.caught_up_at
@@ -124,16 +132,15 @@ class Tracker:
         with_rotated: bool,
     ) -> Steps:
         for index, (member, position) in enumerate(zip(members, claims, strict=True)):
-            file, identity = member
+            file = member.file
             if not (position or with_rotated or file.path in self._scanner.sources):
                 continue
+            known_source = position and self.source_of(position)
+            own_source = self._scanner.sources.get(file.path) or known_source or source
             if position is None:
-                live = live_name(file.path), source.site.pool
-                gone = self._positions.last_lost_at(*live) if member.kind.pool_wide else None
-                earlier = list(zip(members[:index], claims, strict=False))
-                state = state_after(earlier, source, gone)
-                position = claims[index] = self._positions.create(file, identity, source, state)
-            own_source = self._scanner.sources.get(file.path) or self.source_of(position) or source
+                position = claims[index] = self._begin(members, claims, index, own_source)
+            elif self._must_refuse(own_source, position):
+                raise refusal(file.path, own_source, position)
             self._use(own_source, position)
             ended = index < len(members) - 1
             if position.caught_up_at == signature(file.opened) and position.sealed >= ended:
@@ -146,6 +153,28 @@ class Tracker:
                 for later, _ in members[index + 1 :]:
                     self._scanner.revisit(later.path, source)
                 return
+
+    def _begin(
+        self, members: list[Member], claims: list[Position | None], index: int, source: Source
+    ) -> Position:
+        """The position of a file that is new, or a copy of a known one."""
+        file, identity = member = members[index]
+        is_in_set = member.kind.pool_wide
+        gone = self._positions.last_lost_at(live_name(file.path)) if is_in_set else None
+        alike = self._positions.with_file_id(identity.file_id)
+        if original := next((each for each in alike if each.is_copied_in(file)), None):
+            if self._must_refuse(source, original):
+                raise refusal(file.path, source, original)
+            site = original.site(source.site)
+        else:
+            # Between two loads, the path may have been given to another schedd's log.
+            earlier = next(filter(None, claims), gone if self._live else None)
+            site = self._sites.site_for(member, source, earlier)
+        position = new_position(file, identity, source, site)
+        before = list(zip(members[:index], claims, strict=False))
+        position.state = state_after(before, replace(source, site=site), gone)
+        self._positions.create(position, file)
+        return position
 
     def retire(self, position: Position) -> Steps:
         """Give up a position that no file has claimed, with a gap if more was to come."""
@@ -166,15 +195,15 @@ class Tracker:
             yield Batch([gap_after(position, reason)])
 
     def _use(self, source: Source, position: Position) -> None:
-        before = position.pattern, position.zone, position.schedd, position.year
-        if position.use_site(source.site) and source.pattern not in self._warned:
-            self._warned.add(source.pattern)
-            log.warning(
-                "%s was read with another zone, schedd or year (%s, %s, %s), which its stored"
-                " events keep; other logs' copies of them will count twice until"
-                " `poolwatch load --replace` corrects that",
-                position.path, before[1], before[2], before[3] or "no year",
-            )  # fmt: skip
-        if position.pattern != source.pattern:
-            position.pattern = source.pattern
+        """A service that is given another zone reads on in it, which repeats no record."""
+        zone = inherited(source, position).zone.key if position.offset else position.zone
+        if (position.pattern, position.zone) != (source.pattern, zone):
+            position.pattern, position.zone = source.pattern, zone
             self._positions.touch(position)
+
+    def _must_refuse(self, source: Source, position: Position) -> bool:
+        """Otherwise the file keeps its stored names. A user's file never stops a service."""
+        differing = differences(source, position)
+        if source.guard or (self._live and position.kind.is_users):
+            return False
+        return bool(differing & {"pool", "schedd"} if self._live else differing)

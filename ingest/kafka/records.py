@@ -10,6 +10,7 @@ from poolwatch.ingest.kafka import messages
 from poolwatch.parsers.events import Event
 from poolwatch.parsers.events.pipeline import Unparsed
 from poolwatch.parsers.ids import event_id
+from poolwatch.parsers.secrets import cleaned_json
 
 # Stands for the pool of a message whose own cannot be known.
 NO_POOL = ""
@@ -46,5 +47,5 @@ def _unreadable(record: ConsumerRecord, topic_id: str, reason: str) -> Unparsed:
         source_offset=record.offset,
         file_id=topic_id,
         reason=reason,
-        text=(record.value or b"").decode(errors="replace"),
+        text=cleaned_json((record.value or b"").decode(errors="replace")),
     )

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Mapping
 from pathlib import Path
 
+from poolwatch.ingest.permissions import close_to_others
 from poolwatch.ingest.statements import statements_beside
 from poolwatch.parsers.errors import ExplainedError
 
@@ -20,6 +21,7 @@ class ShipperState:
             folder.mkdir(parents=True, exist_ok=True)
             self._connection = sqlite3.connect(self.path, timeout=1)
             self._connection.executescript(statement("create_shipper_state"))
+            close_to_others(self.path)
         except (sqlite3.Error, OSError) as error:
             cause = "another `poolwatch ship` is using it" if "locked" in str(error) else error
             raise ExplainedError(f"cannot open the state in {folder}: {cause}") from None

@@ -20,6 +20,8 @@ from poolwatch.parsers.events import LOG_FAMILIES
 
 statement = statements_beside(__file__)
 
+# What DuckDB raises for a file of the archive that is missing or damaged.
+UNREADABLE = duckdb.IOException, duckdb.InvalidInputException
 _AS_TEXT = ("UUID", "JSON")
 _RESYNC = "or have `poolwatch archive --resync` take the folder as it is"
 
@@ -73,6 +75,8 @@ class Archive:
             for file in self._listed():
                 if forget_missing and not (self._folder / file.name).exists():
                     self._connection.execute(statement("archive/unlist_file"), {"name": file.name})
+                    noted = {"name": file.name, "family": file.family}
+                    self._connection.execute(statement("archive/note_given_up"), noted)
                     log.warning("the events of %s no longer count", self._folder / file.name)
             self._connection.execute(statement("archive/relocate"), {"folder": str(self._folder)})
             for family in LOG_FAMILIES:
@@ -118,7 +122,7 @@ class Archive:
                 {"since": since, "until": until, "folder": str(unfinished)},
             )
             for written in sorted(unfinished.glob("*/*.parquet")):
-                written.chmod(self._db.stat().st_mode & 0o666)
+                written.chmod(self._db.stat().st_mode & 0o660)
                 _flush(written)
                 (day := self._folder / family / written.parent.name).mkdir(
                     parents=True, exist_ok=True

@@ -42,13 +42,24 @@ class Derived(Protocol):
     def refresh(self) -> None: ...
 
 
+class Check(Protocol):
+    def __call__(self, family: Family, *, with_archive: bool) -> None:
+        """Raise to refuse the batch, whose rows of that family are in `changed_events`."""
+
+
 class Store:
     """With `defer`, the caller must refresh what is derived before anything reads it."""
 
     def __init__(
-        self, connection: duckdb.DuckDBPyConnection, derived: Derived, *, defer: bool = False
+        self,
+        connection: duckdb.DuckDBPyConnection,
+        derived: Derived,
+        check: Check | None = None,
+        *,
+        defer: bool = False,
     ) -> None:
         self._connection, self._derived, self._defer = connection, derived, defer
+        self._check = check
         # A service also writes, from another thread, what `load` hands over.
         self._writing = threading.Lock()
         self._is_in_transaction = False
@@ -75,16 +86,22 @@ class Store:
         finally:
             self._is_in_transaction = was_in_transaction
 
-    def write(self, batch: Batch) -> None:
-        """Land the new events, what they outdate, and the checkpoints, in one transaction."""
+    def write(self, batch: Batch, *, with_archive: bool = True) -> None:
+        """Land the new events, what they outdate, and the checkpoints, in one transaction.
+
+        Without the archive, the refresh is left to the caller.
+        """
         tables = _merge([*to_tables(batch.events), *batch.tables])
         with self._writing, self.all_or_nothing():
             for family, table in tables.items():
-                with self._registered("changed_events", table):
-                    if self._land(family, table):
+                with self._registered("changed_events", distinct := _distinct(table)):
+                    if self._land(family, distinct):
                         self._derived.mark(family)
+                if self._check:
+                    with self._registered("changed_events", table):
+                        self._check(family, with_archive=with_archive)
             self._save(batch.checkpoints)
-            if tables and not self._defer:
+            if tables and with_archive and not self._defer:
                 self._derived.refresh()
 
     def forget(self, files: Iterable[StoredFile], checkpoints: Iterable[str]) -> None:
@@ -144,7 +161,7 @@ def _merge(narrow: list[tuple[Family, pa.Table]]) -> dict[Family, pa.Table]:
     for family, table in sorted(narrow, key=lambda pair: pair[1].column_names):
         by_family[family].append(table)
     return {
-        family: _distinct(pa.concat_tables(tables, promote_options="default"))
+        family: pa.concat_tables(tables, promote_options="default")
         for family, tables in by_family.items()
     }
 

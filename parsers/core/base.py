@@ -13,12 +13,12 @@ from pydantic import ValidationError
 
 from poolwatch.parsers.core.clock import Clock, Clue
 from poolwatch.parsers.core.context import Context
-from poolwatch.parsers.core.secrets import without_claim_ids
 from poolwatch.parsers.core.signs import Signs
 from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events import EVENT, Event
 from poolwatch.parsers.events.pipeline import Unparsed
 from poolwatch.parsers.ids import as_uuid, event_id, record_id
+from poolwatch.parsers.secrets import without_claim_ids, without_secrets
 
 MAX_RECORD_BYTES = 256 * 1024
 MAX_DAMAGE_TEXT = 2000
@@ -154,7 +154,7 @@ class Parser(ABC):
                 source_offset=offset,
                 file_id=context.file_id,
                 reason=reason,
-                text=without_claim_ids(text),
+                text=without_claim_ids(without_secrets(text)),
             )
         )
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from zoneinfo import ZoneInfo
 
 from poolwatch.parsers.events.base import LogKind
@@ -19,6 +19,11 @@ class Site:
     zone: ZoneInfo
     year: int | None = None
     time_format: str | None = None
+
+    def under(self, pool: str, schedd: str, zone: str) -> "Site":
+        # A copied /etc/localtime has a key by which it cannot be found again.
+        its_zone = self.zone if zone == self.zone.key else ZoneInfo(zone)
+        return replace(self, pool=pool, schedd=schedd, zone=its_zone)
 
 
 @dataclass(frozen=True)

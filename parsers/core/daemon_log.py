@@ -5,6 +5,7 @@ from abc import abstractmethod
 from calendar import timegm
 from contextlib import suppress
 from functools import lru_cache
+from typing import ClassVar
 
 from poolwatch.parsers.core.base import DAMAGE, Parser, explain
 from poolwatch.parsers.core.clock import Clue
@@ -48,8 +49,9 @@ def _may_run_on(line: str, start: int) -> bool:
 
 class DaemonLogParser(Parser):
     RECORD_END = re.compile(rb"\n")
-    # Whether a stamp inside a line is taken for the start of a record that follows a torn one.
-    SPLITS_LINES = True
+    # In the lines that begin so, a stamp may be a user's text. In others it is taken for the start
+    # of a record that follows a torn one.
+    QUOTING: ClassVar[re.Pattern[str] | None] = None
 
     def __init__(self, context: Context, state: ParserState) -> None:
         super().__init__(context, state)
@@ -83,7 +85,7 @@ class DaemonLogParser(Parser):
             stamp, start = None, 0
         else:
             return
-        while self.SPLITS_LINES and _may_run_on(line, start):
+        while _may_run_on(line, start) and not (self.QUOTING and self.QUOTING.match(line, start)):
             inner = self._inner_stamp.search(line, start)
             if not inner or not (prefix := self._prefix.match(line, inner.start())):
                 break

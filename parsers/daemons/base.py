@@ -8,11 +8,11 @@ from typing import Any, ClassVar, TypeVar
 from poolwatch.parsers.core.base import Fields, utc
 from poolwatch.parsers.core.context import Context
 from poolwatch.parsers.core.daemon_log import DaemonLogParser, wall_clock
-from poolwatch.parsers.core.secrets import without_claim_ids
 from poolwatch.parsers.core.signs import Head, Identity, Signs, file_id
 from poolwatch.parsers.core.stamps import Stamp
 from poolwatch.parsers.core.state import Banner, ParserState
 from poolwatch.parsers.events.base import Origin
+from poolwatch.parsers.secrets import without_claim_ids, without_secrets
 
 MAX_TEXT = 500
 # The most slots, claims or processes that one log's state holds.
@@ -49,7 +49,7 @@ def remember(known: dict[str, T], key: str, value: T) -> None:
 
 def kept(text: str) -> str:
     """What may be stored of a log's words."""
-    return without_claim_ids(text)[:MAX_TEXT]
+    return without_claim_ids(without_secrets(text))[:MAX_TEXT]
 
 
 def signs(origin: Origin, daemon: str, file_name: str, *starts: str) -> Signs:
@@ -74,8 +74,8 @@ def signs(origin: Origin, daemon: str, file_name: str, *starts: str) -> Signs:
 class TableParser(DaemonLogParser):
     """Hands each message to the first method that `reads` it. A subclass's methods come first."""
 
-    # These logs quote what users wrote, which must not pass for a line of its own.
-    SPLITS_LINES = False
+    # Any line of these logs may quote what a user wrote.
+    QUOTING = re.compile("")
     _readers: ClassVar[list[tuple[re.Pattern[str], Callable[..., None]]]]
     _any_reader: ClassVar[re.Pattern[str]]
 

@@ -1,9 +1,11 @@
 """What every event has."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Final, Literal
+from typing import Annotated, Any, Final, Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+
+from poolwatch.parsers.secrets import cleaned, without_secrets
 
 # Raised by each release that adds a kind or a field. Messages of all earlier versions are read.
 SCHEMA_VERSION: Final = 3
@@ -16,13 +18,19 @@ Cores = Annotated[float, Field(ge=0, le=1e6, allow_inf_nan=False)]
 Time = Annotated[
     AwareDatetime, Field(ge=datetime(1989, 1, 1, tzinfo=UTC), lt=datetime(2101, 1, 1, tzinfo=UTC))
 ]
+# Free text and ads can quote what a user wrote. They lose their secrets whenever an event is made,
+# whether from a log or from an older shipper's message. No id depends on them.
+Words = Annotated[str, AfterValidator(without_secrets)]
+Attributes = Annotated[dict[str, Any], AfterValidator(cleaned)]
 
 Origin = Literal[
     "event_log", "nodes_log", "user_log", "negotiator_log", "match_log", "dagman_out", "history",
     "master_log", "sched_log", "shadow_log", "start_log", "starter_log",
 ]  # fmt: skip
 # History comes in more forms than one, and the events of them all have the origin "history".
-LogKind = Literal[Origin, "history_file", "history_long", "history_json", "epoch_file"]
+LogKind = Literal[
+    Origin, "history_file", "history_long", "history_json", "history_xml", "epoch_file"
+]
 Guess = Literal["year", "hour"]
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from poolwatch.parsers.events.base import Integer, LogEvent
+from poolwatch.parsers.events.base import Integer, LogEvent, Words
 
 ClaimReason = Literal["refused", "unreachable"]
 StopReason = Literal[
@@ -27,7 +27,7 @@ StopReason = Literal[
 class DaemonEvent(LogEvent):
     schedd: str = Field(description="The name given to the source, whichever daemon wrote it.")
     host: str | None = Field(None, description="Where the log was written, if its banner was read.")
-    text: str | None = Field(None, description="The log's words, less what may be a claim id.")
+    text: Words | None = Field(None, description="The log's words, less any secrets.")
 
 
 class ProcessEvent(DaemonEvent):

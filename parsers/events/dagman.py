@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from poolwatch.parsers.events.base import Id, Integer, LogEvent
+from poolwatch.parsers.events.base import Id, Integer, LogEvent, Words
 
 Script = Literal["pre", "post", "hold"]
 
@@ -77,7 +77,7 @@ class NodeFailed(NodeEvent):
     """A node could not be submitted, or is listed in the summary of failures."""
 
     kind: Literal["node_submit_failed", "node_failed"]
-    text: str | None = None
+    text: Words | None = None
 
 
 class NodeRetried(NodeEvent):
@@ -93,7 +93,7 @@ class ScriptNotice(NodeEvent):
 
     kind: Literal["script_started", "script_deferred", "script_unstartable", "script_command"]
     script: Script
-    text: str | None = None
+    text: Words | None = None
 
 
 class NodeJobEvent(NodeEvent):
@@ -130,6 +130,6 @@ class ScriptDetail(NodeEvent):
     kind: Literal["script_detail"]
     script: Script
     verdict_id: Id
-    command: str
+    command: Words
     debug_file: str | None = None
-    text: str | None = None
+    text: Words | None = None

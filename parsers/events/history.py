@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from poolwatch.parsers.events.base import Amount, Cores, Integer, LogEvent
+from poolwatch.parsers.events.base import Amount, Cores, Integer, LogEvent, Words
 
 
 class HistoryEvent(LogEvent):
@@ -22,7 +22,7 @@ class HistoryEvent(LogEvent):
     status: Integer | None = None
     exit_code: Integer | None = None
     signal: Integer | None = None
-    reason: str | None = None
+    reason: Words | None = None
     starts: Integer | None = None
     first_started: Integer | None = None
     last_started: Integer | None = None
@@ -43,34 +43,27 @@ class HistoryEvent(LogEvent):
     request_memory_mb: Amount | None = None
     resident_kb: Amount | None = None
 
-    global_job_id: str | None = Field(
-        None, description="The schedd's own name comes before its `#`."
-    )
-    routed_to: str | None = Field(None, description="The id of the job router's copy of this job.")
-    routed_from: str | None = Field(
-        None, description="The id of the job that this one is a copy of."
-    )
+    global_job_id: str | None = Field(None, description="It begins with the schedd's name.")
+    routed_to: str | None = Field(None, description="The job router's copy of this job.")
+    routed_from: str | None = Field(None, description="The job that this one is a copy of.")
     routed_by: str | None = None
     materialized: Integer | None = Field(None, description="When a factory made the job.")
-    shadow_starts: Integer | None = Field(
-        None, description="Attempts to run, failed starts included."
-    )
-    last_executing: Integer | None = Field(
-        None, description="When the run began to execute, if it did."
-    )
+    shadow_starts: Integer | None = Field(None, description="Attempts to run, failed or not.")
+    last_executing: Integer | None = Field(None, description="When the run began to execute.")
     committed_seconds: Amount | None = None
     last_checkpoint: Integer | None = None
     checkpoint_number: Integer | None = None
     checkpoint_exit_code: Integer | None = None
     last_status: Integer | None = Field(None, description="The status before `status`.")
     holds: Integer | None = None
-    hold_reason: str | None = None
+    hold_reason: Words | None = None
     hold_code: Integer | None = None
     hold_subcode: Integer | None = None
     last_vacated: Integer | None = None
-    vacate_reason: str | None = None
+    vacate_reason: Words | None = None
     vacate_code: Integer | None = None
     vacate_subcode: Integer | None = None
+    remote_pool: str | None = Field(None, description="The pool that the run flocked to.")
 
 
 class JobHistory(HistoryEvent):

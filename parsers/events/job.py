@@ -1,10 +1,10 @@
 """Events of user logs, the EventLog and nodes logs."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
-from poolwatch.parsers.events.base import Amount, Cores, Integer, LogEvent
+from poolwatch.parsers.events.base import Amount, Attributes, Cores, Integer, LogEvent, Words
 
 
 class JobEvent(LogEvent):
@@ -15,7 +15,7 @@ class JobEvent(LogEvent):
     code: Integer
     name: str
     file_owner: str | None = None
-    attributes: dict[str, Any] | None = Field(
+    attributes: Attributes | None = Field(
         None, description="Whatever has no field of its own, under HTCondor's names."
     )
     torn: Literal[True] | None = Field(
@@ -31,8 +31,8 @@ class JobSubmitted(JobEvent):
     submit_host: str | None = None
     dag: str | None = None
     dag_node: str | None = None
-    log_notes: str | None = None
-    user_notes: str | None = None
+    log_notes: Words | None = None
+    user_notes: Words | None = None
 
 
 class JobOnSlot(JobEvent):
@@ -48,7 +48,7 @@ class JobStarted(JobOnSlot):
     """001 and 014."""
 
     kind: Literal["job_started"]
-    execute_host: str | None = None
+    execute_host: Words | None = None
     slot: str | None = None
 
 
@@ -69,7 +69,7 @@ class JobUsage(JobOnSlot, JobWithTicket):
     signal: Integer | None = None
     requeued: bool | None = None
     checkpointed: bool | None = None
-    reason: str | None = None
+    reason: Words | None = None
     reason_code: Integer | None = None
     reason_subcode: Integer | None = None
     run_user_seconds: Integer | None = None
@@ -143,7 +143,7 @@ class JobNotice(JobWithTicket):
     """Every other code, unknown ones included."""
 
     kind: Literal["job_notice"]
-    reason: str | None = None
+    reason: Words | None = None
     reason_code: Integer | None = None
     reason_subcode: Integer | None = None
     transfer_type: Integer | None = None

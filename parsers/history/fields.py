@@ -1,6 +1,5 @@
 """From a job's ad to an event's fields. Only the attributes named here ever leave the parser."""
 
-import re
 from contextlib import suppress
 
 from poolwatch.parsers.core.base import Fields
@@ -14,6 +13,8 @@ TEXTS = {
     "removereason": "reason",
     "lastremotehost": "slot",
     "remotehost": "current_slot",
+    "lastremotepool": "remote_pool",
+    "remotepool": "current_pool",
     "globaljobid": "global_job_id",
     "routedtojobid": "routed_to",
     "routedfromjobid": "routed_from",
@@ -79,8 +80,6 @@ FIELDS = {
     "vacatereasonsubcode": "vacate_subcode",
 }
 _HOLD = "hold_reason", "hold_code", "hold_subcode"
-# A reason can quote a claim id, whose last part is a secret.
-_CLAIM_SECRET = re.compile(r"(>#\d+#\d+#)[^\s\[]*+(?:\[[^\]]*+\]?\w*)?")
 
 
 def finished_job(fields: Fields) -> tuple[str, int]:
@@ -117,6 +116,7 @@ def finished_run(fields: Fields) -> tuple[str, int]:
     if fields.get("exit_code") is not None or fields.get("signal") is not None:
         fields |= dict.fromkeys((*_HOLD, "holds"))
     fields["kind"], fields["slot"] = "job_epoch", fields.get("current_slot")
+    fields["remote_pool"] = fields.get("current_pool")
     job = f"{fields['cluster_id']}.{fields['proc_id']} {fields['queued']}"
     return f"epoch {job} {started} {fields.get('shadow_starts')}", instant
 
@@ -129,9 +129,6 @@ def _tidy(fields: Fields) -> None:
             fields[name] = None
     if (fields["last_executing"] or 0) < (fields["last_started"] or 0):
         fields["last_executing"] = None
-    for name in "reason", "hold_reason", "last_hold_reason", "vacate_reason":
-        if isinstance(fields.get(name), str):
-            fields[name] = _CLAIM_SECRET.sub(r"\1...", fields[name])
     fields.pop("exit_code" if fields.get("by_signal") else "signal", None)
     if not any(isinstance(fields.get(name), int | float) for name in ("cores", "request_cores")):
         fields["cores"] = _slot_weight(fields)

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from poolwatch.parsers.core.base import Fields, Parser
-from poolwatch.parsers.core.classads import is_string, literal
+from poolwatch.parsers.core.classads import Ad, is_string, literal, xml_ad
 from poolwatch.parsers.core.context import Context
 from poolwatch.parsers.core.signs import Head, Identity, Signs, file_id
 from poolwatch.parsers.core.state import ParserState
@@ -21,12 +21,14 @@ _BANNER = (
 _WHOLE_BANNER = re.compile(rf"{_BANNER}(?:[^\n]* CurrentTime=(?P<now>\d{{1,12}}))?")
 _ASSIGNMENT = re.compile(r"^\ufeff?[ \t]*(\w+) = (.*)", re.MULTILINE)
 _REMOVED_OR_COMPLETED = 3, 4
+# A dump of chosen attributes may have none of these.
+_TIMINGS = "wall_seconds", "first_started", "last_started"
 _OLD_VERSION = re.compile(r"\$CondorVersion: (?:[67]\.|8\.[0-4]\.)")
 # PER_JOB_HISTORY_DIR names a file after the job's id, or its GlobalJobId.
 _JOB_FILE = re.compile(r"history\.(?:\d+\.\d+|.*#\d+\.\d+#\d+)(?:\.(?:gz|xz|bz2|zst))?")
 _RUNS_FILE = re.compile(r"job\.(?:runs\.)?\d+\.\d+\.ads")
-_DUMP = re.compile(r"\ufeff?\s*(?:(?P<json>\[\s*\{)|\w+ = )")
-_IS_FINISHED = re.compile(r'\b(?:JobStatus(?: = |": ?)[34]\b|EpochWriteDate(?: = |":))')
+_DUMP = re.compile(r"\ufeff?\s*(?:(?P<json>(?:\[\s*)?\{)|(?P<xml><\?xml|<classads>)|\w+ = )")
+_IS_FINISHED = re.compile(r'\b(?:JobStatus(?: = |": ?|"><i>)[34]\b|EpochWriteDate(?: = |"[:>]))')
 _NEXT_BRACE = re.compile(rb'(?:[^"{}]++|"(?:[^"\\\n]++|\\.)*+"?)*+([{}]|\Z)')
 
 
@@ -45,11 +47,13 @@ def _identify(head: Head) -> Identity | None:
 
 def _identify_dump(head: Head) -> Identity | None:
     """Ads without banners are history only if the first is whole, and its job or run has ended."""
-    if not (start := _DUMP.match(head.text)):
+    if head.job_event or not (start := _DUMP.match(head.text)):
         return None
     kind: LogKind
     if start["json"]:
         kind, ends = "history_json", _object_ends(head.data)
+    elif start["xml"]:
+        kind, ends = "history_xml", [m.end() for m in XmlParser.RECORD_END.finditer(head.data)]
     elif _JOB_FILE.fullmatch(head.name):
         kind, ends = "history_file", [len(head.data)]
     else:
@@ -127,7 +131,12 @@ class HistoryParser(Parser):
         if is_epoch and fields.get("epoch_type", "EPOCH") == "EPOCH":
             self._emit_ad(finished_run, fields, offset)
         elif not is_epoch and fields.get("status") in _REMOVED_OR_COMPLETED:
+            is_timed = any(name in fields for name in _TIMINGS)
             self._emit_ad(finished_job, fields, offset)
+            if not is_timed:
+                self._damaged(
+                    b"", offset, "the ad lacks RemoteWallClockTime, so its usage is unknown"
+                )
         elif is_epoch or "status" in fields:
             self._chatter += 1
         else:
@@ -167,7 +176,7 @@ class JobFileParser(LongParser):
 
 
 class JsonParser(HistoryParser):
-    """The output of `condor_history -json`: an array, which is read an object at a time."""
+    """The output of `condor_history -json` or `-jsonl`, which is read an object at a time."""
 
     def _record_ends(self, data: bytes, final: bool) -> list[int]:
         ends = _object_ends(data)
@@ -178,12 +187,26 @@ class JsonParser(HistoryParser):
         if not (ad := record.lstrip(b"\xef\xbb\xbf[], \t\r\n")):
             return
         values = from_json(ad.decode(errors="replace")) if ad.startswith(b"{") else {}
-        fields = {
-            field: None if str(value).startswith("/Expr(") else value
-            for name, value in values.items()
-            if (field := FIELDS.get(name.lower()))
-        }
-        self._emit_dumped(fields, offset + len(record) - len(ad))
+        self._emit_dumped(_fields_of(values), offset + len(record) - len(ad))
+
+
+class XmlParser(HistoryParser):
+    """The output of `condor_history -xml`."""
+
+    RECORD_END = re.compile(rb"\n</c>[ \t\r]*\n|</classads>\s*")
+
+    def _parse_ad(self, record: bytes, offset: int) -> None:
+        if (start := record.find(b"<c>")) >= 0:
+            values = xml_ad(record[start:].decode(errors="replace"))
+            self._emit_dumped(_fields_of(values), offset + start)
+
+
+def _fields_of(ad: Ad) -> Fields:
+    return {
+        field: None if str(value).startswith("/Expr(") else value
+        for name, value in ad.items()
+        if (field := FIELDS.get(name.lower()))
+    }
 
 
 def _object_ends(data: bytes) -> list[int]:

@@ -29,6 +29,7 @@ _FLAGS: dict[str, Ad] = {
     "(1) Job was checkpointed.": {"Checkpointed": True, "TerminatedAndRequeued": False},
     "(0) Job terminated and was requeued": {"Checkpointed": False, "TerminatedAndRequeued": True},
 }
+_FIGURE = re.compile(r"Usr .*|-?(?:\d+(?:\.\d*)?(?:e[-+]?\d+)?|inf|nan)")
 _EXIT = re.compile(
     r"\(\d\) (?:Normal termination \(return value (-?\d+)\)"
     r"|Abnormal termination \(signal (-?\d+)\)|Corefile in: (.*))"
@@ -46,7 +47,8 @@ def read_figures(body: list[str]) -> tuple[Ad, str]:
     text, edges = [], None
     for line in body:
         if figures := _figures(line):
-            ad.update(figures)
+            # A reason comes after the figures, and a user can word it like one of them.
+            ad |= {name: value for name, value in figures.items() if name not in ad}
         elif not (stripped := line.strip()) or stripped in _FLAGS:
             continue
         elif stripped.startswith("Partitionable Resources"):
@@ -64,7 +66,7 @@ def read_figures(body: list[str]) -> tuple[Ad, str]:
 def _figures(line: str) -> Ad | None:
     line = line.strip()
     value, _, label = line.rpartition("  -  ")
-    if name := _LABELS.get(label):
+    if (name := _LABELS.get(label)) and _FIGURE.fullmatch(value):
         return {name: value if value.startswith("Usr") else float(value)}
     if not (found := _EXIT.fullmatch(line)):
         return _FLAGS.get(line)

@@ -86,6 +86,10 @@ class JobLogParser(Parser):
         ]
 
     def _parse(self, record: bytes, offset: int) -> None:
+        if self.state.skipping:
+            # The record's own header has been dropped, so one in mid-line may be a user's text.
+            rest = re.sub(rb"\A[^\n\0]*", b"", record)
+            record, offset = rest, offset + len(record) - len(rest)
         if fields := usual_fields(record):
             self._emit_job(fields, self.clock.resolve_text(fields["time"], offset), offset)
             return

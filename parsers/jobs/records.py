@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from poolwatch.parsers.core.classads import Ad, json_ad, xml_ad
 from poolwatch.parsers.core.stamps import Stamp, read_stamp
-from poolwatch.parsers.events.codes import JobCode
+from poolwatch.parsers.jobs.free_text import HEADER_MARK, is_one_event
 from poolwatch.parsers.jobs.text import text_ad
 
 RECORD_END = re.compile(rb"\n(?:\.\.\.|\}|</c>)[ \t\r]*(?:\n|\Z)")
@@ -16,15 +16,15 @@ STAMP = r"(?:\d{4}-\d\d-\d\d|\d\d/\d\d(?:/\d\d(?:\d\d)?)?)[ T]\d\d:\d\d:\d\d(?:\
 _AFTER_CODE = rf" \((-?\d+)\.(-?\d+)\.(-?\d+)\) ({STAMP})"
 HEADER = r"(\d{3})" + _AFTER_CODE
 _HEADER = re.compile(HEADER + " ?")
+_ANY_HEADER = re.compile(rf"\d{{3}} \(-?\d+\.-?\d+\.-?\d+\) {STAMP}", re.ASCII)
 EVENT_START = re.compile(
     rf'(?:^|\0|\ufeff){HEADER}|^[ \t]*(?:"EventTypeNumber": ?\d|<a n="EventTypeNumber">)',
     re.MULTILINE,
 )
 # A header anywhere in a line. It matches from " (", which is quick to find, and looks back.
 _INNER_HEADER = re.compile(rf" \((?<=\d{{3}} \(){_AFTER_CODE[3:]}".encode())
-# A header inside an attribute's value, or a reason given to condor_rm or condor_hold, is only text.
-_QUOTED = re.compile(rb'[^\n]{0,2000}(?:"|\(by user [^\n]{0,200}\))[ \t\r]*\n')
-_CODES_FOLLOW = re.compile(rb"[^\n]{0,2000}\n\s*Code -?\d+ Subcode ")
+# A record is searched for the start of its last event from this many of its first headers.
+_MAX_TEARS = 20
 # Only a top-level ad has its first attribute at this depth.
 _JSON_START = re.compile(rb'^\{|\{(?=\s*\n  ")', re.MULTILINE)
 _XML_START = re.compile(rb"^<c>|<c>(?=\s*\n    <a )", re.MULTILINE)
@@ -58,7 +58,7 @@ def event_start(record: bytes) -> int | None:
     """Where the event that ends the record begins. Whatever precedes it was torn."""
     last = record.rstrip()[-4:]
     if last == b"\n...":
-        start = next(_header_starts(record), None)
+        start = _last_text_event(record)
     elif last.endswith((b"\n}", b"</c>")):
         opening = _XML_START if last == b"</c>" else _JSON_START
         start = max((found.start() for found in opening.finditer(record)), default=None)
@@ -67,19 +67,33 @@ def event_start(record: bytes) -> int | None:
     return None if start is None or record.find(b"\0", start) >= 0 else start
 
 
-def _header_starts(record: bytes) -> Iterator[int]:
-    """Where the last few text headers begin, the last one first."""
-    starts = [found.start() - 3 for found in _INNER_HEADER.finditer(record)]
-    return (at for at in reversed(starts[-20:]) if not _is_quoted(record, at))
+def _last_text_event(record: bytes) -> int | None:
+    starts = _header_starts(record)
+    whole = (at for at in starts[:-1][:_MAX_TEARS] if _is_one_event(record[at:]))
+    return next(whole, starts[-1] if starts else None)
 
 
-def _is_quoted(record: bytes, start: int) -> bool:
-    if start == 0 or record[start - 1] in b"\n\0\xbf":
-        return False
-    has_codes = int(record[start : start + 3]) in (JobCode.HELD, JobCode.REMOTE_ERROR)
-    return bool(
-        _QUOTED.match(record, start) or (not has_codes and _CODES_FOLLOW.match(record, start))
-    )
+def _header_starts(record: bytes) -> list[int]:
+    """Of all that looks like a text header."""
+    return [found.start() - 3 for found in _INNER_HEADER.finditer(record)]
+
+
+def _is_one_event(record: bytes) -> bool:
+    text = record.decode(errors="replace")
+    _, *bodies = _ANY_HEADER.split(text)
+    # In a torn stamp, the next header's code passes for the last digits.
+    is_whole = _WHOLE_HEADER.match(record) and b"\0" not in record
+    return bool(is_whole) and is_one_event(int(text[:3]), HEADER_MARK.join(bodies))
+
+
+def _torn_starts(damaged: bytes) -> list[int]:
+    """The headers, less those that are free text of the event before."""
+    starts: list[int] = []
+    for at in _header_starts(damaged)[:_MAX_TEARS]:
+        line_end = damaged.find(b"\n", at)
+        if not starts or line_end < 0 or not _is_one_event(damaged[starts[-1] : line_end]):
+            starts.append(at)
+    return starts
 
 
 def read_event(event: bytes) -> JobRecord:
@@ -111,7 +125,7 @@ def remains(damaged: bytes) -> Iterator[tuple[int, list[bytes]]]:
         if all(mended.count(name) == 1 for name in (b'"Cluster"', b'"Proc"', b'"EventTime"')):
             yield opening.start(), [mended]
         return
-    for start, end in pairwise([*sorted(_header_starts(damaged)), len(damaged)]):
+    for start, end in pairwise([*_torn_starts(damaged), len(damaged)]):
         text = damaged[start:end].partition(b"\0")[0]
         if header := _WHOLE_HEADER.match(text):
             lines = text.rpartition(b"\n")[0]

@@ -169,7 +169,8 @@ def _shadow_exception(_head: str, body: list[str]) -> Ad:
 def _with_reason(_head: str, body: list[str]) -> Ad:
     ad: Ad = {}
     lines = _stripped(body)
-    if lines and (ticket := read_ticket(lines[-1])):
+    # A reason alone is never a ticket, which follows an empty line.
+    if len(body) > 1 and lines and (ticket := read_ticket(lines[-1])):
         ad["ToE"], lines = ticket, lines[:-1]
     return ad | {"Reason": "\n".join(lines)} if lines else ad
 

@@ -38,6 +38,8 @@ def _identify(head: Head) -> Identity | None:
 
 class NegotiatorParser(DaemonLogParser):
     SIGNS = Signs(_identify, _WORDS, _MESSAGES)
+    # A submitter's name can hold spaces only where it is refused for that.
+    QUOTING = re.compile("(?:group quotas: )?WARNING: ignoring submitter ")
 
     def __init__(self, context: Context, state: ParserState) -> None:
         super().__init__(context, state)

@@ -68,12 +68,36 @@ class Basis(BaseModel):
     memory_unknown: float = 0
     # Only users' logs show these, and the bill does not believe those.
     left_out: float = 0
+    # These were used in other pools.
+    flocked: float = 0
+
+
+class Unpriced(BaseModel):
+    """Late usage in a closed period that no rate covers. It is on no line, and in no total."""
+
+    period: Period
+    pool: str
+    acct_group: str | None
+    owner: str | None
+    resource: Resource
+    measure: Exact
+
+
+class Doubt(BaseModel):
+    """A reason to think that the bill is wrong. It is accepted by its name."""
+
+    name: str
+    text: str
+    remedy: str
 
 
 class Bill(BaseModel):
     period: Period
     terms: Terms
     closed_at: datetime | None = None
+    # These two are columns of closed_bills, and are filled in as it is read.
+    number: int | None = None
+    voided_at: datetime | None = None
     lines: list[Line]
     bases: list[Basis]
     # As in a report, of all pools and groups.
@@ -81,12 +105,16 @@ class Bill(BaseModel):
     is_over: bool
     # The closed periods that it overlaps. If there are any, it is only an overview.
     overlaps: list[Period] = []
-    # The closed periods whose usage has all gone from the database, and is credited here.
+    # Only in bills of release 0.2: the closed periods whose usage had all gone, and was credited.
     emptied: list[Period] = []
     # Earlier stretches that follow a closed period, and were still open. In Unix time.
     left_open: list[tuple[float, float]] = []
+    set_apart: list[Unpriced] = []
+    # In a closed bill, these are the ones that were accepted.
+    doubts: list[Doubt] = []
 
     def only(self, part: Part) -> Self:
         lines = [line for line in self.lines if part.has(line.pool, line.acct_group)]
         bases = [basis for basis in self.bases if part.has(basis.pool, basis.acct_group)]
-        return self.model_copy(update={"lines": lines, "bases": bases})
+        set_apart = [each for each in self.set_apart if part.has(each.pool, each.acct_group)]
+        return self.model_copy(update={"lines": lines, "bases": bases, "set_apart": set_apart})

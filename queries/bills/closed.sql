@@ -1,1 +1,1 @@
-select bill from closed_bills order by number;
+select number, bill, voided_at from closed_bills order by number;

@@ -9,8 +9,8 @@ from fractions import Fraction
 import duckdb
 
 from poolwatch.parsers.errors import QueryError
-from poolwatch.queries.bills import money
-from poolwatch.queries.bills.bill import Basis, Bill, Item, Line, Part
+from poolwatch.queries.bills import doubts, money
+from poolwatch.queries.bills.bill import Basis, Bill, Item, Line, Part, Unpriced
 from poolwatch.queries.bills.ledger import Ledger
 from poolwatch.queries.bills.tariff import Priced, tariff
 from poolwatch.queries.bills.terms import MEASURE_PER_UNIT, Terms
@@ -34,6 +34,13 @@ def bill_of(session: Session, period: Period, terms: Terms, part: Part, now: flo
     return bill
 
 
+def stored_bill(session: Session, number: int, part: Part) -> Bill:
+    for bill in Ledger(rows(session, "bills/closed")).on_record:
+        if bill.number == number:
+            return bill.only(part)
+    raise QueryError(f"no bill has the number {number}; the view `bills` lists them")
+
+
 def _draw_up(
     session: Session, ledger: Ledger, period: Period, terms: Terms, part: Part, now: float
 ) -> Bill:
@@ -41,17 +48,16 @@ def _draw_up(
     terms = terms.model_copy(update={"grouping": rows(session, "bills/grouping")[0]})
     own, closed = Priced(period, terms), ledger.adjusted_on(period, terms)
     usage = _usage(session, [own, *closed])
-    lines, emptied = [], []
-    for priced in own, *closed:
+    shown = [row for row in usage[period.since] if part.has(row["pool"], row["acct_group"])]
+    _require_prices(shown, period)
+    lines, set_apart = _lines(own, usage[period.since], {}), []
+    for priced in closed:
         used = usage[priced.period.since]
-        billed = {} if priced is own else ledger.billed_for(priced.period)
-        _require_prices([r for r in used if part.has(r["pool"], r["acct_group"])], priced, terms)
-        lines += _lines(priced, used, billed)
-        if not used and any(billed.values()):
-            emptied.append(priced.period)
-    bases = _bases(usage[period.since], _left_out(session, own))
+        lines += _lines(priced, used, ledger.billed_for(priced.period))
+        set_apart += _unpriced(priced.period, used)
+    bases = _bases([*usage[period.since], *_not_billed(session, own)])
     set_variables(session, terms.variables)
-    return Bill(
+    bill = Bill(
         period=period,
         terms=terms,
         lines=lines,
@@ -59,9 +65,11 @@ def _draw_up(
         completeness=Reports(session, period, None, [None]).completeness(now),
         is_over=period.until <= now,
         overlaps=[bill.period for bill in ledger.overlapping(period)],
-        emptied=emptied,
         left_open=ledger.left_open_before(period),
+        set_apart=set_apart,
     )
+    bill.doubts = list(doubts.of_bill(session, bill, ledger))
+    return bill
 
 
 def _usage(session: Session, periods: list[Priced]) -> dict[float, list[Row]]:
@@ -112,8 +120,16 @@ def _of_group(
         )
 
 
-def _require_prices(usage: list[Row], priced: Priced, today: Terms) -> None:
-    period, alike = priced.period, defaultdict(list)
+def _unpriced(period: Period, usage: list[Row]) -> list[Unpriced]:
+    return [
+        Unpriced.model_validate(row | {"period": period})
+        for row in usage
+        if row["measure"] and row["price"] is None
+    ]
+
+
+def _require_prices(usage: list[Row], period: Period) -> None:
+    alike = defaultdict(list)
     for row in usage:
         if row["measure"] and row["price"] is None:
             alike[row["resource"], row["acct_group"]].append(row)
@@ -125,31 +141,28 @@ def _require_prices(usage: list[Row], priced: Priced, today: Terms) -> None:
             f"{resource} for {group or 'an unknown group'} ({amount(hours)} hours, first on"
             f" {period.local(at):%Y-%m-%d} on {machine or 'an unknown machine'})"
         )
-    advice = 'add [[rates]] for it to the settings, with "0" if it is free'
-    if priced.terms.currency != today.currency:
-        advice = (
-            f"that period was closed in {priced.terms.currency}, so today's rates cannot price it."
-            " Settle the period by hand, and set adjust_since to its end"
-        )
     if named:
         raise QueryError(
-            f"no rate covers this usage in {period.label}: {listed(named, len(alike))}; {advice}"
+            f"no rate covers this usage in {period.label}: {listed(named, len(alike))};"
+            ' add [[rates]] for it to the settings, with "0" if it is free'
         )
 
 
-def _left_out(session: Session, priced: Priced) -> list[Row]:
-    if not priced.terms.admin_logs_only:
-        return []
-    set_variables(session, priced.terms.variables | {"admin_logs_only": "false"})
-    since, until = (
-        datetime.fromtimestamp(edge, UTC) for edge in (priced.period.since, priced.period.until)
-    )
-    return rows(session, "bills/left_out", since=since, until=until)
+def _not_billed(session: Session, priced: Priced) -> Iterator[Row]:
+    """What a statement gives apart: work in other pools, and what only users' logs show."""
+    period, terms = priced.period, priced.terms
+    since, until = (datetime.fromtimestamp(edge, UTC) for edge in (period.since, period.until))
+    if not terms.charge_flocked_work:
+        set_variables(session, terms.variables)
+        yield from rows(session, "bills/flocked", since=since, until=until)
+    if terms.admin_logs_only:
+        set_variables(session, terms.variables | {"admin_logs_only": "false"})
+        yield from rows(session, "bills/left_out", since=since, until=until)
 
 
-def _bases(usage: list[Row], left_out: list[Row]) -> list[Basis]:
+def _bases(usage: list[Row]) -> list[Basis]:
     sums: dict[tuple[str, str | None], Counter[str]] = defaultdict(Counter)
-    for row in (*usage, *left_out):
+    for row in usage:
         known = {name: hours for name, hours in row["basis"].items() if hours}
         sums[row["pool"], row["acct_group"]].update(known)
     return [Basis(pool=pool, acct_group=group, **hours) for (pool, group), hours in sums.items()]

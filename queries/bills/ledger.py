@@ -16,7 +16,18 @@ from poolwatch.queries.statements import Row
 class Ledger:
     def __init__(self, stored: Iterable[Row]) -> None:
         """`stored` are the rows of bills/closed.sql, in the order of closing."""
-        self._bills = [Bill.model_validate_json(row["bill"]) for row in stored]
+        self.on_record = [
+            Bill.model_validate_json(row["bill"]).model_copy(
+                update={"number": row["number"], "voided_at": row["voided_at"]}
+            )
+            for row in stored
+        ]
+        self._bills = [bill for bill in self.on_record if not bill.voided_at]
+
+    @property
+    def latest(self) -> Bill:
+        """The last to be closed. Any other may have had adjustments on a later bill."""
+        return self._bills[-1]
 
     def overlapping(self, period: Period) -> list[Bill]:
         return [
@@ -51,6 +62,17 @@ class Ledger:
         earlier = [bill.period for bill in self._by_time() if bill.period.until <= period.since]
         pairs = pairwise([*earlier, period])
         return [(one.until, next_.since) for one, next_ in pairs if one.until < next_.since]
+
+    def between_zones(self, period: Period) -> list[tuple[float, float]]:
+        """The open stretches between the period and closed neighbours of another zone."""
+        if self.overlapping(period):
+            return []
+        pairs = pairwise(sorted([period, *(b.period for b in self._bills)], key=lambda p: p.since))
+        return [
+            (one.until, next_.since)
+            for one, next_ in pairs
+            if period in (one, next_) and one.until < next_.since and one.zone != next_.zone
+        ]
 
     def billed_for(self, period: Period) -> dict[Item, Decimal]:
         """How much of each item has been billed: on the period's own bill, and in adjustments."""

@@ -44,6 +44,7 @@ def _stretches(priced: Priced) -> Iterator[Row]:
             "since": start,
             "until": end,
             "charge_lost_work": priced.terms.charge_lost_work,
+            "charge_flocked_work": priced.terms.charge_flocked_work,
             "prices": [
                 {"resource": resource, "for_group": rate.group, "machines": rate.machines}
                 | {"price": f"{price:f}"}

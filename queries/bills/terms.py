@@ -8,6 +8,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, model_validator
 
+from poolwatch.queries.period import Period
+
 Resource = Literal["core_hour", "gpu_hour", "memory_gb_hour"]
 # Usage is measured in core-seconds, GPU-seconds and MB-seconds. So many make the unit of a price.
 MEASURE_PER_UNIT: dict[Resource, int] = {
@@ -75,6 +77,10 @@ class Rate(BaseModel):
     def span(self, zone: str) -> tuple[float, float]:
         return midnight(self.since, zone), midnight(self.until or date.max, zone)
 
+    def holds_in(self, period: Period) -> bool:
+        since, until = self.span(period.zone)
+        return since < period.until and period.since < until
+
 
 def by_precedence(rates: list[Rate]) -> list[Rate]:
     """Of the rates that fit some usage and have a price for it, the first counts."""
@@ -107,6 +113,8 @@ class Terms(BaseModel):
     currency: str | None = None
     currency_decimals: int = 2
     charge_lost_work: bool = False
+    # The bills that lack this charged it.
+    charge_flocked_work: bool = True
     admin_logs_only: bool = True
     # Closed periods that ended by this day get no adjustments.
     adjust_since: Day | None = None

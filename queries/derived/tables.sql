@@ -2,11 +2,11 @@
 -- same. They hold facts; the views apply the settings.
 
 -- One row per mark: some rows that `part` derives are out of date. Marks with the same `key` are
--- dealt with together.
+-- dealt with together. One that is put aside waits for the archive to come back.
 create table derived_marks (
     part varchar not null, key ubigint not null, first_at timestamptz not null, last_at timestamptz,
     pool varchar, schedd varchar, cluster_id bigint, proc_id bigint, node varchar, slot varchar,
-    event_id uuid
+    event_id uuid, is_put_aside boolean
 );
 
 -- One row per hour of a log. Users' logs are many, so those of a schedd share a row.
@@ -126,6 +126,7 @@ create table derived_job_steps (
     reason_code bigint, source varchar, source_offset bigint
 );
 
+-- `remote_pool` is the pool that the job's ad says the run flocked to, or '' if it says none.
 create table derived_runs (
     pool varchar, schedd varchar, cluster_id bigint, proc_id bigint, by_admin_logs boolean,
     job_id uuid, node bigint, owner varchar, acct_group varchar,
@@ -135,7 +136,7 @@ create table derived_runs (
     cpu_seconds double, suspended_seconds double, suspended_since timestamptz, wasted_on varchar,
     wasted_seconds double, stopped_by varchar, stop_detail varchar, estimated_because varchar,
     address varchar, last_sign_at timestamptz, silent_since timestamptz, slot_taken_at timestamptz,
-    is_from_users_logs boolean, confirmed boolean, is_memory_heavy boolean,
+    is_from_users_logs boolean, confirmed boolean, is_memory_heavy boolean, remote_pool varchar,
     source varchar, source_offset bigint, end_source varchar, end_source_offset bigint
 );
 

@@ -19,7 +19,8 @@ set variable marked_until = (
 
 create or replace temp table due as
 with marks as not materialized (
-    select rowid as mark, * from derived_marks where part = getvariable('wanted').part
+    select rowid as mark, * from derived_marks
+    where part = getvariable('wanted').part and is_put_aside is null
 ),
 
 of_early_keys as materialized (

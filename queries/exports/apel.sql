@@ -12,13 +12,15 @@ own_runs as (
     select *, greatest(1, count(distinct node) over (partition by job_id)) as nodes
     from runs
     join ended using (job_id)
+    -- The other pool reports that work as its own.
+    where flocked_to is null
 ),
 
 -- APEL multiplies wall time by processors, so a job whose size changed has a row for each size.
 -- It counts as a job under its last.
 sizes as (
     select
-        job_id, schedd, acct_group, nodes, job_ended_at,
+        job_id, pool, schedd, acct_group, nodes, job_ended_at,
         greatest(1, round(cores * nodes))::bigint as processors,
         fsum(wall_seconds) / nodes as wall_seconds,
         fsum(cpu_seconds) as cpu_seconds,
@@ -26,7 +28,7 @@ sizes as (
         count(*) filter (cpu_seconds is null) as runs_without_cpu,
         max(counted_until) as last_at
     from own_runs
-    group by job_id, schedd, acct_group, nodes, job_ended_at, processors
+    group by job_id, pool, schedd, acct_group, nodes, job_ended_at, processors
 ),
 
 counted as (
@@ -36,7 +38,7 @@ counted as (
 )
 
 select
-    schedd, acct_group, nodes, processors,
+    schedd, acct_group, nodes, processors, pool,
     min(job_ended_at) as first_end,
     max(job_ended_at) as last_end,
     coalesce(fsum(wall_seconds), 0) as wall_seconds,

@@ -20,6 +20,7 @@ VIEWS: dict[View, dict[str, str]] = {
 }
 # The key in a file's metadata. A file says itself what it holds, so no list can go out of date.
 FINGERPRINT = b"poolwatch.fingerprint"
+DATABASE = b"poolwatch.database"
 # Readers learn the columns from a file, so a view without rows has an empty one.
 _NO_DAYS = [{"date": "1970-01-01", "fingerprint": "0"}]
 
@@ -36,7 +37,8 @@ def changes(
 
     session.execute(statement("exports/rows").format(view=view, **VIEWS[view]))
     exported = session.table("exported")
-    columns = f"{exported.columns}{exported.types}"
+    [(database,)] = session.execute(statement("exports/database_id")).fetchall()
+    columns = f"{database}{exported.columns}{exported.types}"
     days = {
         day["date"]: blake2b(f"{columns}{day['fingerprint']}".encode(), digest_size=16).hexdigest()
         for day in rows(session, "exports/days") or _NO_DAYS
@@ -46,7 +48,6 @@ def changes(
     for day in filter(has_changed.get, days):
         table = session.sql(statement("exports/day"), params={"date": day}).to_arrow_table()
         file = pa.BufferOutputStream()
-        pyarrow.parquet.write_table(
-            table.replace_schema_metadata({FINGERPRINT: days[day]}), file, compression="zstd"
-        )
+        table = table.replace_schema_metadata({FINGERPRINT: days[day], DATABASE: database})
+        pyarrow.parquet.write_table(table, file, compression="zstd")
         yield file.getvalue().to_pybytes()

@@ -6,6 +6,7 @@ select
     coalesce(fsum(core_hours) filter (confirmed), 0) as confirmed_core_hours,
     confirmed_core_hours / nullif(fsum(core_hours), 0) as confirmed_share,
     coalesce(fsum(core_hours) filter (users_word_only), 0) as users_logs_core_hours,
+    coalesce(fsum(flocked_core_hours), 0) as flocked_core_hours,
     coalesce(sum(runs) filter (estimated), 0)::bigint as estimated_runs,
     coalesce(sum(runs_of_unknown_length), 0)::bigint as runs_of_unknown_length,
     coalesce(sum(runs_still_going), 0)::bigint as runs_still_going,

@@ -72,14 +72,16 @@ class Reports:
     def _prepare(self, now: float) -> None:
         self._parameters["now"] = now
         doctor.prepare_period(self._session, self._parameters)
-        steps = "report/period_usage", "report/period_shares", "report/members"
-        prepare(self._session, steps, self._parameters)
+        steps = "period_usage", "period_shares", "period_schedds", "members"
+        prepare(self._session, [f"report/{step}" for step in steps], self._parameters)
 
     def _report(self, number: int, group: str | None, now: float) -> Row:
         usage = [row for row in self._rows("usage") if doctor.is_within(row["acct_group"], group)]
         groups = _with_shares(_of_level("group", usage), self._rows("shares"))
         [doubts], period = self._rows("doubts", number), self._period
-        is_empty = not doubts["runs"] and not any(g["negotiated_hours"] or _jobs(g) for g in groups)
+        is_empty = not (doubts["runs"] or doubts["flocked_core_hours"]) and not any(
+            g["negotiated_hours"] or _jobs(g) for g in groups
+        )
         waiting = [row for row in self._waiting if doctor.is_within(row["acct_group"], group)]
         if self._user and waiting:
             # Someone whose jobs only waited has the most need of a report.

@@ -20,7 +20,16 @@ select
     count(*) - count(started_at) as runs_of_unknown_length,
     count_if(outcome = 'running') as runs_still_going
 from period_runs
+where flocked_to is null
 group by pool, acct_group, owner, wasted_on, estimated, confirmed, users_word_only, is_in_period
+union all by name
+-- Work in another pool is no part of this pool's figures.
+select
+    pool, acct_group, owner, true as is_in_period, true as is_reported,
+    fsum(cores * hours) as flocked_core_hours
+from period_runs
+where flocked_to is not null and hours > 0
+group by pool, acct_group, owner
 union all by name
 select
     pool, acct_group, owner,

@@ -8,7 +8,7 @@ with pieces as (
         least(epoch(counted_until), epoch($until)) - epoch($since) as finish,
         unnest(range(floor(start / $step)::bigint, ceil(finish / $step)::bigint)) as step
     from period_runs
-    where hours > 0
+    where hours > 0 and flocked_to is null
 ),
 
 means as (

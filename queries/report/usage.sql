@@ -23,6 +23,19 @@ keyed as (
     from period_shares where quota_cores > 0 or used_cores > 0 or starved_hours > 0
 ),
 
+-- The pools whose logs cover both periods, but for a quiet stretch at either end.
+comparable as (
+    select pool
+    from (
+        select *, least(86400, (epoch($until) - epoch($since)) / 10) as quiet from period_schedds
+    ) as own
+    where epoch($until) <= $now and not exists (
+        from usage_gaps_between($before, $until) as gap where coalesce(gap.pool = own.pool, true)
+    )
+    group by pool
+    having bool_and(first <= epoch($before) + quiet and last >= epoch($until) - quiet)
+),
+
 pools as (select pool, fsum(core_hours) as all_core_hours from facts group by pool)
 
 select
@@ -33,7 +46,10 @@ select
     owner,
     coalesce(fsum(core_hours), 0) as core_hours,
     coalesce(fsum(previous_core_hours), 0) as previous_core_hours,
-    coalesce(fsum(core_hours), 0) / nullif(fsum(previous_core_hours), 0) - 1 as change,
+    if(
+        pool in (from comparable),
+        coalesce(fsum(core_hours), 0) / nullif(fsum(previous_core_hours), 0) - 1, null
+    ) as change,
     coalesce(fsum(core_hours), 0) / nullif(any_value(all_core_hours), 0) as usage_share,
     coalesce(fsum(gpu_hours), 0) as gpu_hours,
     fsum(cpu_hours) filter (is_in_period) as cpu_hours,
@@ -59,7 +75,8 @@ select
     -- Both come from the same expression, so that DuckDB sorts the waits only once.
     list_aggregate(flatten(list(waits)), 'quantile_cont', [0.5, 0.95])[1] as median_wait_seconds,
     list_aggregate(flatten(list(waits)), 'quantile_cont', [0.5, 0.95])[2] as p95_wait_seconds,
-    coalesce(fsum(core_hours) filter (estimated), 0) as estimated_core_hours
+    coalesce(fsum(core_hours) filter (estimated), 0) as estimated_core_hours,
+    coalesce(fsum(flocked_core_hours), 0) as flocked_core_hours
 from keyed
 left join pools using (pool)
 group by level, report, pool, acct_group, owner

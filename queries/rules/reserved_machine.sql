@@ -10,7 +10,7 @@ with starts as (
     where share > 0
     union all by name
     -- A match's job id is only a label, so just its submitter is judged.
-    select pool, if('.' in name or acct_group = '<none>', regexp_extract(name, '[^.]*$'), null)
+    select pool, if('.' in name or acct_group = '<none>', login_in(submitter, acct_group), null)
         as owner, acct_group,
         machine_of(slot) as machine, false as is_run, request_line(e) as line
     from (

@@ -110,7 +110,7 @@ select
             where (job.pool, job.cluster_id, job.proc_id) = (own.pool, own.cluster_id, own.proc_id)
                 and job.schedd = coalesce(job_schedd, job.schedd) and job.owner in own.submitter
         ),
-        regexp_extract(submitter, '([^.@]*)@[^@]*$', 1)
+        login_in(submitter, acct_group)
     ) as owner
 from never_started as own
 join lines using (request)

@@ -25,6 +25,8 @@ create or replace macro is_address_of(address, submit_host, schedd) as if(
     )
 );
 
+create or replace macro schedd_in(global_job_id) as split_part(global_job_id, '#', 1);
+
 create or replace macro machine_of(slot) as split_part(slot, '@', -1);
 create or replace macro machine_at(slot, address)
     as coalesce(machine_of(slot), alias_of(address), host_of(address));
@@ -65,6 +67,13 @@ create or replace macro submitter_group(submitter, configured) as case
     )
     when is_nice(submitter) then '<none>'
 end;
+
+-- The login in the name of a submitter of that group. NULL where a dot may be part of it:
+-- `jane.smith` may be jane.smith, or smith in a group that the pool lacks.
+create or replace macro login_in(submitter, acct_group) as if(
+    lower(claimed_group(submitter)) in ('', 'nice-user', lower(acct_group)),
+    regexp_extract(without_domain(submitter), '[^.]*$'), null
+);
 
 create or replace macro group_list(names) as
     {'names': names, 'lowered': list_transform(names, lambda name: lower(name))};

@@ -65,6 +65,7 @@ create or replace macro usual_order(code) as coalesce(
 
 -- JobStatus, as history gives it.
 create or replace macro status_idle() as 1;
+create or replace macro status_removed() as 3;
 create or replace macro status_completed() as 4;
 create or replace macro status_held() as 5;
 
@@ -81,3 +82,7 @@ create or replace macro plausible_cpu_seconds(figure) as plausible(figure, 1e12)
 create or replace macro plausible_count(figure) as plausible(figure, 100000);
 create or replace macro plausible_mb(figure) as plausible(figure, 1e9);
 create or replace macro plausible_epoch(figure) as plausible(figure, 1e10);
+
+-- A job can keep more cores busy than it was given, but not more than a machine has.
+create or replace macro possible_cpu_seconds(figure, seconds, cores)
+    as plausible(figure, (coalesce(seconds, 30 * 86400) + 60) * greatest(256, 4 * cores));

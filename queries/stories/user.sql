@@ -10,14 +10,21 @@ steps as (
         and (closes_run(code) or code in (ulog_submit(), ulog_execute(), ulog_released()))
 ),
 
+-- The negotiator names a submitter, which several people may share and anyone may choose. So a line
+-- is the user's if its cluster is. Only where no job is known does the name count.
 requests as (
     from derived_requests
-    where time between $first and $last
-        and (starts_with(submitter, $name || '@') or '.' || $name || '@' in submitter)
-        -- `john.smith` may be another login, and not smith in a group.
-        and without_domain(submitter) not in (
-            select distinct owner from derived_jobs where ends_with(owner, '.' || $name)
+    where time between $first and $last and submitter in (
+        select submitter from (select distinct submitter, acct_group from derived_requests)
+        where login_in(submitter, acct_group) = $name
+            or without_domain(submitter) in (select coalesce(submitter, owner) from own)
+    ) and (
+        (pool, cluster_id, without_domain(submitter))
+            in (select (pool, cluster_id, coalesce(submitter, owner)) from own)
+        or login_in(submitter, acct_group) = $name and (pool, without_domain(submitter)) not in (
+            select (pool, coalesce(submitter, owner)) from derived_jobs where owner != $name
         )
+    )
 ),
 
 lines as (

@@ -1,4 +1,5 @@
 select owner as name from derived_jobs where owner is not null
 union
-select regexp_extract(submitter, '([^.@]*)@[^@]*$', 1)
-from (select distinct submitter from derived_requests);
+select login_in(submitter, acct_group) as login
+from (select distinct submitter, acct_group from derived_requests)
+where login is not null;

@@ -8,7 +8,7 @@ with changes as (
         unnest([started_at, coalesce(ended_at, slot_taken_at, the_end())]) as time,
         unnest([memory_mb, -memory_mb]) as change
     from sound_runs
-    where is_memory_heavy and started_at is not null
+    where is_memory_heavy and started_at is not null and coalesce(remote_pool, '') = ''
 ),
 
 levels as materialized (

@@ -74,6 +74,8 @@ select
     if(stopped_by = 'unknown', coalesce(stop.cause, stopped_by), stopped_by) as stopped_by,
     if(stopped_by = 'unknown', coalesce(stop.detail, stop_detail), stop_detail) as stop_detail,
     confirmed,
-    is_from_users_logs and not confirmed as users_word_only
+    is_from_users_logs and not confirmed as users_word_only,
+    if(flocker_id is null, nullif(remote_pool, ''), null) as flocked_to
 from run_details
+left join false_flockers on job_id = flocker_id and started_at = flocker_start
 left join told on job_id = told_job_id and started_at = told_start;

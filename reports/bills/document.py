@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from poolwatch.queries.bills import money
-from poolwatch.queries.bills.bill import Bill, Line
+from poolwatch.queries.bills.bill import Bill, Doubt, Line, Unpriced
 from poolwatch.queries.bills.terms import MEASURE_PER_UNIT, Rate
 from poolwatch.queries.doctor import is_within
 from poolwatch.queries.period import Period
@@ -23,20 +23,24 @@ def document(bill: Bill, pool: str | None, group: str | None) -> Row:
     bases: dict[str | None, Counter[str]] = defaultdict(Counter)
     for basis in bill.bases:
         bases[basis.acct_group].update(basis.model_dump(exclude={"pool", "acct_group"}))
-    named = {*lines, *(name for name, basis in bases.items() if basis["used"])}
+    named = {*lines, *(each.acct_group for each in bill.set_apart)}
+    named |= {name for name, basis in bases.items() if basis["used"] or basis["flocked"]}
     names = sorted(named, key=lambda name: (name is None, (name or "").split(".")))
     return {
         "period": _period(bill.period) | {"is_over": bill.is_over},
         "pool": pool,
         "group": group,
         "currency": bill.terms.currency,
-        "closed": bill.closed_at is not None,
+        "number": bill.number,
+        "closed": bill.closed_at is not None and not bill.voided_at,
+        "voided_at": bill.voided_at and _iso(bill.period, bill.voided_at.timestamp()),
         "closed_at": bill.closed_at and _iso(bill.period, bill.closed_at.timestamp()),
         "overlaps": [period.label for period in bill.overlaps],
         "charge_lost_work": bill.terms.charge_lost_work,
         "admin_logs_only": bill.terms.admin_logs_only,
         **_sums(bill, bill.lines),
         "groups": [_statement(bill, name, lines[name], bases[name]) for name in names],
+        "doubts": [_doubt(doubt, is_for_group=bool(group)) for doubt in bill.doubts],
         "warnings": list(notes.warnings(bill)),
         "caveats": notes.caveats(bill),
     }
@@ -47,6 +51,7 @@ def _statement(bill: Bill, group: str | None, lines: list[Line], basis: Counter[
         "acct_group": group,
         **_sums(bill, lines),
         "lines": [_line(bill, line) for line in lines],
+        "set_apart": [_usage(each) for each in bill.set_apart if each.acct_group == group],
         "rates": [rate.model_dump(mode="json") for rate in _rates_open_to(bill, group)],
         "core_hours": dict(basis),
         "notes": list(notes.on_basis(basis)),
@@ -75,18 +80,31 @@ def _sums(bill: Bill, lines: list[Line]) -> Row:
 
 
 def _line(bill: Bill, line: Line) -> Row:
-    quantity = Fraction(line.measure) / MEASURE_PER_UNIT[line.resource]
     return {
         "kind": "usage" if line.period == bill.period else "adjustment",
-        "period": _period(line.period),
-        "pool": line.pool,
-        "owner": line.owner,
-        "resource": line.resource,
-        "quantity": money.rounded(quantity, QUANTITY_DECIMALS),
+        **_usage(line),
         "rate": line.rate,
         "amount": line.amount,
         "currency": line.currency,
     }
+
+
+def _usage(used: Line | Unpriced) -> Row:
+    quantity = Fraction(used.measure) / MEASURE_PER_UNIT[used.resource]
+    return {
+        "period": _period(used.period),
+        "pool": used.pool,
+        "owner": used.owner,
+        "resource": used.resource,
+        "quantity": money.rounded(quantity, QUANTITY_DECIMALS),
+    }
+
+
+def _doubt(doubt: Doubt, *, is_for_group: bool) -> Row:
+    """A doubt can name files and other groups, so one group's bill has only its kind."""
+    if is_for_group:
+        return {"name": doubt.name.partition(":")[0], "text": "", "remedy": ""}
+    return doubt.model_dump()
 
 
 def _order(line: Line) -> tuple[object, ...]:
@@ -95,13 +113,7 @@ def _order(line: Line) -> tuple[object, ...]:
 
 def _rates_open_to(bill: Bill, group: str | None) -> list[Rate]:
     """One group's statement does not show what another pays."""
-    period = bill.period
-    return [
-        rate
-        for rate in bill.terms.rates
-        for since, until in [rate.span(period.zone)]
-        if is_within(group, rate.group) and since < period.until and period.since < until
-    ]
+    return [r for r in bill.terms.rates if is_within(group, r.group) and r.holds_in(bill.period)]
 
 
 def _period(period: Period) -> Row:

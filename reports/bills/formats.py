@@ -32,6 +32,7 @@ def as_html(bill: Row) -> str:
 def as_csv(bill: Row) -> str:
     """Only lines, so that the sum of a column counts nothing twice."""
     status = "closed" if bill["closed"] else "overview" if bill["overlaps"] else "open"
+    status = "void" if bill["voided_at"] else status
     rows = (
         {"bill": bill["period"]["label"], "status": status, "acct_group": group["acct_group"]}
         | {"period_start": line["period"]["start"], "period_end": line["period"]["end"]}

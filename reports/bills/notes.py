@@ -10,12 +10,15 @@ _ON_CORE_HOURS = {
     "not_charged": "{} core-hours were lost through no fault of the users, and are not charged.",
     "still_running": "{} core-hours are of runs that were still going.",
     "users_word_only": "{} core-hours rest on users' own logs alone.",
+    "flocked": "Apart from these, {} core-hours were used in other pools, and are not charged.",
     "memory_unknown": "The memory of {} core-hours is unknown, and is not charged.",
 }
 
 
 def warnings(bill: Bill) -> Iterator[str]:
     """What whoever sends the bill must know first."""
+    if bill.voided_at:
+        yield "This bill is void: its period was reopened."
     if bill.overlaps:
         closed = [f"{period.label} ({period.zone} time)" for period in bill.overlaps]
         yield (
@@ -23,10 +26,7 @@ def warnings(bill: Bill) -> Iterator[str]:
             f" {listed(closed[:3], len(closed))}, which had been closed and billed."
         )
     if labels := [period.label for period in bill.emptied]:
-        yield (
-            f"No usage is left in {listed(labels[:3], len(labels))}, so all of it is credited."
-            " If old events were deleted only to save space, set adjust_since."
-        )
+        yield f"No usage is left in {listed(labels[:3], len(labels))}, so all of it is credited."
     for edges in bill.left_open:
         since, until = (bill.period.local(edge).isoformat() for edge in edges)
         yield (
@@ -35,12 +35,17 @@ def warnings(bill: Bill) -> Iterator[str]:
         )
     if any(line.currency != bill.terms.currency for line in bill.lines):
         yield "Adjustments in an earlier currency are given apart, and are not in the totals."
+    if labels := list(dict.fromkeys(each.period.label for each in bill.set_apart)):
+        yield (
+            f"Late usage in {listed(labels[:3], len(labels))} has no rate in that period's"
+            " currency. It is set apart, and is in no total."
+        )
     if hours := sum(basis.left_out for basis in bill.bases):
         yield (
             f"Only users' own logs show {amount(hours)} core-hours, and the bill does not believe"
             f" those{'' if bill.closed_at else '; with --users-logs it does'}."
         )
-    if not (bill.lines or any(basis.used for basis in bill.bases)):
+    if not (bill.lines or any(basis.used or basis.flocked for basis in bill.bases)):
         yield f"There is no usage to bill in {bill.period.label}."
 
 

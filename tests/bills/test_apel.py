@@ -8,7 +8,7 @@ import pytest
 
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.reports import apel
-from tests.support import CAPTURES, utc
+from tests.support import TRUTH, utc
 
 VOS = """apel_score = 12.5
 apel_site = "EX-SITE"
@@ -31,9 +31,7 @@ def records(message):
 
 def test_summaries_agree_with_htcondors_history(site):
     done = site.set(VOS).run("export", "apel", "--month", "2026-12", "--pool", "accounting")
-    history = map(
-        json.loads, (CAPTURES / "accounting/truth/history.jsonl").read_text().splitlines()
-    )
+    history = map(json.loads, (TRUTH / "accounting/history.jsonl").read_text().splitlines())
     ads = [
         ad
         for ad in history
@@ -97,7 +95,9 @@ def test_a_name_cannot_start_a_field_or_a_record(separator):
         cpu_seconds=1,
         jobs=1,
     )
-    [record] = records(apel.message(apel.Site(name, "HEPscore23", 1, {}), date(2026, 3, 1), [row]))
+    [record] = records(
+        apel.message(apel.Site(name, "HEPscore23", 1, {}), date(2026, 3, 1), [row], [])
+    )
     assert "VORole" not in record
     assert record["VO"].endswith("VORole: forged")
 
@@ -109,6 +109,8 @@ def test_the_site_must_be_named(site):
 
 def test_no_file_is_written_without_a_record(site, tmp_path):
     site.set('apel_site = "X"\napel_vos = [{group = "group_csm", vo = "cms"}]')
-    done = site.run("export", "apel", "--month", "2026-12", "--out", tmp_path / "message")
-    assert "names the group group_csm, which no log knows" in done.stderr
+    export = "export", "apel", "--month", "2026-12", "--out", tmp_path / "message"
+    with pytest.raises(ExplainedError, match="names the group group_csm, which no log knows"):
+        site.run(*export)
+    site.run(*export, "--accept", "unknown_group:group_csm")
     assert not (tmp_path / "message").exists()

@@ -13,7 +13,7 @@ import pytest
 
 from poolwatch.database import catalogue
 from poolwatch.database.client import ask_service, connect_to_service
-from poolwatch.database.closing import CloseRequest, close
+from poolwatch.database.closing import CloseRequest, change_ledger
 from poolwatch.database.opening import open_for_writing
 from poolwatch.database.refresher import Refresher
 from poolwatch.database.requests import Answerer, BillRequest
@@ -116,7 +116,7 @@ def test_usage_that_has_gone_is_credited(site, closed_in_march):
         ("adjustment", "physics", "-3600.00"),
         ("adjustment", "<none>", "-60.00"),
     }
-    assert "No usage is left in 2026-03" in done.stderr
+    assert "[lost_usage:2026-03]" in done.stderr
     assert site.set(f"adjust_since = 2026-04-01\n{IN_EUROS}").bill(*APRIL)["groups"] == []
 
 
@@ -124,7 +124,8 @@ def test_a_corrected_zone_moves_usage_out_of_a_closed_week(db, tmp_path):
     """Read as UTC, the whole capture lies in Chicago's week 51. In truth some is in week 52."""
     logs, zone = CAPTURES / "accounting/log", "America/Chicago"
     site = Site(load(db, logs), tmp_path).set(f"charge_lost_work = true\n{BY_THE_SECOND}")
-    assert by_group(site.bill("--week", "2026-W51", "--close", zone=zone)) == ACCOUNTING
+    closing = "--close", "--accept", "wrong_zone:ap1"
+    assert by_group(site.bill("--week", "2026-W51", *closing, zone=zone)) == ACCOUNTING
     site.run("load", logs, "--replace", "--timezone", zone, "--schedd", "ap1")
     after = site.bill("--week", "2026-W52", zone=zone)
     assert by_group(after) == {"group_cms": 196, "group_other": 11, "<none>": 9}
@@ -217,7 +218,9 @@ def test_amounts_and_adjustments_add_up_to_the_whole(db, logs, seed):
         for turn in range(3):
             store.write(Batch(events[turn::3]))
             for _ in range(rng.randint(1, 2) if turn < 2 else rng.randint(0, 1)):
-                bills.append(close(answerer, CloseRequest(period=periods.pop(), terms=terms)))
+                bills.append(
+                    change_ledger(answerer, CloseRequest(period=periods.pop(), terms=terms))
+                )
         for still_open in *periods, period(edges[-1], edges[-1] + 1):
             bills += answerer.answer(BillRequest(period=still_open, terms=terms))
     billed, adjustments = Counter(), 0

@@ -12,9 +12,7 @@ from hypothesis import strategies as st
 
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.bills import money
-from tests.support import CAPTURES, load_sources
-from tests.support.bills import ACCOUNTING, BY_THE_SECOND, HOSTILE, Site, by_group
-from tests.support.pools import source
+from tests.support.bills import ACCOUNTING, BY_THE_SECOND, HOSTILE, by_group
 
 DECEMBER, MARCH = ("--month", "2026-12"), ("--month", "2026-03")
 LOST_WORK = f"charge_lost_work = true\n{BY_THE_SECOND}"
@@ -204,19 +202,3 @@ def test_names_stay_text(site, tmp_path):
         f"'{HOSTILE}",
         "3600.00",
     )
-
-
-def test_rates_that_fit_nothing_and_jobs_that_count_twice_draw_warnings(db, tmp_path):
-    capture, zone = CAPTURES / "accounting", "America/Chicago"
-    load_sources(
-        db,
-        [source(capture / "log", "p", "one", zone), source(capture / "spool", "p", "other", zone)],
-    )
-    more = 'group = "group_cfd"', 'group = "GROUP_CDF"', 'machines = "wn01"', 'machines = "WN01.*"'
-    rates = "".join(f'[[rates]]\nsince = 2026-01-01\ncore_hour = "0"\n{each}\n' for each in more)
-    said = Site(db, tmp_path).set(BY_THE_SECOND + rates).run("bill", "--month", "2026-12").stderr
-    assert "count twice" in said
-    assert re.findall(r"\[\[rates]] (?:names the group|has machines =) '?([^',]+)", said) == [
-        "group_cfd",
-        "wn01",
-    ]

@@ -19,6 +19,8 @@ from poolwatch.parsers.errors import ExplainedError
 from tests.support import (
     CAPTURES,
     COMMAND,
+    ROOT,
+    TRUTH,
     contents,
     count,
     daemon_log,
@@ -27,6 +29,7 @@ from tests.support import (
     job_event,
     jobs,
     load,
+    load_pools,
     metrics,
     poolwatch,
     post_script,
@@ -46,8 +49,8 @@ STARVATION = CAPTURES / "starvation"
         (["load", "absent.log"], "absent.log: No such file"),
         (["run", "absent.log"], "absent.log: No such file"),
         (["parse", "absent/*.log"], "no file matches"),
-        (["load", STARVATION / "truth"], "no HTCondor logs found"),
-        (["load", STARVATION / "truth/queue.csv"], "queue.csv: not a NegotiatorLog"),
+        (["load", ROOT / "deploy"], "no HTCondor logs found"),
+        (["load", TRUTH / "starvation/queue.csv"], "queue.csv: not a NegotiatorLog"),
         (
             ["parse", CAPTURES / "post-script/home/bio001/cleanup.dag.metrics"],
             "not a NegotiatorLog",
@@ -172,7 +175,7 @@ def test_a_progress_bar_only_on_a_terminal(db):
 
 
 def test_metrics_at_a_local_time_and_of_one_pool(db):
-    load(load(db, STARVATION, pool="a"), STARVATION, pool="b")
+    load_pools(db, {"a": [STARVATION], "b": [STARVATION]})
     flags = "--at", "2026-12-25T12:46:00", "--timezone", "Europe/Berlin", "--pool", "b"
     page = poolwatch("metrics", "--db", db, *flags).stdout
     assert 'htcondor_group_starvation_seconds{group="group_cdf",pool="b"} 70.0' in page
@@ -194,6 +197,7 @@ def test_promtool_accepts_the_metrics(db, start):
 )
 def test_replace_corrects_a_load(db, tmp_path, wrong):
     capture, right = CAPTURES / "accounting", ["--timezone", "America/Chicago", "--schedd", "ap1"]
+    right += "--pool", "default"
     clean = contents(
         load(
             Path(shutil.copy(load(db, STARVATION), tmp_path / "clean")),
@@ -207,20 +211,13 @@ def test_replace_corrects_a_load(db, tmp_path, wrong):
     assert contents(db) == clean
 
 
-def test_other_settings_without_replace_double_nothing(db):
-    before = contents(load(db, STARVATION))
-    assert (
-        "--replace" in poolwatch("load", STARVATION, "--db", db, "--timezone", "Asia/Tokyo").stderr
-    )
-    assert contents(db) == before
-
-
 def test_replace_keeps_what_it_cannot_read_again_and_other_schedds(db, logs):
     (logs / "a").mkdir()
     for sequence in 1, 2:
         (logs / "a/EventLog").write_text(event_log_header(sequence) + jobs(sequence))
         load(db, logs / "a", schedd="a")
-    shutil.copytree(logs / "a", logs / "b")
+    (logs / "b").mkdir()
+    (logs / "b/EventLog").write_text(event_log_header(2) + submitted(2, host="b.example.org"))
     load(db, logs / "b", schedd="b")
     poolwatch("load", logs / "a", "--db", db, "--schedd", "c", "--timezone", "UTC", "--replace")
     assert rows(db, "select schedd, cluster_id from job_events where code = 0 order by 1") == [
@@ -239,7 +236,7 @@ def test_guesses_draw_warnings(db, logs):
     assert "guessed from the file's time" in warnings
     assert "several submit hosts (ap1.example.org, ap2.example.org)" in warnings
     assert rows(db, "select distinct schedd, guessed from job_events") == [
-        (socket.gethostname(), "year")
+        ("ap1.example.org", "year")
     ]
 
 

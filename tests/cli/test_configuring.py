@@ -12,7 +12,7 @@ import pytest
 from poolwatch.cli import DEPLOY, condor_host, configuring
 from poolwatch.cli.settings import Settings, load_settings
 from poolwatch.parsers.errors import ExplainedError
-from tests.support import CAPTURES, count, poolwatch
+from tests.support import CAPTURES, TRUTH, count, poolwatch
 
 # What condor_config_val of Debian's HTCondor 23.9.6 says on a central manager with a schedd.
 STOCK = {
@@ -69,7 +69,7 @@ def test_init_writes_a_file_that_loads_this_hosts_logs_and_never_overwrites(cond
         configuring.init({}, config, force=False)
     assert config.read_text() == written
     poolwatch("load", "--config", config)
-    jobs = len((capture / "truth/history.jsonl").read_text().splitlines())
+    jobs = len((TRUTH / capture.name / "history.jsonl").read_text().splitlines())
     assert count(db, """jobs where schedd = 'cm.example.org' and pool = 'a "b"\\'""") == jobs
     assert count(db, "cycles") > 0
 

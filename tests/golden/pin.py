@@ -65,7 +65,7 @@ def main(release_python, version):
 
 def copy_logs():
     for name in COPIED:
-        shutil.copytree(CAPTURES / name, LOGS / name, ignore=shutil.ignore_patterns("truth"))
+        shutil.copytree(CAPTURES / name, LOGS / name)
     shutil.copytree(DATA / "cases/secrets-in-holds", LOGS / "secrets")
     shutil.copy(DATA / "cases/precmd-arguments/StarterLog.slot1_1", LOGS / "secrets")
     shutil.copy(HERE / "pool.toml", LOGS)

@@ -1,18 +1,26 @@
 """A release's databases open whole, and know the events that they hold."""
 
 import json
+import re
 import shutil
 from collections import Counter
 
+import duckdb
 import pytest
+from pyarrow.parquet import read_table
 
+from poolwatch.ingest.store.archive import Archive
 from poolwatch.parsers.events import LOG_FAMILIES
 from tests.golden import survey
 from tests.golden.release import RELEASES
-from tests.support import poolwatch, rows
+from tests.support import poolwatch, rows, utc
 
 # Figures that differ from a release's on purpose: "view.column" or a whole "view", and the reason.
-CORRECTED: dict[str, str] = {}
+CORRECTED = {"runs.confirmed": "History that is the only source confirms nothing."}
+# Likewise the rows of a pool, schedd and cluster.
+CORRECTED_JOBS = {
+    ("misfiled", "cm.example.org", 3): "`phsyics.cms002` may be a login, so its owner is unknown."
+}
 
 
 @pytest.fixture(params=["database", "archived"])
@@ -36,7 +44,11 @@ def assert_released_rows(release, db):
         expected = Counter(
             comparable(json.dumps([row[n] for n in kept.values()])) for row in stored
         )
-        missing, added = list(expected - found), list(found - expected)
+        corrected = tuple(repr(list(job))[:-1] + "," for job in CORRECTED_JOBS)
+        missing, added = (
+            [row for row in rest if not row.startswith(corrected)]
+            for rest in (expected - found, found - expected)
+        )
         assert (view, missing[:3], added[:3]) == (view, [], [])
 
 
@@ -75,4 +87,49 @@ def test_closed_bills_are_printed_as_they_were(tmp_path):
     db = release.unpack("archived", tmp_path) / "pool.duckdb"
     for week, printed in release.read("bills").items():
         bill = json.loads(poolwatch("bill", "--week", week, "--format", "json", "--db", db).stdout)
-        assert {name: bill[name] for name in printed} == printed
+        assert as_far_as(printed, bill) == printed
+
+
+def as_far_as(released, found):
+    """What is found, less the keys that have been added since."""
+    if isinstance(released, dict):
+        return {name: as_far_as(value, found[name]) for name, value in released.items()}
+    if isinstance(released, list):
+        return [as_far_as(*pair) for pair in zip(released, found, strict=True)]
+    return found
+
+
+def test_the_upgrade_takes_out_secrets_and_closes_the_files(tmp_path):
+    release = next(each for each in RELEASES if each.version == "0.2.0")
+    for name in "database", "archived":
+        db = release.unpack(name, tmp_path) / "pool.duckdb"
+        if name == "archived":
+            # These events are the latest, so the release's own archive does not have them.
+            archive_as_stored(db)
+        assert b"Hunter2" in everything_in(db.parent)
+        said = poolwatch("sql", "from gaps", "--db", db).stderr
+        assert "only by its owner and its group" in said
+        assert not re.search(b"Hunter2|UrlPassWord", everything_in(db.parent))
+        assert [path for path in db.parent.rglob("*") if path.stat().st_mode & 0o007] == []
+        assert poolwatch("sql", "from gaps", "--db", db).stderr == ""
+
+
+def archive_as_stored(db):
+    with duckdb.connect(db) as connection:
+        archive = Archive(connection, db)
+        archive.renew()
+        list(archive.move(utc("2100-01-01")))
+
+
+def everything_in(folder):
+    """The bytes of the files, and their rows, which may be compressed there."""
+    found = [path.read_bytes() for path in folder.rglob("*") if path.is_file()]
+    found += (repr(read_table(path).to_pylist()).encode() for path in folder.rglob("*.parquet"))
+    with duckdb.connect(folder / "pool.duckdb", read_only=True) as connection:
+        for (table,) in connection.execute("select table_name from duckdb_tables()").fetchall():
+            found.append(
+                repr(
+                    connection.execute(f"select columns(*)::varchar from {table}").fetchall()
+                ).encode()
+            )
+    return b"".join(found)

@@ -10,6 +10,7 @@ from poolwatch.api import sql
 from poolwatch.ingest.kafka import messages
 from poolwatch.parsers.events import FAMILIES, MODELS
 from poolwatch.parsers.events.base import SCHEMA_VERSION
+from tests.golden.release import without_secrets
 from tests.support import append, count, poolwatch, rows
 
 TABLES = [f"raw_{family}" for family in FAMILIES]
@@ -17,7 +18,9 @@ TABLES = [f"raw_{family}" for family in FAMILIES]
 
 def test_the_json_of_each_event_is_as_released(release):
     for message in release.messages:
-        assert messages.encode(messages.decode(message)) == message
+        assert messages.encode(messages.decode(message)).decode() == without_secrets(
+            message.decode()
+        )
 
 
 def test_a_new_kind_or_field_comes_with_a_new_schema_version(release):
@@ -45,7 +48,8 @@ def test_messages_land_with_every_field(release, db, kafka, prefix, topics):
         for row in sql(f"from {table}", db=db).to_pylist()
     }
     sent = {}
-    for fields in map(json.loads, release.messages):
+    for message in release.messages:
+        fields = json.loads(without_secrets(message.decode()))
         sent.setdefault((fields["id"], fields.get("origin")), fields)
     assert stored.keys() == sent.keys()
     for key, fields in sent.items():

@@ -248,7 +248,9 @@ def test_a_database_from_before_the_archive_opens_whole(db, logs, tmp_path):
     (logs / "jobs.log").write_text(jobs(1, 2))
     expected = contents(load(db, logs, CAPTURES / "post-script/log", CAPTURES / "post-script/home"))
     older = shutil.copytree(
-        schema.MIGRATIONS, tmp_path / "migrations", ignore=shutil.ignore_patterns("00[4-9]*")
+        schema.MIGRATIONS,
+        tmp_path / "migrations",
+        ignore=shutil.ignore_patterns("00[4-9]*", "0[1-9]*"),
     )
     with duckdb.connect(old := tmp_path / "old.duckdb") as connection:
         schema.migrate(connection, older)

@@ -165,8 +165,8 @@ def test_a_block_that_breaks_the_rules_of_a_model_is_parsed_plainly(record):
 def load_with_workers(db, logs):
     handed_out = []
 
-    def read_small(files):
-        for read in workers.read_small(files):
+    def read_small(files, sites):
+        for read in workers.read_small(files, sites):
             handed_out.extend(read.batch.checkpoints)
             yield read
 

@@ -10,9 +10,9 @@ import pytest
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.ingest.kafka import messages
-from poolwatch.parsers.core.secrets import without_claim_ids
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.parsers.recognise import recognise
+from poolwatch.parsers.secrets import without_claim_ids
 from tests.support import (
     CAPTURES,
     DATA,

@@ -136,7 +136,7 @@ def test_a_torn_json_ad_costs_only_itself():
 def test_a_reason_keeps_no_claim_secret_and_forges_no_banner():
     reason = '"lost <192.0.2.9:9618>#1772#7#[Encryption=YES;]5ec2e7 today *** SPAWN ClusterId="'
     [job] = parse(history_ad(1, 0, 1, 2, LastHoldReason=reason), name="history")
-    assert job.hold_reason.startswith("lost <192.0.2.9:9618>#1772#7#... today")
+    assert job.hold_reason.startswith("lost <192.0.2.9:9618>#1772#7#… today")
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -10,6 +10,7 @@ from tests.support import (
     cycle,
     daemon_log,
     load,
+    load_apart,
     matched,
     metric,
     metrics,
@@ -18,7 +19,6 @@ from tests.support import (
     stamp,
 )
 from tests.support.findings import findings_ever
-from tests.support.pools import load_sources
 
 CM = "cm.example.org"
 CRASHES, DOWN = CAPTURES / "crashes/log", CAPTURES / "daemons-down/log"
@@ -84,7 +84,7 @@ def pools(tmp_path_factory):
         (CAPTURES / "preempt-limits/log", site("America/Chicago", "preempt-limits", CM)),
         (DATA / "daemons/SchedLog.ap2.gz", site(pool="two", schedd=f"ap2@{CM}")),
     ]
-    return load_sources(folder / "db", [Source(str(path), where) for path, where in sites])
+    return load_apart(folder / "db", [Source(str(path), where) for path, where in sites])
 
 
 @pytest.fixture(scope="module")

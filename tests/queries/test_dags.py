@@ -7,9 +7,9 @@ import pytest
 
 from poolwatch.database.client import ask
 from poolwatch.database.requests import ExplainRequest
-from tests.support import CAPTURES, DATA, count, daemon_log, metric, metrics, rows
+from tests.support import CAPTURES, DATA, count, daemon_log, load_apart, metric, metrics, rows
 from tests.support.findings import findings_ever
-from tests.support.pools import load_sources, source, written
+from tests.support.pools import source, written
 
 VERSIONS = "23.9", "25.14"
 KINDS = "job-kinds", "job-kinds-25"
@@ -60,7 +60,7 @@ def db(tmp_path_factory):
             for name, (dag, lines, _) in COMPOSED.items()
         ),
     ]  # fmt: skip
-    return load_sources(folder / "db", sources)
+    return load_apart(folder / "db", sources)
 
 
 def by_dag(db, view, columns, order):
@@ -210,7 +210,7 @@ def test_a_wide_dag_is_told_in_events_that_each_fit_a_message(tmp_path):
     names = [f"{'long' * 50}{n}" for n in range(6000)]
     dag = "".join(f"JOB {name} x\n" for name in ("a", *names)) + f"PARENT a CHILD {' '.join(names)}"
     log = daemon_log(0, *START, *parsed(6001), *A_FAILS)
-    db = load_sources(
+    db = load_apart(
         tmp_path / "db", [written(tmp_path, "p", {"w.dag": dag, "w.dag.dagman.out": log})]
     )
     assert count(db, "dag_nodes where status = 'futile'") == 6000

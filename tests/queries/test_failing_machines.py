@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.support import CAPTURES, DATA, job_event
+from tests.support import CAPTURES, DATA, job_event, load_apart
 from tests.support.findings import findings_ever
-from tests.support.pools import load_sources, source, written
+from tests.support.pools import source, written
 
 EXCEPTION = 7, "Shadow exception!\n\tError from slot1@{}: starter failed to set up the job"
 HELD = 12, "Job was held.\n\tError from slot1@{}: cannot start the container\n\tCode 6 Subcode 0"
@@ -48,7 +48,7 @@ def blamed(tmp_path_factory):
         *(source(DATA / "cases" / name, name) for name in ("two-black-holes", "never-starts")),
         *(written(folder, name, {"job.log": log(pool)}) for name, (pool, _) in POOLS.items()),
     ]
-    found = findings_ever(load_sources(folder / "db", sources))
+    found = findings_ever(load_apart(folder / "db", sources))
     return lambda pool: {
         each["subject"].removesuffix(".example.org"): each["summary"]
         for each in found

@@ -9,6 +9,7 @@ from tests.support import (
     CAPTURES,
     FINISHED,
     STARTED,
+    TRUTH,
     ZONES,
     count,
     daemon_log,
@@ -35,11 +36,11 @@ ANSWERS = {
     "post-script": (22, 18, {"<none>": 36}),
     "misfiled-groups": (26, 26, {"<none>": 522}),
 }
-RECORDED = [name for name in ZONES if (CAPTURES / name / "truth").exists()]
+RECORDED = [name for name in ZONES if (TRUTH / name).exists()]
 
 
 def history(name):
-    lines = (CAPTURES / name / "truth/history.jsonl").read_text().splitlines()
+    lines = (TRUTH / name / "history.jsonl").read_text().splitlines()
     return {(ad["ClusterId"], ad["ProcId"]): ad for ad in map(json.loads, lines)}
 
 
@@ -335,16 +336,9 @@ def test_time_on_hold_is_not_billed_when_the_hold_was_missed(db, logs):
     assert total(load(db, logs)) == 25
 
 
-def test_history_is_not_billed_again_for_a_wrong_zone_and_a_wrong_schedd_draws_a_warning(
-    db, tmp_path
-):
+def test_history_is_not_billed_again_for_a_wrong_zone(db):
     capture = CAPTURES / "accounting"
     assert total(load(db, capture / "log", capture / "spool", zone="UTC")) == 898
-    other = load(tmp_path / "other", capture / "log", zone="America/Chicago")
-    assert (
-        "count twice"
-        in poolwatch("load", capture / "spool", "--db", other, "--schedd", "ap2").stderr
-    )
 
 
 def test_logging_groups_from_now_on_changes_no_earlier_job(db, logs):

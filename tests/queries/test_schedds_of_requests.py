@@ -4,9 +4,9 @@ import pytest
 
 from poolwatch.database.client import ask
 from poolwatch.database.requests import ExplainRequest
-from tests.support import CAPTURES, cycle, daemon_log, history_ad, job_event, rows
+from tests.support import CAPTURES, cycle, daemon_log, history_ad, job_event, load_apart, rows
 from tests.support.findings import findings_ever, subjects
-from tests.support.pools import load_sources, source, written
+from tests.support.pools import source, written
 
 FIRST, SECOND = "cm.example.org", "ap2@cm.example.org"
 SHARED = "<192.0.2.5:9618?alias=cm.example.org&sock={}>".format
@@ -44,7 +44,7 @@ def db(tmp_path_factory):
         ]
     both = rejected(SHARED("schedd_13_cf39")) + rejected(SHARED("ap3"))
     files = {"history": history_ad(1, 0, 6, 9), "MatchLog": both}
-    return load_sources(folder / "db", [*sources, written(folder, "history", files, FIRST)])
+    return load_apart(folder / "db", [*sources, written(folder, "history", files, FIRST)])
 
 
 def test_the_recorded_schedds(db):
@@ -87,5 +87,5 @@ def test_a_job_that_starts_does_not_clear_its_namesake(tmp_path):
         written(tmp_path, "p", queue(first) | {"NegotiatorLog": cycles}, FIRST),
         written(tmp_path, "p", {"job.log": started}, SECOND),
     ]
-    found = findings_ever(load_sources(tmp_path / "db", sources))
+    found = findings_ever(load_apart(tmp_path / "db", sources))
     assert subjects(found, "unmatched_job") == ["1.0"]

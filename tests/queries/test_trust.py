@@ -145,7 +145,9 @@ def test_a_log_that_is_another_users_changes_no_figure_of_the_owners(db, logs):
 
 
 def test_a_login_with_a_dot_is_not_taken_for_a_user_in_a_group(db, logs):
-    ads = history_ad(1, 0, 5, 9, Owner='"john.smith"') + history_ad(2, 0, 5, 9, Owner='"smith"')
+    ads = history_ad(1, 0, 5, 9, Owner='"john.smith"') + history_ad(
+        2, 0, 5, 9, Owner='"smith"', AccountingGroup='"bio.smith"'
+    )
     (logs / "history").write_text(ads)
     requests = (
         f"Rejected {job} {who}@example.org <192.0.2.5:9618>: no match found"

@@ -4,9 +4,20 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.support import AT, CAPTURES, DATA, asks, cycle, history_ad, metric, metrics, rows
+from tests.support import (
+    AT,
+    CAPTURES,
+    DATA,
+    asks,
+    cycle,
+    history_ad,
+    load_apart,
+    metric,
+    metrics,
+    rows,
+)
 from tests.support.findings import findings_ever
-from tests.support.pools import load_sources, source, written
+from tests.support.pools import source, written
 
 BEGIN = "Group a - BEGIN NEGOTIATION with a quota limit of 50"
 LEFT = " negotiateWithGroup resources used submitterAds length {} ".format
@@ -50,7 +61,7 @@ def db(tmp_path_factory):
         written(folder, "unit", {"NegotiatorLog": unit, "job.log": SUBMITTED + SUBMITTED.replace("000 (", "012 (").replace("03-02", "03-03")}),
         *(written(folder, name, {"NegotiatorLog": cycle(0, table, *lines)}) for name, (lines, _) in TURNS.items()),
     ]  # fmt: skip
-    return load_sources(folder / "db", sources)
+    return load_apart(folder / "db", sources)
 
 
 @pytest.fixture(scope="module")

@@ -27,8 +27,8 @@ from tests.support import (
     executing,
     job_event,
     load,
+    load_apart,
     load_pools,
-    load_sources,
     metric,
     metrics,
     poolwatch,
@@ -123,7 +123,7 @@ def pools(tmp_path_factory):
     )
     db = load_pools(tmp_path_factory.mktemp("waits") / "db", paths, CHICAGO, schedd=SCHEDD)
     sources = [written(db.parent, pool, files) for pool, files in composed().items()]
-    return load_sources(db, [Source(str(two / "ap2"), site("UTC", "two-schedds", "ap2")), *sources])
+    return load_apart(db, [Source(str(two / "ap2"), site("UTC", "two-schedds", "ap2")), *sources])
 
 
 @pytest.fixture(scope="module")

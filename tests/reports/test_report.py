@@ -21,6 +21,7 @@ from poolwatch.queries.period import Period
 from tests.support import (
     ANY_PORT,
     CAPTURES,
+    TRUTH,
     ZONES,
     event_log_header,
     executing,
@@ -72,14 +73,13 @@ def test_weeks_are_split_at_local_midnight(captures):
     )
     assert by_group(second) == pytest.approx({"group_cms": 196, "group_other": 11, "<none>": 9})
     assert by_group(second, "previous_core_hours") == pytest.approx(by_group(first))
-    assert by_group(second, "change", 1)["group_cms"] == pytest.approx(196 / 456 - 1)
     assert sum(user["core_hours"] for user in first["users"]) * 3600 == pytest.approx(682)
     month = report(captures, "--month", "2026-12", "--pool", "accounting", zone=CHICAGO)
     assert by_group(month)["group_cms"] == pytest.approx(652)
 
 
 def test_figures_agree_with_condor_history(captures):
-    lines = (CAPTURES / "accounting/truth/history.jsonl").read_text().splitlines()
+    lines = (TRUTH / "accounting/history.jsonl").read_text().splitlines()
     ads = list(map(json.loads, lines))
     document = report(captures, "--month", "2026-12", "--pool", "accounting")
     [total] = document["totals"]

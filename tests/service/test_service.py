@@ -255,7 +255,7 @@ def test_whoever_may_only_read_cannot_write(db, serve, line):
         )
         command = *as_nobody, sys.executable, "-c", script, str(client.fileno()), address
         subprocess.run(command, pass_fds=[client.fileno()], check=True)
-        client.sendall(f"{line}\n".encode())
+        client.sendall(f"{wire.release()} {line}\n".encode())
         with client.makefile("rb") as answer, pytest.raises(QueryError, match="only root and"):
             next(wire.read_frames(answer))
 

@@ -6,6 +6,7 @@ from tests.support.driving import (
     context_for,
     count,
     load,
+    load_apart,
     load_pools,
     load_sources,
     loaded,
@@ -43,7 +44,7 @@ from tests.support.negotiator_logs import (
     history,
     matched,
 )
-from tests.support.places import CAPTURES, DATA, FAILED_POST_NODES, PUBLIC, ROOT, ZONES
+from tests.support.places import CAPTURES, DATA, FAILED_POST_NODES, PUBLIC, ROOT, TRUTH, ZONES
 from tests.support.processes import (
     ANY_PORT,
     COMMAND,

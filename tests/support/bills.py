@@ -3,9 +3,11 @@
 import json
 from decimal import Decimal
 
+import pytest
 from typer.testing import CliRunner
 
 from poolwatch.cli.main import app
+from poolwatch.parsers.errors import ExplainedError
 from tests.support.job_logs import history_ad
 from tests.support.times import stamp, utc
 
@@ -38,6 +40,21 @@ class Site:
 
     def bill(self, *flags, zone="UTC"):
         return self.json("bill", *flags, "--timezone", zone)
+
+
+CHICAGO = "--timezone", "America/Chicago"
+TWO_DAYS = "--from", "2026-12-20", "--to", "2026-12-22"
+
+
+def total(site, *flags):
+    """Of the two days of the capture `accounting`."""
+    return Decimal(site.json("bill", *TWO_DAYS, *CHICAGO, *flags)["total"])
+
+
+def refusal(site, *arguments):
+    with pytest.raises(ExplainedError) as refused:
+        site.run(*arguments)
+    return str(refused.value)
 
 
 def by_group(bill, field="amount"):

@@ -32,7 +32,7 @@ def site(zone="UTC", pool="default", schedd="ap1", **more):
 
 
 @cache
-def _empty_database():
+def empty_database():
     """Making the views takes longer than most tests do."""
     with tempfile.TemporaryDirectory() as folder:
         with open_for_writing(path := Path(folder, "empty.duckdb")):
@@ -49,31 +49,36 @@ def load_pools(db, paths_by_pool, zones=None, **site_settings):
     """Each under a pool of its own. One load of many is far quicker than many loads."""
     sources = []
     for pool, paths in paths_by_pool.items():
-        # A load reads each file once, so each pool gets copies.
         (folder := db.parent / "pools" / pool).mkdir(parents=True)
         for path in paths:
             (shutil.copytree if path.is_dir() else shutil.copy2)(path, folder / path.name)
         sources.append(
             Source(str(folder), site((zones or {}).get(pool, "UTC"), pool, **site_settings))
         )
-    return load_sources(db, sources)
+    return load_apart(db, sources)
 
 
 def load_sources(db, sources, options=None):
     return _load(db, [sources], options or Options(), defer=True)
 
 
+def load_apart(db, sources):
+    """As if each came from a shipper of its own, so that alike logs are not refused as copies."""
+    return _load(db, [[source] for source in sources], Options(), defer=True, remembers=False)
+
+
 def load_in_turn(db, paths, where, derives_each):
     return _load(db, [[Source(str(path), where)] for path in paths], Options(), not derives_each)
 
 
-def _load(db, loads, options, defer):
+def _load(db, loads, options, defer, remembers=True):
     if not db.exists():
-        db.write_bytes(_empty_database())
+        db.write_bytes(empty_database())
     with open_for_writing(db) as connection:
         store = Store(connection, Refresher(connection), defer=defer)
         for sources in loads:
-            with closing(Follower(sources, store.checkpoints(), options)) as follower:
+            saved = store.checkpoints() if remembers else {}
+            with closing(Follower(sources, saved, options)) as follower:
                 for batch in follower.to_end():
                     store.write(batch)
         derive(connection)

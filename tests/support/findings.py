@@ -106,8 +106,15 @@ def two_schedds(folder):
     return load(folder / "db", logs / "log/EventLog", logs / "ap2", schedd="cm.example.org")
 
 
+def twins(folder):
+    logs, zone = CAPTURES / "accounting", "America/Chicago"
+    load(folder / "db", logs / "log", zone=zone, schedd="ap1")
+    return load(folder / "db", logs / "spool", zone=zone, schedd="cm.example.org")
+
+
 crashes = capture("crashes", "log", zone="UTC", schedd="cm.example.org")
 EXAMPLES = {
+    "twin_schedds": (twins, {}),
     "mixed_schedds": (two_schedds, {}),
     "held_jobs": (capture("job-kinds", "log", zone="UTC"), {}),
     "stray_stamp": (stray_stamp, {}),

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 from poolwatch.cli.serving_pages import site_of
 from poolwatch.cli.settings import Settings
 from poolwatch.web.app import make_app
-from tests.support import CAPTURES, DATA, event_log_header, job_event, load_sources, submitted
+from tests.support import CAPTURES, DATA, event_log_header, job_event, load_apart, submitted
 from tests.support.pools import source, written
 
 CM, AP2 = "cm.example.org", "ap2@cm.example.org"
@@ -31,7 +31,7 @@ def load_site(folder):
         source(DATA / "dag-endings/23.9/garbled.dag.dagman.out", "marked"),
         source(_made_up_dag(folder), "marked"),
     ]
-    return load_sources(folder / "pool.duckdb", sources)
+    return load_apart(folder / "pool.duckdb", sources)
 
 
 def _made_up_jobs():
@@ -75,8 +75,16 @@ def _made_up_dag(folder):
 
 
 def client_of(db, **settings):
-    """The pages, in the test's own process."""
-    return make_app(site_of(Settings(db=db, timezone="UTC", **settings))).test_client()
+    """The pages, in the test's own process. With a user header, it sends the proxy's secret."""
+    is_behind_proxy = "web_user_header" in settings and "web_secret_file" not in settings
+    if is_behind_proxy:
+        (secret := db.with_name("proxy-secret")).write_text("ours")
+        settings["web_secret_file"] = secret
+    settings["web_public"] = "web_user_header" not in settings
+    client = make_app(site_of(Settings(db=db, timezone="UTC", **settings))).test_client()
+    if is_behind_proxy:
+        client.environ_base["HTTP_X_POOLWATCH_SECRET"] = "ours"
+    return client
 
 
 class Page(HTMLParser):

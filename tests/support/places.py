@@ -4,6 +4,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 CAPTURES = ROOT / "examples" / "captures"
+# What HTCondor's own tools said of each capture. It lies apart, so that it is never loaded.
+TRUTH = ROOT / "examples" / "truth"
 DATA = ROOT / "tests" / "data"
 PUBLIC = ROOT.parent / "shared" / "public-logs"
 ZONES = {

@@ -187,5 +187,7 @@ def test_nothing_can_be_posted(client):
 
 def test_settings_that_would_show_too_much_are_refused(db, tmp_path):
     assert "web_public = true" in failure("web", "--db", db, "--listen", "0.0.0.0:0")
-    (config := tmp_path / "poolwatch.toml").write_text('web_admins = ["root"]')
+    (config := tmp_path / "poolwatch.toml").write_text('web_admins = ["root"]\nweb_public = true')
     assert "need web_user_header" in failure("web", "--config", config)
+    config.write_text('web_user_header = "X-Remote-User"')
+    assert "set web_secret_file" in failure("web", "--config", config)

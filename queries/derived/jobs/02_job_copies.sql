@@ -5,6 +5,11 @@ select
     torn, subproc_id, file_owner, file_id, source, source_offset, global_job_id,
     null::double as zone_error, null::varchar as other_source,
     code = ulog_ad_information() and '"RoutedToJobId"' in attributes::varchar as is_routed,
+    if(
+        code = ulog_ad_information() and origin = 'event_log'
+            and '"RemotePool"' in attributes::varchar,
+        attributes ->> 'RemotePool', null
+    ) as remote_pool,
     -- An old form of the event for a disconnection ends the run.
     if(
         code = ulog_disconnected() and (attributes ->> 'EventDescription') like '%can not%',
@@ -43,12 +48,29 @@ create or replace temp table history_copies as
 select
     job_key, id, time, kind, pool, schedd, source, source_offset, owner, acct_group,
     accounting_group,
-    universe, status, exit_code, signal, reason, slot, resident_kb, global_job_id, routed_to,
+    universe, exit_code, signal, reason, slot, resident_kb, global_job_id, remote_pool,
     last_status, holds, hold_reason, hold_code, vacate_reason, vacate_code,
-    plausible_epoch(columns('^(queued|(first|last)_started|last_(executing|checkpoint))$')),
+    -- Under one name there may be two schedds, whose jobs have the same id and queue time.
+    coalesce(
+        schedd_in(global_job_id), min(schedd_in(global_job_id)) over (partition by job_key, queued)
+    ) as own_schedd,
+    -- A finished job that was left in the queue is cleared from it by a removal.
+    if(status = status_removed() and last_status = status_completed(), last_status, status)
+        as status,
+    -- A user can set RoutedToJobId too, but a job that was routed has had no slot.
+    if(slot is null, routed_to, null) as routed_to,
+    -- A dump of chosen attributes may have only the job's first start, or only its total time.
+    plausible_epoch(coalesce(last_started, case
+        when wall_seconds > 0 and (ad.status = status_completed() or first_started is null)
+            then (epoch(time) - plausible_seconds(wall_seconds))::bigint
+        when wall_seconds > 0 or ad.status = status_completed() then first_started
+    end)) as last_started,
+    plausible_epoch(columns('^(queued|first_started|last_(executing|checkpoint))$')),
+    -- No slot has no cores.
+    plausible_count(nullif(cores, 0)) as cores,
     plausible_seconds(columns('^((last_)?wall|suspended|committed)_seconds$')),
     plausible_cpu_seconds(columns('^(run|total)_(user|system)_seconds$')),
-    plausible_count(columns('^((shadow_)?starts|nodes|(request_)?(cores|gpus))$')),
+    plausible_count(columns('^((shadow_)?starts|nodes|request_cores|(request_)?gpus)$')),
     plausible_mb(columns(['memory_mb', 'request_memory_mb']))
-from (from chunk_of('history') where cluster_id in (from due_clusters))
+from (from chunk_of('history') where cluster_id in (from due_clusters)) as ad
 join due_jobs using (pool, schedd, cluster_id, proc_id);

@@ -4,7 +4,7 @@ with histories as materialized (
     select * replace (starts_in_history(ad) as starts), to_timestamp(queued) as queued_at
     from history_copies as ad
     qualify row_number() over (
-        partition by job_key, queued
+        partition by job_key, queued, own_schedd
         order by kind = 'job_epoch', if(kind = 'job_epoch', -epoch(time), epoch(time)), id
     ) = 1
 ),

@@ -35,9 +35,10 @@ evidence as (
     select
         job, 5, 'match',
         -- A bare name may be a group's that was given without a user.
-        if(groups.name is null, regexp_extract(name, '[^.]*$'), null), null, name
+        if(groups.name is null, login_in(name, submitter_group(name, configured)), null), null, name
     from (select job, unnest(negotiated_as) as name from negotiated)
     join doubtful using (job)
+    left join configurations using (pool, known_from)
     left join groups using (pool, known_from, name)
     union all
     select distinct job, 6, 'file_owner', log_owner, null, null

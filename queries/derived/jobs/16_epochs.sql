@@ -12,6 +12,7 @@ with ads as (
     join job_rows using (job_key)
     -- Beside events that were read in the wrong zone, each run would count twice.
     where epoch.kind = 'job_epoch' and epoch.queued = history.queued
+        and epoch.own_schedd is not distinct from history.own_schedd
         and epoch.last_executing is not null and zone_error is null
     -- A schedd that crashed may try to reconnect to a run that is over, and write it again.
     qualify row_number()
@@ -47,6 +48,7 @@ select
     if(is_after_checkpoint(stop_code), time, to_timestamp(last_checkpoint)) as checkpoint_at,
     run_user_seconds + run_system_seconds as cpu_seconds,
     resident_kb / 1024 as used_memory_mb,
+    coalesce(remote_pool, '') as remote_pool,
     exit_code, signal, slot, cores, gpus, memory_mb, request_memory_mb, nodes, source, source_offset
 from (
     select *, if(outcome like 'removed%', remove_reason, stop_reason) as stop_detail from judged

@@ -12,10 +12,11 @@ create or replace macro charges(tariff) as table
 with stretches as materialized (
     select
         stretch.period, to_timestamp(stretch.since) as since, to_timestamp(stretch.until) as until,
-        stretch.charge_lost_work, stretch.prices
+        stretch.charge_lost_work, stretch.charge_flocked_work, stretch.prices
     from (
         select unnest(from_json(tariff, '[{
             "period": "double", "since": "double", "until": "double", "charge_lost_work": "boolean",
+            "charge_flocked_work": "boolean",
             "prices": [{
                 "resource": "varchar", "for_group": "varchar", "machines": "varchar",
                 "price": "varchar"
@@ -41,6 +42,7 @@ pieces as materialized (
         )::decimal(20, 3) as free_seconds
     from runs
     join stretches on counted_until > since and started_at < until
+    where flocked_to is null or charge_flocked_work
 ),
 
 chosen as (

@@ -7,10 +7,14 @@ with sightings as materialized (
         nullif(socket_of(submit_host), '') as socket, own_schedd, source, max(time) as time
     from (
         select pool, schedd, submit_host, own_schedd, source, max(last_known_at) as time
-        from derived_jobs where last_known_at >= since and began_at <= until group by all
+        from derived_jobs
+        where last_known_at >= since and began_at <= until and is_believed(by_admin_logs)
+        group by all
         union all
         select pool, schedd, submit_host, null, source, max(time)
-        from derived_disbelieved where time between since and until group by all
+        from derived_disbelieved
+        where time between since and until and not admin_logs_only()
+        group by all
     )
     group by all
 ),

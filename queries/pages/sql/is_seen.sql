@@ -9,8 +9,6 @@ create temp macro is_seen(owner, acct_group) as case
     )
 end;
 
-create temp macro login_of(submitter) as regexp_extract(submitter, '([^.@]*)@[^@]*$', 1);
-
 -- One row per run of a DAG that the viewer sees or not. A run belongs to its owner, and to the
 -- group of its DAGMan job.
 create temp macro dag_runs_in_sight(since, until, wanted) as table

@@ -7,9 +7,13 @@ with accounts as materialized (
 ),
 
 submitters as materialized (
-    select distinct submitter from derived_requests
-    union
-    select distinct victim from derived_requests
+    select submitter, min(login_in(submitter, acct_group)) as login
+    from (
+        select distinct submitter, acct_group from derived_requests
+        union
+        select distinct victim, null from derived_requests
+    )
+    group by submitter
 ),
 
 groups as materialized (
@@ -37,8 +41,9 @@ machines as materialized (
 mentions as (
     select 'user' as kind, owner as name, is_seen, false as may_be_named from accounts
     union all
-    select 'user', login_of(submitter) as login, is_seen(login, null),
-        is_seen(login, claimed_group(submitter))
+    select
+        'user', coalesce(login, regexp_extract(without_domain(submitter), '[^.]*$')),
+        login is not null and is_seen(login, null), is_seen(login, claimed_group(submitter))
     from submitters
     union all
     select 'group', acct_group, is_seen(null, acct_group), false from groups
@@ -46,7 +51,7 @@ mentions as (
     select 'group', unnest(ancestry(acct_group)), false, is_seen from accounts
     union all
     select 'group', unnest(ancestry(claimed_group(submitter))), false,
-        is_seen(login_of(submitter), claimed_group(submitter))
+        is_seen(login, claimed_group(submitter))
     from submitters
     union all
     select 'machine', machine, true, true from machines

@@ -13,7 +13,8 @@ with mentions as (
     where is_seen($name, null)
         and pool not in (select distinct pool from derived_jobs where owner = $name)
         and submitter in (
-            from (select distinct submitter from derived_requests) where login_of(submitter) = $name
+            select submitter from (select distinct submitter, acct_group from derived_requests)
+            where login_in(submitter, acct_group) = $name
         )
 )
 

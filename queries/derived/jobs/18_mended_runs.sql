@@ -1,11 +1,11 @@
--- The logged runs, with what their events lack, and the runs that only epoch history has.
+-- The believed runs, with what their events lack, and the runs that only epoch history has.
 create or replace temp table mended_runs as
 with candidates as materialized (
     select
         run.rowid as run_number, epoch.rowid as epoch_number, epoch,
         abs(epoch(coalesce(run.started_at, run.ended_at, first_sign_at))
             - epoch(if(run.started_at is null, written_at, epoch.started_at))) as distance
-    from logged_runs as run
+    from believed_runs as run
     join epochs as epoch using (job)
     where epoch(coalesce(run.started_at, first_sign_at, closed_at))
             <= epoch(written_at) + if(run.started_at is null, 30, 1)
@@ -14,7 +14,7 @@ with candidates as materialized (
 
 cut_off as (
     select run.rowid as run_number, min(gap.started_at) as broke_at
-    from logged_runs as run
+    from believed_runs as run
     join job_rows using (job)
     join derived_gaps as gap using (pool, schedd)
     where run.ended_at is null and is_last and gap.started_at >= last_sign_at
@@ -24,10 +24,12 @@ cut_off as (
 
 evidence as (
     select
-        run.*, epoch, history, broke_at, is_superseded,
+        run.*, epoch, history, broke_at, is_superseded, first_started_at,
         ended_at is null and epoch is null and is_last
-            and last_started <= epoch(last_sign_at) + 2 as history_has_end
-    from (select rowid as run_number, * from logged_runs) as run
+            and last_started <= epoch(last_sign_at) + 2 as history_has_end,
+        -- The logs have something of each run that history counts, and this is the first of them.
+        count(*) over lane >= starts and last_sign_at = min(last_sign_at) over lane as is_first
+    from (select rowid as run_number, * from believed_runs) as run
     left join (
         select run_number, arg_min(epoch, (distance, epoch.started_at)) as epoch
         from candidates group by run_number
@@ -35,7 +37,7 @@ evidence as (
     left join cut_off using (run_number)
     left join (
         select
-            job, last_started,
+            job, last_started, starts, to_timestamp(first_started) as first_started_at,
             struct_pack(
                 time, last_started_at, last_ended_at, last_outcome, last_stopped_by, last_detail,
                 exit_code, signal, last_cpu_seconds
@@ -43,17 +45,19 @@ evidence as (
         from last_runs
     ) using (job)
     join (select job, is_superseded from job_rows) using (job)
+    window lane as (partition by job, node)
 ),
 
 mended as (
     select
-        * exclude (epoch, history) replace (
+        * exclude (epoch, history, first_started_at, is_first) replace (
             coalesce(
                 started_at, epoch.started_at,
                 if(
                     history.last_started_at <= coalesce(ended_at, last_sign_at) and is_last,
                     history.last_started_at, null
                 ),
+                if(is_first and first_started_at <= last_sign_at, first_started_at, null),
                 first_sign_at
             ) as started_at,
             -- A run without an end is over, not going, if anything shows that its end was missed.
@@ -85,7 +89,8 @@ mended as (
         ),
         abs(epoch(closed_at) - epoch(epoch.written_at)) <= 3
             and abs(epoch(evidence.started_at) - epoch(epoch.started_at)) <= 3 as agrees_with_epoch,
-        epoch is not null as has_epoch
+        epoch is not null as has_epoch,
+        epoch.remote_pool
     from evidence
 )
 

@@ -12,6 +12,11 @@ with sized as (
             ) as gpus,
             coalesce(runs.memory_mb, history.memory_mb) as memory_mb,
             coalesce(runs.request_memory_mb, job.request_memory_mb) as request_memory_mb,
+            case
+                when runs.remote_pool is not null then runs.remote_pool
+                when runs.machine = machine_of(history.slot) then coalesce(history.remote_pool, '')
+                else flocked.remote_pool
+            end as remote_pool,
             coalesce(runs.source, job.source) as source,
             coalesce(runs.source_offset, job.source_offset) as source_offset
         ),
@@ -24,6 +29,10 @@ with sized as (
         coalesce(runs.request_cores, nearest_request, job.request_cores) as asked_cores
     from all_runs as runs
     join job_rows as job using (job)
+    left join (
+        select job_key, time, max(remote_pool) as remote_pool
+        from job_copies where remote_pool is not null group by all
+    ) as flocked on flocked.job_key = job.job_key and flocked.time = runs.started_at
     where uses_slot
 ),
 
@@ -45,7 +54,13 @@ judged as (
 )
 
 select
-    * replace (coalesce(allocated_cores, likely_cores, asked_cores, 1) as cores),
+    * replace (
+        coalesce(allocated_cores, likely_cores, asked_cores, 1) as cores,
+        possible_cpu_seconds(
+            cpu_seconds, epoch(ended_at) - epoch(started_at),
+            coalesce(allocated_cores, likely_cores, asked_cores)
+        ) as cpu_seconds
+    ),
     case
         when uncommitted_seconds > 0 then 'unknown'
         when (checkpoint_at >= ended_at) is not true then loss

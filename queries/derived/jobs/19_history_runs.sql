@@ -59,7 +59,9 @@ from uncovered
 where earlier_seconds > 0
     and starts > coalesce(runs, 0) + lacks_last::int
     -- NumJobStarts can exceed the starts in a complete log, so there must be a sign of loss.
-    and (runs is null or submitted_at is null or lacks_last or has_epochs or exists (
+    and (runs is null or submitted_at is null or lacks_last or has_epochs or job in (
+        select job from contradicted
+    ) or exists (
         from derived_gaps as gap
         where (gap.pool, gap.schedd) = (uncovered.pool, uncovered.schedd)
             and gap.started_at between began_at and last_known_at

@@ -4,7 +4,7 @@ select
     acct_group, group_evidence, lacks_ad, negotiated_as, began_at, first_seen_at, last_known_at,
     is_superseded, universe, uses_slot, dag_node, submit_host, source, source_offset, finished_at,
     zone_error, logged_seconds, booked_seconds, books_differ_in,
-    split_part(coalesce(history.global_job_id, global_job_id), '#', 1) as own_schedd,
+    schedd_in(coalesce(history.global_job_id, global_job_id)) as own_schedd,
     queued_at as submitted_at,
     -- If the log begins after the submission, its first start may not be the job's first.
     if(
@@ -52,15 +52,15 @@ select
     used_memory_mb, started_at, ended_at, last_sign_at, silent_since, outcome, stopped_by,
     stop_detail, exit_code,
     signal, cpu_seconds, suspended_since, wasted_on, wasted_seconds, estimated_because, source,
-    source_offset,
+    source_offset, remote_pool,
     coalesce(suspended_seconds, 0) as suspended_seconds,
     coalesce(is_from_users_logs, false) as is_from_users_logs,
     -- Only a part of a partitionable slot takes memory that other cores need.
     memory_mb >= 6144 * greatest(cores, 1) and regexp_matches(slot, '^[^@]*\d_\d+@')
         as is_memory_heavy,
-    has_size and coalesce(
-        is_from_history or agrees_with_epoch or (books.job is not null and books_differ_in is null),
-        false
+    -- It takes two records to confirm a run: its events, and history.
+    has_size and is_from_history is not true and coalesce(
+        agrees_with_epoch or (books.job is not null and books_differ_in is null), false
     ) as confirmed,
     coalesce(end_source, source) as end_source,
     coalesce(end_source_offset, source_offset) as end_source_offset

@@ -1,0 +1,1 @@
+attach {path} as {name} (type duckdb, read_only);

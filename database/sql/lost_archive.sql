@@ -1,0 +1,1 @@
+select 'the list of its archive' from old.archive_files limit 1;

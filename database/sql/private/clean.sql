@@ -1,0 +1,1 @@
+update {table} set {column} = changes.new from changes where {column}::varchar = changes.old;

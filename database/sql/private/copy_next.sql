@@ -1,0 +1,1 @@
+update checkpoints set value = 'copy' where key = 'making_private';

@@ -1,0 +1,1 @@
+update closed_bills set voided_at = $voided_at where number = $number;

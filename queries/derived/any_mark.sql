@@ -1,0 +1,1 @@
+select part from derived_marks limit 1;

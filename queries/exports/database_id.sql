@@ -1,0 +1,1 @@
+select value from checkpoints where key = 'database_id';

@@ -1,0 +1,1 @@
+select distinct pool, schedd from changed_events;
