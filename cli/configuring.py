@@ -13,7 +13,7 @@ from typing import Any
 from zoneinfo import available_timezones
 
 from poolwatch.cli import DEPLOY, condor_host
-from poolwatch.cli.outputs import write_text
+from poolwatch.cli.outputs import is_database, write_text
 from poolwatch.cli.settings import Settings, checked
 from poolwatch.cli.wiring import zone_of
 from poolwatch.parsers.errors import ExplainedError
@@ -27,6 +27,8 @@ def init(flags: Mapping[str, Any], out: Path | None, *, force: bool) -> None:
     given = checked({n: v for n, v in flags.items() if n in Settings.model_fields and v})
     if out and os.path.lexists(out) and not force:
         raise ExplainedError(f"{out} exists; give --force to replace it")
+    if out and is_database(out):
+        raise ExplainedError(f"{out} is a database; give another name")
     text = (DEPLOY / "poolwatch.toml").read_text(encoding="utf-8")
     for name, value in (_of_host(given) | _of_flags(given)).items():
         text = _with_setting(text, name, value)

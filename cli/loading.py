@@ -3,6 +3,7 @@
 import dataclasses
 import logging
 import os
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -20,7 +21,7 @@ from poolwatch.cli.wiring import (
     require_logs,
 )
 from poolwatch.cli.writing import damaged_records, database, saved_settings, sightings
-from poolwatch.database.client import is_served
+from poolwatch.database.client import ask_for_rows, is_served
 from poolwatch.database.deriving import derive
 from poolwatch.database.hand_over import HandOver
 from poolwatch.database.opening import drop_cache
@@ -32,6 +33,7 @@ from poolwatch.ingest.follow.follower import Follower, Options, annotators_for
 from poolwatch.ingest.follow.log_file import printable
 from poolwatch.ingest.store.replace import Replacement
 from poolwatch.ingest.store.writer import Store
+from poolwatch.parsers.errors import ExplainedError, StoredOtherwise
 from poolwatch.queries.statements import Row, rows
 from poolwatch.queries.wording import counted
 from poolwatch.service.catching_up import CAUGHT_UP
@@ -47,7 +49,8 @@ class _OwnDatabase:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, memory_limit: str) -> None:
         self.connection, self._memory_limit = connection, memory_limit
-        self.store = Store(connection, Refresher(connection), Twins(connection).check, defer=True)
+        twins = Twins(connection, users_logs=True)
+        self.store = Store(connection, Refresher(connection), twins.check, defer=True)
         self.store.write(Batch(checkpoints={CAUGHT_UP: None}))
 
     def checkpoints(self) -> dict[str, str]:
@@ -63,6 +66,34 @@ class _OwnDatabase:
 
 
 def load(settings: Settings, *, replace: bool, list_passed_over: bool = False) -> None:
+    try:
+        _load(settings, replace=replace, list_passed_over=list_passed_over)
+    except StoredOtherwise as error:
+        # One command cannot give each of several [[sources]] its own settings.
+        if settings.sources:
+            raise
+        raise ExplainedError(f"{error.cause} {_remedy(settings, error.twin, replace)}") from None
+
+
+def _remedy(settings: Settings, twin: tuple[str, str] | None, is_replacing: bool) -> str:
+    paths = settings.paths
+    given = {"--pool": settings.pool, "--schedd": settings.schedd, "--year": settings.year}
+    if not twin:
+        advice = "Keep to that, or correct it"
+    elif is_replacing:
+        advice = "Correct that schedd's other logs along with it"
+        files = ask_for_rows(settings.db, "lookups/files")
+        others = (row["path"] for row in files if (row["pool"], row["schedd"]) == twin)
+        paths = [*paths, *(path for path in others if os.path.exists(path) and path not in paths)]
+    else:
+        advice = "Give it those names"
+        given["--pool"], given["--schedd"] = twin
+    given |= {"--timezone": getattr(settings.timezone, "key", None), "--db": str(settings.db)}
+    flags = (str(word) for pair in given.items() if pair[1] for word in pair)
+    return f"{advice}: poolwatch load --replace {shlex.join([*paths, *flags])}"
+
+
+def _load(settings: Settings, *, replace: bool, list_passed_over: bool) -> None:
     sources = checked_sources(settings, live=False)
     own_files = os.path.abspath(settings.db)
     annotators = annotators_for([Path(root) for root in settings.dag_roots])

@@ -10,8 +10,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from poolwatch.ingest.follow.log_file import LogFile
 from poolwatch.ingest.permissions import take_over_access
+from poolwatch.parsers.core.signs import HEAD_BYTES
 from poolwatch.parsers.errors import ExplainedError
+from poolwatch.parsers.recognise import recognise
 
 _PREFIX = ".poolwatch-unfinished-"
 
@@ -50,6 +53,23 @@ def narrow(stream: BinaryIO, db: Path) -> None:
 def write_text(target: Path, text: str) -> None:
     with replacing(target) as stream:
         stream.write(text.encode())
+
+
+def is_database(path: Path) -> bool:
+    """DuckDB's, or a shipper's state."""
+    head = _head(path)
+    return head[8:12] == b"DUCK" or head.startswith(b"SQLite format")
+
+
+def refuse_log(target: Path) -> None:
+    if recognise(_head(target), str(target)):
+        raise ExplainedError(f"{target} is one of HTCondor's logs; give another name")
+
+
+def _head(path: Path) -> bytes:
+    with suppress(OSError), LogFile(str(path)) as file:
+        return b"" if _is_device(path) else file.head(HEAD_BYTES)
+    return b""
 
 
 def _is_device(target: Path) -> bool:

@@ -1,13 +1,12 @@
 """The commands that read the database: sql, metrics and backup."""
 
-import os
 import sys
 from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from poolwatch.cli.outputs import narrow, replacing
+from poolwatch.cli.outputs import is_database, narrow, refuse_log, replacing
 from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import zone_of
 from poolwatch.database.backup import lost_by_replacing
@@ -92,7 +91,7 @@ def backup(settings: Settings, target: Path) -> None:
         stream.writelines(ask(settings.db, BackupRequest(), scratch))
         stream.flush()
         narrow(stream, settings.db)
-        if _is_database(target) and (lost := lost_by_replacing(target, Path(stream.name))):
+        if is_database(target) and (lost := lost_by_replacing(target, Path(stream.name))):
             raise ExplainedError(
                 f"{target} is a database, and replacing it would lose {lost};"
                 " give another name, or remove it first"
@@ -104,7 +103,7 @@ def refuse_database(settings: Settings, target: Path | None) -> None:
     """No report, bill or result may replace a database."""
     if target:
         _refuse_own_files(settings, target)
-        if _is_database(target):
+        if is_database(target):
             raise ExplainedError(f"{target} is a database; give another name")
 
 
@@ -115,14 +114,8 @@ def _refuse_own_files(settings: Settings, target: Path) -> None:
         return
     if settings.db.exists() and target.samefile(settings.db):
         raise ExplainedError(f"{target} is the database itself")
+    refuse_log(target)
+    if target.suffix == ".toml":
+        raise ExplainedError(f"{target} is a settings file; give another name")
     if any(beside(target, suffix).exists() for suffix in (".sock", ".wal")):
         raise ExplainedError(f"{target} is a database that is in use, or was not closed")
-
-
-def _is_database(path: Path) -> bool:
-    """DuckDB's, or a shipper's state."""
-    if not path.is_file() or not os.access(path, os.R_OK):
-        return False
-    with path.open("rb") as file:
-        head = file.read(16)
-    return head[8:12] == b"DUCK" or head.startswith(b"SQLite format")

@@ -4,7 +4,6 @@ The checkpoint `making_private` says which step is due, so that a kill leaves no
 """
 
 import logging
-import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,8 +15,9 @@ from poolwatch.database.backup import quoted
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.permissions import close_to_others, take_over_access
 from poolwatch.ingest.statements import statements_beside
-from poolwatch.ingest.store.archive import archive_folder
+from poolwatch.ingest.store.archive import archive_folder, flush
 from poolwatch.ingest.store.schema import transaction
+from poolwatch.parsers.errors import QueryError
 from poolwatch.parsers.secrets import CLUES, cleaned_json, without_secrets
 
 statement = statements_beside(__file__)
@@ -45,9 +45,15 @@ def make_private(connection: duckdb.DuckDBPyConnection, db: Path) -> bool:
     """Returns whether the file was replaced, in which case it must be opened again."""
     if due_step(connection) == "clean":
         _close_files(db)
-        archived = list(archive_folder(db).glob("*/date=*/*.parquet"))
-        for path in archived:
-            _clean_file(path)
+        archived = connection.execute(statement("private/archived")).fetchall()
+        for path in (archive_folder(db) / name for (name,) in archived):
+            try:
+                _clean_file(path)
+            except (OSError, pa.ArrowException) as error:
+                raise QueryError(
+                    f"the upgrade cannot take secrets out of {path}: {error}; make it readable and"
+                    " its folder writable, or move it away and run `poolwatch archive --resync`"
+                ) from None
         with transaction(connection):
             stored = [
                 _clean_column(connection, table, column)
@@ -109,9 +115,7 @@ def _clean_file(path: Path) -> None:
     with (unfinished := path.with_name(".cleaned")).open("wb") as stream:
         take_over_access(unfinished, path.stat())
         pyarrow.parquet.write_table(table, stream, compression="zstd")
-        stream.flush()
-        os.fsync(stream.fileno())
-    unfinished.replace(path)
+    _put_in_place(unfinished, path)
 
 
 def _changes(texts: list[str]) -> dict[str, str]:
@@ -128,4 +132,10 @@ def _replace_with_copy(connection: duckdb.DuckDBPyConnection, db: Path) -> None:
     names = {"path": quoted(str(copy), "'"), "original": quoted(original, '"')}
     connection.execute(statement("private/copy").format(**names))
     take_over_access(copy, db.stat())
-    copy.replace(db)
+    _put_in_place(copy, db)
+
+
+def _put_in_place(new: Path, old: Path) -> None:
+    flush(new)
+    new.replace(old)
+    flush(old.parent)

@@ -69,7 +69,10 @@ class Refresher:
                 self._connection.execute(statement("derived/put_aside"), {"part": marks[0].part})
 
     def take_back(self) -> None:
-        """The marks that were put aside are due again."""
+        """With the archive at hand: drop what repeats it, and make all marks due again."""
+        archived = self._connection.execute(catalogue.statement("archived_families")).fetchall()
+        for (family,) in archived if self.is_behind() else ():
+            self._connection.execute(catalogue.statement("drop_repeats").format(family=family))
         self._connection.execute(statement("derived/take_back"))
 
     def is_behind(self) -> bool:

@@ -148,6 +148,9 @@ class Answerer:
                     yield from parquet.changes(session, request.view, request.known)
                 else:
                     yield to_json(_document(session, request), inf_nan_mode="null")
+        except duckdb.IOException as error:
+            advice = "; bring the archive back" if ".parquet" in str(error) else ""
+            raise QueryError(one_line(error) + advice) from error
         except (duckdb.Error, pa.ArrowException, OSError) as error:
             raise QueryError(one_line(error)) from error
 

@@ -29,7 +29,7 @@ OTHER_RELEASE = (
 
 @cache
 def release() -> str:
-    """Changes with the code that answers requests, whatever the version's number is."""
+    """Tells releases apart by their files' names and sizes, whatever their version's number."""
     top = Path(__file__).parents[1]
     sizes = (
         (path.relative_to(top), path.stat().st_size)

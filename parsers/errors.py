@@ -11,3 +11,8 @@ class QueryError(ExplainedError):
 
 class StoredOtherwise(ExplainedError):
     """A log or a job is stored under another pool, schedd or zone, and would count twice."""
+
+    def __init__(self, cause: str, remedy: str, twin: tuple[str, str] | None = None) -> None:
+        """`twin` is the pool and schedd under which other logs have the job."""
+        super().__init__(f"{cause} {remedy}")
+        self.cause, self.twin = cause, twin

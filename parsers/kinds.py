@@ -28,6 +28,7 @@ class Kind(NamedTuple):
     pool_wide: bool = False
     # It tells of all users' jobs but is not rotated. A user's copy is passed over.
     is_export: bool = False
+    is_of_one_job: bool = False
     # What a user's copy of a pool-wide log is read as. If None, the copy is refused.
     untrusted_as: LogKind | None = None
     # More is always to come, so a file that vanishes before rotation has ended it leaves a gap.
@@ -50,6 +51,11 @@ class Kind(NamedTuple):
         return issubclass(self.parser, JobLogParser | HistoryParser)
 
     @property
+    def names_its_schedd(self) -> bool:
+        """An owner can edit a job's GlobalJobId, so a file of a single job is not believed."""
+        return self.has_jobs and not (self.is_users or self.is_of_one_job)
+
+    @property
     def has_local_times(self) -> bool:
         return not issubclass(self.parser, HistoryParser)
 
@@ -58,11 +64,11 @@ class Kind(NamedTuple):
 # fmt: off
 KINDS: dict[LogKind, Kind] = {
     "history": Kind(HistoryParser, pool_wide=True, endless=True, in_segments=True),
-    "history_file": Kind(JobFileParser, is_export=True),
+    "history_file": Kind(JobFileParser, is_export=True, is_of_one_job=True),
     "history_long": Kind(LongParser, is_export=True, in_segments=True),
     "history_json": Kind(JsonParser, is_export=True),
     "history_xml": Kind(XmlParser, is_export=True),
-    "epoch_file": Kind(HistoryParser, is_export=True),
+    "epoch_file": Kind(HistoryParser, is_export=True, is_of_one_job=True),
     "negotiator_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),
     "match_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),
     "dagman_out": Kind(DagmanParser, in_segments=True),

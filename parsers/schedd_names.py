@@ -25,8 +25,9 @@ class OwnName(NamedTuple):
         """An address does not show a SCHEDD_NAME, which comes before the host's name."""
         exact, usual = (self, other) if self.is_exact else (other, self)
         host = usual.name.rpartition("@")[2]
+        # A schedd that moves between hosts has a name that ends with the @.
         return self.name == other.name or (
-            self.is_exact != other.is_exact and exact.name.endswith(f"@{host}")
+            self.is_exact != other.is_exact and exact.name.endswith((f"@{host}", "@"))
         )
 
 
@@ -34,8 +35,13 @@ def own_name(head: bytes) -> OwnName | None:
     """The commonest in a file's first bytes, since a user can edit the GlobalJobId of one job."""
     text = head.decode(errors="replace")
     names = [OwnName(name, True) for name in _GLOBAL_JOB_ID.findall(text)]
-    names = names or list(filter(None, map(name_at, _SUBMIT_HOST.findall(text))))
+    names = names or addressed_names(head)
     return Counter(names).most_common(1)[0][0] if names else None
+
+
+def addressed_names(head: bytes) -> list[OwnName]:
+    """One for each submission. Several schedds of a host may share a log."""
+    return list(filter(None, map(name_at, _SUBMIT_HOST.findall(head.decode(errors="replace")))))
 
 
 def name_at(address: str) -> OwnName | None:

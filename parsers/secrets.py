@@ -13,16 +13,18 @@ CLUES = (
     r"|(?i:args|arguments|env|claimid|transferkey)"
 )
 _CLUE = re.compile(CLUES)
+# Stopping at the next URL keeps the search linear.
+_IN_URL = r"(?:(?!://)\S)"
 # Each keeps its first group, and masks the rest of its match.
 _CUTS = [
     re.compile(pattern, re.DOTALL)
     for pattern in (
         # The starter quotes the command line that it could not run, and then says why.
         r"(with arguments )(?:.*(?=: (?:\(errno=|invalid interpreter))|.*)",
-        r"(Create_Process\([^,]{0,4096},)(?:.*(?=, \.\.\.\) failed)|.*)",
+        r"(Create_Process\([^,]{0,4096}+,)(?:.*(?=, \.\.\.\) failed)|.*)",
         # A URL's user and password, and its query, where tokens and signatures go.
-        r"(://)(?:[^/\s]{1,4096}|[^/\s:]{1,255}:(?!\d+/)\S{1,4096})(?=@)",
-        r"""(://[^\s?#]{0,4096}+[?#])[^\s'"|)]+""",
+        rf"(://)(?:[^/\s]{{1,1024}}|[^/\s:]{{1,255}}+:{_IN_URL}{{1,1024}})(?=@(?!sha256:))",
+        rf'(://(?:(?![?#]){_IN_URL})*+[?#])[^\s"]+',
         r"(\bBearer )[\w.~+/=-]{8,}",
         r"(>#\d+#\d+#)[^\s\[]*+(?:\[[^\]]*+\]?\w*)?",
         rf"((?:Changing|Setting) job attribute (?i:{_NAMES}) )[^\n]*",

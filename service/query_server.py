@@ -25,7 +25,7 @@ from poolwatch.database.opening import one_line
 from poolwatch.database.requests import Answerer, Request
 from poolwatch.ingest.batch import Batch, Sink
 from poolwatch.parsers.core.base import explain
-from poolwatch.parsers.errors import QueryError, StoredOtherwise
+from poolwatch.parsers.errors import ExplainedError, QueryError
 from poolwatch.service.watchdog import Client, Watchdog
 
 MAX_QUERIES_AT_ONCE = 4
@@ -190,7 +190,7 @@ class _Handler(socketserver.StreamRequestHandler):
             with self.server.handing_over:
                 self._refuse_if_closing()
                 self.server.write(batch)
-        except StoredOtherwise as error:
+        except ExplainedError as error:
             raise QueryError(str(error)) from None
         except (duckdb.Error, ValueError) as error:
             raise QueryError(f"the service could not store this: {one_line(error)}") from None

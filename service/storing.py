@@ -48,7 +48,7 @@ def storing(
     answerer = Answerer(readers, beside(settings.db, ".backup"), schedds, settings.query_rows)
     paging = PagingThresholds(settings.paging)
 
-    landing = Landing(connection, settings.db, store, service.stop)
+    landing = Landing(connection, settings.db, store)
     retention = Retention(connection, settings.db, settings.archive_after_days)
 
     def read(part: Callable[[PoolCollector], list[Metric]]) -> list[Metric]:

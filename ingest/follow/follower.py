@@ -136,7 +136,7 @@ class Follower:
         new_files = yield from self._read_known(changes)
         adopted: set[str] = set()
         new = [change for change in changes if change.path in new_files]
-        self._sites.survey(new_files, self.tracked.by_key.values())
+        self._sites.survey(new_files, self.tracked.by_key.values(), self._tracker.in_scope)
         for read in self._options.read_small(new, self._sites):
             yield from self._tracker.adopt_read(read, adopted)
         for path, source in new_files.items():

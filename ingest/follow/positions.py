@@ -15,7 +15,7 @@ from pydantic import AfterValidator, PlainSerializer, TypeAdapter
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import LogFile
 from poolwatch.parsers.core.context import Site
-from poolwatch.parsers.core.signs import Identity
+from poolwatch.parsers.core.signs import HEAD_BYTES, Identity
 from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events.base import LogKind
 from poolwatch.parsers.kinds import KINDS, Kind
@@ -114,10 +114,16 @@ class Position:
         """Whether a file that begins alike is the same log, be it further on or not so far."""
         if self.offset > self.stable_from and self.continues_in(file):
             return True
-        end = file.tail()[self.stable_from - file.opened.st_size :]
         with suppress(OSError), LogFile(self.path) as original:
-            return bool(end) and original.read(file.opened.st_size - len(end), len(end)) == end
-        return False
+            if original.opened.st_ino == self.inode:
+                shorter, longer = sorted(map(self._beginning, (file, original)), key=len)
+                return bool(shorter) and longer.startswith(shorter)
+        # Its original has gone. An EventLog is still known by the id in its header.
+        return self.stable_from > 0
+
+    def _beginning(self, file: LogFile) -> bytes:
+        head = file.head(HEAD_BYTES).replace(b"\r", b"")
+        return head.partition(b"\n...")[2] if self.stable_from else head
 
     def site(self, other: Site) -> Site:
         """The site that the file is read under. The rest of it is as in `other`."""

@@ -19,12 +19,19 @@ class Sighting(NamedTuple):
     # Users can write any name in their own logs.
     is_admins: bool
     path: str | None = None
+    # Whether the log is among those that are being read now.
+    is_at_hand: bool = False
 
 
 @dataclass
 class _Schedd:
     names: set[OwnName] = field(default_factory=set)
     folders: set[str] = field(default_factory=set)
+    is_at_hand: bool = False
+
+    def may_be(self, own: OwnName) -> bool:
+        """One whose logs give no name is taken for another only if they are read together."""
+        return all(map(own.may_be, self.names)) and (bool(self.names) or self.is_at_hand)
 
     def nearness(self, path: str) -> int:
         return max((len(os.path.commonpath((path, each))) for each in self.folders), default=0)
@@ -38,13 +45,20 @@ class Schedds:
             self.add(sighting)
 
     def add(self, sighting: Sighting) -> None:
-        pool, name, own, is_admins, path = sighting
+        pool, name, own, is_admins, path, is_at_hand = sighting
         schedd = self._known[pool, is_admins].setdefault(name, _Schedd())
+        schedd.is_at_hand |= is_at_hand
         schedd.names.update([own] if own else ())
         schedd.folders.update([os.path.dirname(path)] if path else ())
 
     def name_for(self, own: OwnName | None, path: str, default: Site, *, is_admins: bool) -> str:
-        """A known schedd that it is or may be, the nearest by folder. Failing that, its own."""
+        """The first of these. Among several, it is the one whose logs lie nearest.
+
+        1. A known schedd whose logs give the same name.
+        2. One whose logs do not contradict it.
+        3. For a user's log, any that an administrator's log shows.
+        4. The log's own name, or else the default.
+        """
         trusted = self._known[default.pool, True]
         known = self._known[default.pool, False] | trusted
         same = [
@@ -53,9 +67,7 @@ class Schedds:
             if own and own.name in (name, *(each.name for each in schedd.names))
         ]
         possible = [
-            name
-            for name, schedd in (trusted or known).items()
-            if not own or all(map(own.may_be, schedd.names))
+            name for name, schedd in (trusted or known).items() if not own or schedd.may_be(own)
         ]
         usual = own.name if own else default.schedd
         # A user's log must not make up a schedd, where no EventLog could contradict it.

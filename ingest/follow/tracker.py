@@ -4,6 +4,7 @@ import os
 from collections.abc import Generator
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from poolwatch.ingest.batch import Batch
@@ -57,7 +58,7 @@ class Tracker:
             # Another log may have taken the path. Adopting the file will tell.
             self._positions.lose(position)
             return False
-        self._use(source, position)
+        self._follow_as(source, position)
         if found and position.caught_up_at == signature(found):
             self._scanner.done(path, signature(found))
             return True
@@ -141,7 +142,7 @@ class Tracker:
                 position = claims[index] = self._begin(members, claims, index, own_source)
             elif self._must_refuse(own_source, position):
                 raise refusal(file.path, own_source, position)
-            self._use(own_source, position)
+            self._follow_as(own_source, position)
             ended = index < len(members) - 1
             if position.caught_up_at == signature(file.opened) and position.sealed >= ended:
                 self._open.close(position)
@@ -161,20 +162,24 @@ class Tracker:
         file, identity = member = members[index]
         is_in_set = member.kind.pool_wide
         gone = self._positions.last_lost_at(live_name(file.path)) if is_in_set else None
-        alike = self._positions.with_file_id(identity.file_id)
-        if original := next((each for each in alike if each.is_copied_in(file)), None):
+        if original := self._original_of(member):
             if self._must_refuse(source, original):
                 raise refusal(file.path, source, original)
             site = original.site(source.site)
         else:
             # Between two loads, the path may have been given to another schedd's log.
-            earlier = next(filter(None, claims), gone if self._live else None)
+            known = chain(claims, [gone] * self._live, map(self._original_of, members))
+            earlier = next(filter(None, known), None)
             site = self._sites.site_for(member, source, earlier)
         position = new_position(file, identity, source, site)
         before = list(zip(members[:index], claims, strict=False))
         position.state = state_after(before, replace(source, site=site), gone)
         self._positions.create(position, file)
         return position
+
+    def _original_of(self, member: Member) -> Position | None:
+        alike = self._positions.with_file_id(member.identity.file_id)
+        return next((each for each in alike if each.is_copied_in(member.file)), None)
 
     def retire(self, position: Position) -> Steps:
         """Give up a position that no file has claimed, with a gap if more was to come."""
@@ -194,15 +199,15 @@ class Tracker:
             reason = "the file was removed, emptied or rotated away before its end was read"
             yield Batch([gap_after(position, reason)])
 
-    def _use(self, source: Source, position: Position) -> None:
-        """A service that is given another zone reads on in it, which repeats no record."""
+    def _follow_as(self, source: Source, position: Position) -> None:
+        """Take the source's pattern and zone. Reading on in another zone repeats no record."""
         zone = inherited(source, position).zone.key if position.offset else position.zone
         if (position.pattern, position.zone) != (source.pattern, zone):
             position.pattern, position.zone = source.pattern, zone
             self._positions.touch(position)
 
     def _must_refuse(self, source: Source, position: Position) -> bool:
-        """Otherwise the file keeps its stored names. A user's file never stops a service."""
+        """Whether the source contradicts the stored reading. No user's file stops a service."""
         differing = differences(source, position)
         if source.guard or (self._live and position.kind.is_users):
             return False

@@ -123,7 +123,7 @@ class Archive:
             )
             for written in sorted(unfinished.glob("*/*.parquet")):
                 written.chmod(self._db.stat().st_mode & 0o660)
-                _flush(written)
+                flush(written)
                 (day := self._folder / family / written.parent.name).mkdir(
                     parents=True, exist_ok=True
                 )
@@ -132,7 +132,7 @@ class Archive:
             # On a full disk, half a file would hold the last of the room.
             shutil.rmtree(unfinished, ignore_errors=True)
         for folder in {folder for path in paths for folder in path.parents[:4]}:
-            _flush(folder)
+            flush(folder)
         return paths
 
     def _take_in(self, family: str, paths: list[Path], accept_new_files: bool) -> list[int]:
@@ -200,7 +200,7 @@ def _unglobbed(path: Path) -> str:
     return glob.escape(str(path))
 
 
-def _flush(path: Path) -> None:
+def flush(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -89,14 +89,15 @@ class Store:
     def write(self, batch: Batch, *, with_archive: bool = True) -> None:
         """Land the new events, what they outdate, and the checkpoints, in one transaction.
 
-        Without the archive, the refresh is left to the caller.
+        Without the archive, the caller must refresh, and have repeats of archived events dropped.
         """
         tables = _merge([*to_tables(batch.events), *batch.tables])
         with self._writing, self.all_or_nothing():
             for family, table in tables.items():
                 with self._registered("changed_events", distinct := _distinct(table)):
-                    if self._land(family, distinct):
+                    if self._land(family, distinct, with_archive):
                         self._derived.mark(family)
+            for family, table in tables.items():
                 if self._check:
                     with self._registered("changed_events", table):
                         self._check(family, with_archive=with_archive)
@@ -122,7 +123,7 @@ class Store:
             if not self._defer:
                 self._derived.refresh()
 
-    def _land(self, family: Family, table: pa.Table) -> int:
+    def _land(self, family: Family, table: pa.Table, with_archive: bool) -> int:
         """Insert the rows that are new, and say how many there were."""
         if family == "pipeline":
             return int(self._connection.execute(statement("land_pipeline_events")).fetchall()[0][0])
@@ -132,7 +133,7 @@ class Store:
             [(is_old,)] = self._connection.execute(
                 statement("reaches_archive"), {"family": family, "since": since}
             ).fetchall()
-            known = "stored" if is_old else "raw"
+            known = "stored" if is_old and with_archive else "raw"
             insert = statement("land_events").format(family=family, known=known)
             [(rows,)] = self._connection.execute(
                 insert, {"since": since, "until": until}

@@ -1,7 +1,9 @@
--- The marks of the clusters that have archived events.
+-- The marks of archived times, and of the clusters that have archived events.
 update derived_marks as mark set is_put_aside = true
-where part = 'jobs' and is_put_aside is null and exists (
-    from derived_job_spans as span
-    where (span.pool, span.schedd, span.cluster_id) = (mark.pool, mark.schedd, mark.cluster_id)
-        and span.first_at <= (select max(last_at) from archive_files)
+where is_put_aside is null and (
+    first_at <= (select max(last_at) from archive_files) or exists (
+        from derived_job_spans as span
+        where (span.pool, span.schedd, span.cluster_id) = (mark.pool, mark.schedd, mark.cluster_id)
+            and span.first_at <= (select max(last_at) from archive_files)
+    )
 );

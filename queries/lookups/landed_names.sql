@@ -1,1 +1,1 @@
-select distinct pool, schedd from changed_events;
+select distinct pool, schedd, origin in ('event_log', 'history') as is_admins from changed_events;

@@ -1,4 +1,5 @@
 select
-    to_timestamp(min(queued) - 26 * 3600) as since, max(time) + interval 26 hours as until,
+    to_timestamp(min(least(queued, second)) - 26 * 3600) as since,
+    max(time) + interval 26 hours as until,
     min(cluster_id) as first_cluster, max(cluster_id) as last_cluster
-from submissions_in('changed_events', 'changed_events');
+from milestones_in('changed_events', 'changed_events');

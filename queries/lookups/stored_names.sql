@@ -1,1 +1,3 @@
-select distinct pool, schedd from derived_log_spans where origin in ('event_log', 'history');
+select distinct pool, schedd, origin in ('event_log', 'history') as is_admins
+from derived_log_spans
+where family in ('jobs', 'history');

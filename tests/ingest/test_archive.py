@@ -108,7 +108,7 @@ def test_other_readers_find_each_row_once_under_its_day(days, logs):
     assert clusters(days) == [1, 2, 3, 9]
 
 
-@pytest.mark.parametrize("step", ["_flush", "Archive._take_in", "Archive._expose"])
+@pytest.mark.parametrize("step", ["flush", "Archive._take_in", "Archive._expose"])
 def test_a_crash_at_any_step(days, step):
     if not (child := os.fork()):
         pytest.MonkeyPatch().setattr(

@@ -1,5 +1,6 @@
 """However a log is loaded again, its jobs count once."""
 
+import gzip
 import shlex
 import shutil
 
@@ -12,11 +13,14 @@ from tests.support import (
     count,
     event_log_header,
     eventually,
+    executing,
     failure,
     history_ad,
+    job_event,
     poolwatch,
     rows,
     submitted,
+    terminated,
     value,
 )
 from tests.support.bills import CHICAGO, refusal, total
@@ -24,19 +28,29 @@ from tests.support.bills import CHICAGO, refusal, total
 NAMES = "select distinct pool, schedd from jobs order by all"
 
 
+def advised(said):
+    return shlex.split(said.rpartition(": poolwatch ")[2])
+
+
 def test_the_same_files_under_a_second_pool_are_refused_with_the_command_that_moves_them(
     site, capture
 ):
-    site.run("load", capture, *CHICAGO)
-    said = refusal(site, "load", capture, *CHICAGO, "--pool", "second")
+    site.run("load", capture / "log", capture / "spool", *CHICAGO)
+    said = refusal(site, "load", capture / "log", *CHICAGO, "--pool", "second")
+    # History would stay behind, so the first correction is refused for the one that takes it along.
+    said = refusal(site, *advised(said))
     assert total(site) == 898
-    site.run(*shlex.split(said.partition("correct it: poolwatch ")[2]))
+    site.run(*advised(said))
     assert (total(site), rows(site.db, NAMES)) == (898, [("second", "cm.example.org")])
 
 
 @pytest.mark.parametrize(
     "change",
-    [lambda log: log, lambda log: log[:20_000], lambda log: log.replace(b"\n", b"\r\n")],
+    [
+        lambda log: log,
+        lambda log: gzip.compress(log[:20_000]),
+        lambda log: log.replace(b"\n", b"\r\n"),
+    ],
     ids=["whole", "earlier", "crlf"],
 )
 def test_a_copy_under_another_name_and_zone_is_refused(site, capture, logs, change):
@@ -59,6 +73,47 @@ def test_history_and_users_logs_join_the_schedd_that_has_their_jobs(site, captur
     assert "--schedd ap1" in refusal(site, "load", capture / "spool", "--schedd", "ap2")
     site.run("load", capture / "spool", capture / "home", *CHICAGO)
     assert (total(site, "--users-logs"), rows(site.db, NAMES)) == (898, [("default", "ap1")])
+
+
+def test_the_advised_command_loads_all_that_was_named_in_its_zone(site, capture):
+    site.run("load", capture / "spool")
+    site.run(*advised(refusal(site, "load", capture / "log", *CHICAGO, "--schedd", "ap1")))
+    assert (total(site), rows(site.db, NAMES)) == (898, [("default", "cm.example.org")])
+    wrong = "load", "--replace", capture / "log", "--schedd", "x", "--timezone", "UTC"
+    assert "count twice" in refusal(site, *wrong)
+    assert "count twice" in refusal(site, "load", capture / "home", *CHICAGO, "--pool", "other")
+
+
+def test_a_source_without_a_name_joins_one_that_is_given_a_name(site, capture):
+    sources = f'[[sources]]\npaths = ["{capture}/spool"]\n[[sources]]\npaths = ["{capture}/log"]\nschedd = "ap1"\n'
+    site.set(site.config.read_text() + sources).run("load", *CHICAGO)
+    assert (total(site), rows(site.db, NAMES)) == (898, [("default", "ap1")])
+
+
+def test_an_edited_job_does_not_make_up_a_schedd(site, logs):
+    (logs / "history").write_text(history_ad(1, 0, 10, 70, GlobalJobId='"ap1#1.0#1"'))
+    edited = history_ad(2, 0, 10, 70, GlobalJobId='"mine#2.0#1"')
+    (logs / "history.2.0").write_text(edited.rpartition("***")[0])
+    site.run("load", logs)
+    assert rows(site.db, NAMES) == [("default", "ap1")]
+
+
+def test_another_schedds_job_of_the_same_id_and_second_is_no_twin(site, logs):
+    life = (
+        job_event(0, 1, 0, "Job submitted from host: <192.0.2.5:9618>")
+        + executing(1, 10)
+        + terminated(1, 70)
+    )
+    (logs / "EventLog").write_text(event_log_header(1) + life)
+    site.run("load", logs, "--schedd", "a", "--timezone", "UTC")
+    (other := logs.with_name("history")).write_text(
+        history_ad(1, 0, 10, 490, GlobalJobId='"b#1.0#1"')
+    )
+    site.run("load", other)
+    assert rows(site.db, "select schedd, wall_seconds from runs order by 1") == [
+        ("a", 60),
+        ("b", 480),
+    ]
 
 
 def test_what_is_not_given_again_stays_as_it_was(site, capture):

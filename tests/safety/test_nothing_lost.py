@@ -42,6 +42,8 @@ def test_a_backup_replaces_only_an_earlier_backup(site, capture, tmp_path):
     assert "no backup of this one" in refusal(site, "backup", other.db)
     assert "the closed bill for 2026-12-20" in refusal(other, "backup", nightly)
     assert "is a database" in refusal(site, "report", "--out", other.db, "--format", "csv")
+    assert "HTCondor's logs" in refusal(site, "backup", capture / "log/EventLog")
+    assert "settings file" in refusal(site, "backup", site.config)
     site.run("forget", capture / "log/EventLog", "--yes")
     assert "events of" in refusal(site, "backup", nightly)
     assert (other.db.read_bytes(), nightly.read_bytes()) == before
@@ -103,12 +105,13 @@ def test_a_service_lives_while_the_archive_is_away_and_catches_up(db, logs, star
     # Other jobs go on counting.
     eventually(lambda: count(db, "jobs"), 3)
     assert service.metric("poolwatch_archive_failing") == 1
-    # An event as old as the archive's has to wait for it.
-    (logs / "old.log").write_text(submitted(1, 0))
-    eventually(lambda: "no event lands" in service.get("/health")[1])
+    # A copy of archived events holds up nothing, and is not stored twice.
+    (logs / "EventLog.copy").write_bytes(log.read_bytes() + submitted(4, 3 * day + 30).encode())
+    eventually(lambda: count(db, "jobs"), 4)
     folder.rename(db.with_name("pool.duckdb.archive"))
     eventually(lambda: rows(db, "select wall_seconds, outcome from runs"), [(3 * day, "completed")])
     eventually(lambda: service.get("/health")[0], 200)
+    assert count(db, "stored_jobs") == 7
     service.stop()
 
 

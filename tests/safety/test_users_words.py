@@ -173,6 +173,11 @@ def test_no_recorded_secret_leaves_the_parser():
     [
         (
             12,
+            "Job was held.\n\tURL https://u:12/s3cr3t@host/x?sig=a(b)c'd&token=s3cr3t failed",
+            "host/x?… failed",
+        ),
+        (
+            12,
             "Job was held.\n\tFailed to execute 'a' with arguments -p s3cr3t: (errno=1: x) s3cr3t: (errno=2: 'No')",
             "(errno=2: 'No')",
         ),

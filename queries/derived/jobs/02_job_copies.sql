@@ -50,9 +50,12 @@ select
     accounting_group,
     universe, exit_code, signal, reason, slot, resident_kb, global_job_id, remote_pool,
     last_status, holds, hold_reason, hold_code, vacate_reason, vacate_code,
-    -- Under one name there may be two schedds, whose jobs have the same id and queue time.
-    coalesce(
-        schedd_in(global_job_id), min(schedd_in(global_job_id)) over (partition by job_key, queued)
+    -- Under one name there may be two schedds, whose jobs have the same id and queue time. Only
+    -- their last ads tell them apart, since a job's owner can edit its GlobalJobId meanwhile.
+    if(
+        list_contains(list(last_name) over alike, schedd_in(global_job_id)),
+        schedd_in(global_job_id),
+        coalesce(min(last_name) over alike, min(schedd_in(global_job_id)) over alike)
     ) as own_schedd,
     -- A finished job that was left in the queue is cleared from it by a removal.
     if(status = status_removed() and last_status = status_completed(), last_status, status)
@@ -72,5 +75,9 @@ select
     plausible_cpu_seconds(columns('^(run|total)_(user|system)_seconds$')),
     plausible_count(columns('^((shadow_)?starts|nodes|request_cores|(request_)?gpus)$')),
     plausible_mb(columns(['memory_mb', 'request_memory_mb']))
-from (from chunk_of('history') where cluster_id in (from due_clusters)) as ad
-join due_jobs using (pool, schedd, cluster_id, proc_id);
+from (
+    select *, if(kind = 'job_history', schedd_in(global_job_id), null) as last_name
+    from chunk_of('history') where cluster_id in (from due_clusters)
+) as ad
+join due_jobs using (pool, schedd, cluster_id, proc_id)
+window alike as (partition by job_key, queued);

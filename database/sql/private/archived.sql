@@ -1,0 +1,1 @@
+select name from archive_files;
