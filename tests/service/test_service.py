@@ -230,7 +230,8 @@ def test_load_hands_over_to_the_service(db, serve, logs, tmp_path):
     append(logs / "jobs.log", jobs(99))
     eventually(lambda: count(db, "jobs where cluster_id = 99"), 1)
     with service.down():
-        clean = load(tmp_path / "clean", old, logs, schedd=socket.gethostname())
+        clean = load(tmp_path / "clean", old, schedd="cm.example.org")
+        load(clean, logs, schedd="ap1.example.org")
     assert service.url
     assert contents(db) == contents(clean)
     for view in "runs", "script_runs", "files", "gaps":

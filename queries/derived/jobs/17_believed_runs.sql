@@ -1,26 +1,29 @@
+-- One row per job that history has: what its events alone show.
+create or replace temp table logged_totals as
+select
+    job,
+    greatest(1, count(distinct node)) as lanes,
+    count(*) / lanes as runs,
+    sum(epoch(coalesce(ended_at, last_sign_at)) - epoch(started_at)) / lanes as seconds,
+    bool_or(ended_at is null or not has_start) as has_broken_run,
+    bool_or(outcome = 'lost') as has_lost_run,
+    bool_or(is_from_users_logs) as has_users_runs,
+    min(cores) filter (is_from_users_logs and node is null) as users_fewest_cores,
+    arg_max(cores, started_at) filter (node is null) as last_cores,
+    max(started_at) as last_start,
+    max(ended_at) as last_end,
+    bool_and(ended_at is not null and outcome not in ('lost', 'shadow_exception')) filter (is_last)
+        as is_last_whole
+from logged_runs
+semi join last_runs using (job)
+group by job;
+
 -- One row per job whose logged runs give way to history.
 --
 -- A user's log gives way wherever history differs. The EventLog gives way only where history shows
 -- more, since a job's owner can lower the figures in its ad with condor_qedit.
 create or replace temp table contradicted as
-with logged as (
-    select
-        job,
-        greatest(1, count(distinct node)) as lanes,
-        count(*) / lanes as runs,
-        sum(epoch(coalesce(ended_at, last_sign_at)) - epoch(started_at)) / lanes as seconds,
-        bool_or(is_from_users_logs) as has_users_runs,
-        min(cores) filter (is_from_users_logs and node is null) as users_fewest_cores,
-        max(started_at) as last_start,
-        max(ended_at) as last_end,
-        bool_and(ended_at is not null and outcome not in ('lost', 'shadow_exception'))
-            filter (is_last) as is_last_whole
-    from logged_runs
-    semi join last_runs using (job)
-    group by job
-),
-
-compared as (
+with compared as (
     select
         job, has_users_runs,
         -- History counts from the shadow's start, before input is transferred.
@@ -33,7 +36,7 @@ compared as (
             and last_seconds - startup > epoch(last_end) - epoch(last_start) + rounding
             as is_last_cut_short
     from last_runs
-    join logged using (job)
+    join logged_totals using (job)
     join (select job, coalesce(has_lost_schedd, false) as has_lost_schedd from job_rows) using (job)
 )
 

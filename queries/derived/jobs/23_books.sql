@@ -1,23 +1,8 @@
 -- One row per job that history has: the time that its events alone show, beside HTCondor's own
 -- books. docs/accounting.md gives the reasons for which the two may differ.
 create or replace temp table books as
-with logged as (
-    select
-        job,
-        greatest(1, count(distinct node)) as lanes,
-        count(*) / lanes as runs,
-        sum(epoch(coalesce(ended_at, last_sign_at)) - epoch(started_at)) / lanes as seconds,
-        bool_or(ended_at is null or not has_start) as has_broken_run,
-        bool_or(outcome = 'lost') as has_lost_run,
-        arg_max(cores, started_at) filter (node is null) as last_cores,
-        max(started_at) as last_start
-    from logged_runs
-    semi join last_runs using (job)
-    group by job
-),
-
 -- HTCondor counts a shadow's whole life.
-overheads as (
+with overheads as (
     select job, sum(epoch(ended_at) - epoch(started_at)) as overhead
     from job_waits
     where state in ('starting', 'disconnected')
@@ -45,7 +30,7 @@ compared as (
         last_cores != cores and abs(epoch(last_start) - last_executing) <= 3 as has_other_size
     from last_runs
     join (select job, coalesce(has_lost_schedd, false) as has_lost_schedd from job_rows) using (job)
-    left join logged using (job)
+    left join logged_totals using (job)
     left join overheads using (job)
     left join (
         select job, sum(epoch(ended_at) - epoch(started_at)) as epoch_seconds
