@@ -111,6 +111,9 @@ class DaemonState:
     # A starter has yet to start its job, or has been told to give it up.
     is_preparing: bool = False
     is_dismissed: bool = False
+    # The submitter for which a schedd last began to negotiate, and the stamp of that line.
+    submitter: str | None = None
+    submitter_stamp: str = ""
     # The master's daemons by pid, a machine's jobs by slot, and reasons by slot or match.
     children: dict[str, str] = field(default_factory=dict)
     jobs: dict[str, str] = field(default_factory=dict)

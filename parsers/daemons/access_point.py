@@ -15,12 +15,19 @@ from poolwatch.parsers.daemons.base import (
     remember,
     signs,
 )
+from poolwatch.parsers.events.daemons import LimitReason
 
 # With full debugging, the public part of the claim id follows the address.
 _ADDRESS = r"(?P<startd_address><[^<>#\s]{1,1000}>)(?:#\S*)?"
 _MATCH = rf"(?:(?P<slot>{NAME}) )?{_ADDRESS}(?: for (?P<submitter>{NAME}))?"
 # A startd that answers in these words was reached.
 _TURNED_AWAY = re.compile("DENIED|AUTHENTICATE|rejected our session")
+_SCHEDD_LIMITS: dict[str, LimitReason] = {
+    "Reached MAX_JOBS_RUNNING": "max_jobs_running",
+    "Swap space exhausted!": "swap",
+    "Swap space estimate reached!": "swap",
+    "Matchmaking curb limits evaluated to true": "curbed",
+}
 # All shadows share one log. Each begins its lines with its job, if it has one yet, and its pid.
 _SHADOW = r"(?:\((?:\d+\.\d+|\?\.\?)\) \([\d>]+\): ?)?"
 _SHADOW_OF_JOB = rf"\({JOB}\) \([\d>]+\): ?"
@@ -62,6 +69,32 @@ class ScheddParser(ServiceParser):
     def _match_deleted(self, **fields: str | None) -> None:
         if why := self._own.pending.pop(f"{fields['slot']} {fields['startd_address']}", None):
             self._say("claim_failed", why.offset, reason=why.reason, text=why.text, **fields)
+
+    @reads(rf"Negotiating for (?:owner|Submitter): (?:(?P<submitter>{NAME})(?: |$))?.*")
+    def _turn_begins(self, submitter: str | None) -> None:
+        self._own.submitter, self._own.submitter_stamp = submitter, self._line[0]
+
+    @reads(rf"(?P<words>{'|'.join(_SCHEDD_LIMITS)}).*")
+    def _limit_reached(self, words: str) -> None:
+        """The end of a turn is not always logged, so a turn counts only for its first second."""
+        own = self._own
+        submitter = own.submitter if own.submitter_stamp == self._line[0] else None
+        self._say("schedd_limited", reason=_SCHEDD_LIMITS[words], submitter=submitter)
+
+    @reads(r"Preempting \d+ jobs due to MAX_JOBS_RUNNING change")
+    def _limit_exceeded(self) -> None:
+        self._say("schedd_limited", reason="max_jobs_running")
+
+    @reads(rf"Submitter (?P<submitter>{NAME}) has \d+ jobs in the transfer queue, will not .*")
+    def _transfer_queue_full(self, submitter: str) -> None:
+        self._say("schedd_limited", reason="transfer_queue", submitter=submitter)
+
+    @reads(
+        rf"Skipping idle scheduler universe job {JOB} because "
+        r"(?:\S+ already has \d+ Scheduler jobs running|Scheduler Universe is disabled.*)"
+    )
+    def _scheduler_job_skipped(self, **ids: str | None) -> None:
+        self._say("schedd_limited", None, reason="scheduler_jobs", **ids)
 
 
 class ShadowParser(TableParser):

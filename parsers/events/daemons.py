@@ -7,6 +7,7 @@ from pydantic import Field
 from poolwatch.parsers.events.base import Integer, LogEvent, Words
 
 ClaimReason = Literal["refused", "unreachable"]
+LimitReason = Literal["max_jobs_running", "swap", "curbed", "transfer_queue", "scheduler_jobs"]
 StopReason = Literal[
     "rank",
     "priority",
@@ -46,6 +47,19 @@ class DaemonStarted(ProcessEvent):
 class DaemonStopped(ProcessEvent):
     kind: Literal["daemon_stopped"]
     crashed: bool
+
+
+class ScheddLimited(DaemonEvent):
+    """One of the schedd's own limits kept it from starting more jobs."""
+
+    kind: Literal["schedd_limited"]
+    reason: LimitReason = Field(
+        description="`transfer_queue` stops one submitter and `scheduler_jobs` one job. "
+        "The others stop the whole schedd."
+    )
+    submitter: str | None = Field(None, description="Whose turn it was in a negotiation.")
+    cluster_id: Integer | None = None
+    proc_id: Integer | None = None
 
 
 class SlotEvent(DaemonEvent):

@@ -196,6 +196,41 @@ def test_wordings_from_htcondors_source(name, lines, reasons):
     assert [event.reason for event in said(name, *lines)] == reasons
 
 
+def test_a_schedd_at_max_jobs_running_says_so_in_each_submitters_turn(db):
+    """condor_q showed idle jobs of these two at 07:01:35, and 4 of at most 4 running."""
+    load(db, DATA / "daemons/SchedLog.max-jobs-running.gz")
+    limits = """select distinct reason, submitter from derived_daemon_lines
+        where kind = 'schedd_limited' and time = '2026-12-31 07:01:29+00' order by all"""
+    assert rows(db, limits) == [
+        ("max_jobs_running", "bio.bio002@example.org"),
+        ("max_jobs_running", "cms.cms001@example.org"),
+    ]
+    assert [count(db, view) for view in ("unparsed", "claim_failures", "stop_notices")] == [0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("line", "limits"),
+    [
+        ("Reached MAX_JOBS_RUNNING: no more can run", [("max_jobs_running", "ana", None)]),
+        ("Preempting 1 jobs due to MAX_JOBS_RUNNING change", [("max_jobs_running", None, None)]),
+        ("Swap space estimate reached! No more jobs can be run!", [("swap", "ana", None)]),
+        ("Matchmaking curb limits evaluated to true; not offering jobs to matchmaker this round.", [("curbed", "ana", None)]),
+        ("Submitter bo@x.org has 100 jobs in the transfer queue, will not request matches this cycle.", [("transfer_queue", "bo@x.org", None)]),
+        ("Skipping idle scheduler universe job 7.0 because bo@x.org already has 200 Scheduler jobs running", [("scheduler_jobs", None, 7)]),
+        # These are written while jobs still start.
+        ("Offering 2 jobs instead of 9 to the negotiator for this cluster; nearing internal limits (MAX_JOBS_RUNNING, etc).", []),
+        ("TransferQueueManager stats: active up=9/9 down=0/9; waiting up=3 down=0; wait time up=5s down=0s", []),
+    ],
+)  # fmt: skip
+def test_the_schedds_limits(line, limits):
+    assert [(e.reason, e.submitter, e.cluster_id) for e in said("SchedLog", line)] == limits
+
+
+def test_a_limit_reached_after_a_turn_names_no_submitter():
+    text = daemon_log(0, BEGINNINGS["SchedLog"]) + daemon_log(9, "Reached MAX_JOBS_RUNNING: no")
+    assert [event.submitter for event in parse(text, name="SchedLog")] == [None]
+
+
 def test_a_starter_whose_shadow_left_on_purpose_does_not_blame_the_schedd():
     text = text_of(DATA / "daemons/StarterLog.dismissed.gz")
     assert "No reconnect from shadow" in text
