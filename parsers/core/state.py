@@ -118,9 +118,14 @@ class DaemonState:
     children: dict[str, str] = field(default_factory=dict)
     jobs: dict[str, str] = field(default_factory=dict)
     pending: dict[str, Pending] = field(default_factory=dict)
+    # By pid, what the master's daemons are called in ids; "" for their names in DAEMON_LIST.
+    children_in_ids: dict[str, str] = field(default_factory=dict)
+    # The pids whose start was read, and that the master has not asked to stop since.
+    meant_to_run: dict[str, bool] = field(default_factory=dict)
 
     def forget_process(self) -> None:
         self.children, self.jobs, self.pending = {}, {}, {}
+        self.children_in_ids, self.meant_to_run = {}, {}
 
 
 @dataclass(slots=True)

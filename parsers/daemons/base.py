@@ -22,7 +22,9 @@ NOT_KEPT = b"(not kept, as it may hold secrets)"
 # Pieces of patterns. A name cannot hold the signs that a claim id is made of.
 NUMBER = r"\d{1,10}"
 NAME = r"[\w.@+$-]{1,255}"
-JOB = rf"(?P<cluster_id>{NUMBER})\.(?:(?P<proc_id>{NUMBER})|-1)"
+# Sites name their slots and users their groups, so these names may hold any other sign.
+CHOSEN_NAME = r'[^\s<>#\[\]()";:,]{1,255}'
+JOB = rf"(?P<cluster_id>{NUMBER})\.(?:(?P<proc_id>{NUMBER})|-{NUMBER})"
 EXCEPTION = r'ERROR "(?P<text>.*)" at line \d+ in file .*'
 _SOCKET = r"DaemonCore: (?:private )?[Cc]ommand [Ss]ocket at <"
 _IDENTIFYING = "kind", "daemon", "pid", "host", "slot", "cluster_id", "proc_id", "reason"
@@ -31,11 +33,14 @@ Method = TypeVar("Method", bound=Callable[..., None])
 T = TypeVar("T")
 
 
-def reads(pattern: str) -> Callable[[Method], Method]:
-    """Call the method for each message that matches in full, with the named groups."""
+def reads(pattern: str, begins: str | None = None) -> Callable[[Method], Method]:
+    """Call the method for each message that matches in full, with the named groups.
+
+    A message that starts with `begins`, and that no method reads, is reported as unparsed.
+    """
 
     def register(method: Method) -> Method:
-        method.__dict__["pattern"] = pattern
+        method.__dict__.update(pattern=pattern, begins=begins)
         return method
 
     return register
@@ -52,9 +57,20 @@ def kept(text: str) -> str:
     return without_claim_ids(without_secrets(text))[:MAX_TEXT]
 
 
-def signs(origin: Origin, daemon: str, file_name: str, *starts: str) -> Signs:
-    """`starts` are plain beginnings of messages that only this daemon writes."""
-    own = "|".join((*map(re.escape, starts), rf"Now in new log file \S*{file_name}"))
+def signs(
+    origin: Origin,
+    daemon: str,
+    file_name: str,
+    *starts: str,
+    after_name: tuple[str, ...] = (),
+) -> Signs:
+    """`starts` are plain beginnings of messages that only this daemon writes.
+
+    Those in `after_name` follow the name of a slot that the site has renamed.
+    """
+    # Slots of the default name are left to `starts`: saved positions name files by those lines.
+    renamed = (rf"(?!slot\d){CHOSEN_NAME}: {re.escape(start)}" for start in after_name)
+    own = "|".join((*map(re.escape, starts), *renamed, rf"Now in new log file \S*{file_name}"))
     banner = f"(CONDOR_{daemon.upper()}) STARTING UP"
     messages = rf"\*\* \S+ {re.escape(banner)}|{own}"
     # The banners of machines that start in the same second differ only from the address on.
@@ -68,7 +84,8 @@ def signs(origin: Origin, daemon: str, file_name: str, *starts: str) -> Signs:
         age = None if started is None else (started, 0)
         return Identity(origin, file_id(head.text[: last.end()]), age)
 
-    return Signs(identify, tuple(word.encode() for word in (banner, file_name, *starts)), messages)
+    words = banner, file_name, *starts, *after_name
+    return Signs(identify, tuple(word.encode() for word in words), messages)
 
 
 class TableParser(DaemonLogParser):
@@ -77,14 +94,15 @@ class TableParser(DaemonLogParser):
     # Any line of these logs may quote what a user wrote.
     QUOTING = re.compile("")
     _readers: ClassVar[list[tuple[re.Pattern[str], Callable[..., None]]]]
-    _any_reader: ClassVar[re.Pattern[str]]
+    _any_of_ours: ClassVar[re.Pattern[str]]
 
     def __init_subclass__(cls) -> None:
         members = (member for base in cls.__mro__ for member in vars(base).values())
         methods = [member for member in members if callable(member) and hasattr(member, "pattern")]
         cls._readers = [(re.compile(method.pattern), method) for method in methods]
         unnamed = (re.sub(r"\(\?P<\w+>", "(?:", method.pattern) for method in methods)
-        cls._any_reader = re.compile("|".join(unnamed))
+        beginnings = (f"(?:{method.begins}).*" for method in methods if method.begins)
+        cls._any_of_ours = re.compile("|".join((*unnamed, *beginnings)))
 
     def __init__(self, context: Context, state: ParserState) -> None:
         super().__init__(context, state)
@@ -96,36 +114,50 @@ class TableParser(DaemonLogParser):
         if self._own.read_since is None:
             self._own.read_since = self._now()
         # Nearly every line is chatter, and one pattern says so quicker than many.
-        if self._any_reader.fullmatch(message):
-            for pattern, method in self._readers:
-                if found := pattern.fullmatch(message):
-                    method(self, **found.groupdict())
-                    break
+        if self._any_of_ours.fullmatch(message):
+            self._read(message)
         self._chatter += len(self._events) == events
+
+    def _read(self, message: str) -> None:
+        for pattern, method in self._readers:
+            if found := pattern.fullmatch(message):
+                method(self, **found.groupdict())
+                return
+        # Damage is dated by the last stamp that the clock was given.
+        self._now()
+        raise ValueError("begins like a known line, and goes on in an unknown form")
 
     def _now(self) -> int:
         stamp, _, offset = self._line
         return self._time(stamp, offset)[0]
 
-    def _say(self, kind: str, offset: int | None = None, **fields: Any) -> None:
-        """Emit an event at the present line's time. Its text is the line's, unless it is given."""
+    def _say(
+        self, kind: str, offset: int | None = None, in_id: Fields | None = None, **fields: Any
+    ) -> None:
+        """Emit an event at the present line's time. Its text is the line's, unless it is given.
+
+        A released id never changes, so `in_id` has the values that release 0.2 made it from.
+        """
         stamp, message, own_offset = self._line
         instant, guessed = self._time(stamp, own_offset)
         event: Fields = {"kind": kind, "host": self._own.host, "text": message} | fields
         event["text"] = event["text"] and kept(event["text"])
-        key = " ".join(str(event.get(name)) for name in _IDENTIFYING)
+        identifying = event | (in_id or {})
+        key = " ".join(str(identifying.get(name)) for name in _IDENTIFYING)
         event |= {"schedd": self.context.site.schedd, "guessed": guessed}
         self._emit(event, key, instant, own_offset if offset is None else offset)
 
     def _damaged(self, record: bytes, offset: int, reason: str) -> None:
         super()._damaged(NOT_KEPT, offset, reason)
 
-    @reads(r"\*\* \S+ \(CONDOR_(?P<daemon>[A-Z_]{1,40})\) STARTING UP")
+    @reads(r"\*\* \S+ \(CONDOR_(?P<daemon>[A-Z_]{1,40})\) STARTING UP", r"\*\* .* STARTING UP")
     def _banner_begins(self, daemon: str) -> None:
         self._own.banner = Banner(daemon.lower(), self._line[2])
         self._own.forget_process()
 
-    @reads(rf"{_SOCKET}(?P<ip>[\d.]{{7,15}}|\[[\da-f:]{{2,39}}\]):\d+(?P<options>[^<> ]*)>")
+    @reads(
+        rf"{_SOCKET}(?P<ip>[\d.]{{7,15}}|\[[\da-f:]{{2,39}}\]):\d+(?P<options>[^<> ]*)>", _SOCKET
+    )
     def _banner_ends(self, ip: str, options: str) -> None:
         alias = re.search(rf"[?&]alias=({NAME})(?:&|$)", options)
         self._own.host = alias[1] if alias else ip
@@ -164,7 +196,7 @@ class ServiceParser(TableParser):
         if own.banner and not own.has_exited and touched >= (own.read_since or now):
             own.banner.down_since = touched
 
-    @reads(EXCEPTION)
+    @reads(EXCEPTION, 'ERROR "')
     def _exception(self, text: str) -> None:
         """A forked worker logs these too, so only the next banner shows that the daemon died."""
         self._own.last_error = kept(text)
@@ -185,7 +217,8 @@ class ServiceParser(TableParser):
 
     @reads(
         rf"\*{{4}} \S+ \((?i:condor)_(?P<daemon>[A-Z_]{{1,40}})\) (?:pid (?P<pid>{NUMBER}) )?"
-        r"(?P<text>EXITING WITH STATUS (?P<status>-?\d+))"
+        r"(?P<text>EXITING WITH STATUS (?P<status>-?\d+))",
+        r"\*{4} .* EXITING WITH",
     )
     def _exit(self, daemon: str, pid: str | None, text: str, status: str) -> None:
         self._own.has_exited = True

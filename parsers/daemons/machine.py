@@ -4,6 +4,7 @@ import re
 
 from poolwatch.parsers.core.state import Banner, Pending
 from poolwatch.parsers.daemons.base import (
+    CHOSEN_NAME,
     EXCEPTION,
     NUMBER,
     ServiceParser,
@@ -15,8 +16,12 @@ from poolwatch.parsers.daemons.base import (
 )
 from poolwatch.parsers.events.daemons import StopReason
 
-# A machine with a single static slot does not name it.
-_SLOT = r"(?:(?P<slot>[A-Za-z]{1,40}\d{1,6}(?:_\d{1,9})?)(?:\[[\d.]+\])?: )?"
+# A slot's name is any prefix and a number. A machine with a single static slot does not name it.
+_SLOT = rf"(?:(?P<slot>{CHOSEN_NAME}+(?<=\d))(?:\[[\d.]+\])?: )?"
+_ANY_SLOT = "(?:[^:]*+: )?"
+# A starter's socket is named after its slot, in lower case.
+_SLOT_IN_SOCKET = re.compile(r"[?&]sock=([\w.-]*\d)_\d+_[0-9a-f]{4}_\d+(?:&|$)")
+_DEFAULT_SLOT = re.compile(r"slot\d+(?:_\d+)?")
 _JOB_ID = rf"(?P<job>{NUMBER}\.{NUMBER})"
 _SLOT_REASONS: dict[str, StopReason] = {
     "preempting claim based on machine rank": "rank",
@@ -55,14 +60,19 @@ class StartdParser(ServiceParser):
         "slot1: ",
         "slot1_1: ",
         "bind slot DevIds",
+        after_name=("State change: ", "Changing state", "Changing activity", "Remote job ID is "),
     )
 
-    @reads(rf"{_SLOT}Remote job ID is {_JOB_ID}")
+    # Work that a hook fetched has the id -1.-1.
+    @reads(rf"{_SLOT}Remote job ID is {_JOB_ID}", f"{_ANY_SLOT}Remote job ID is (?!-1)")
     def _job_arrived(self, slot: str | None, job: str) -> None:
         remember(self._own.jobs, slot or "", job)
         self._own.pending.pop(slot or "", None)
 
-    @reads(rf"{_SLOT}State change: (?P<text>(?P<words>{'|'.join(_SLOT_REASONS)}).*?)\.?")
+    @reads(
+        rf"{_SLOT}State change: (?P<text>(?P<words>{'|'.join(_SLOT_REASONS)}).*?)\.?",
+        f"{_ANY_SLOT}State change: (?:{'|'.join(_SLOT_REASONS)})",
+    )
     def _slot_reason(self, slot: str | None, text: str, words: str) -> None:
         why = Pending(_SLOT_REASONS[words], kept(text), self._line[2])
         remember(self._own.pending, slot or "", why)
@@ -79,7 +89,10 @@ class StartdParser(ServiceParser):
     def _reason_lapsed(self, slot: str | None) -> None:
         self._own.pending.pop(slot or "", None)
 
-    @reads(rf"{_SLOT}Changing state and activity: Claimed/(?P<activity>\w+) -> Preempting/\w+")
+    @reads(
+        rf"{_SLOT}Changing state and activity: Claimed/(?P<activity>\w+) -> Preempting/\w+",
+        rf"{_ANY_SLOT}Changing state and activity: Claimed/\S* -> Preempting",
+    )
     def _evicting(self, slot: str | None, activity: str) -> None:
         why = self._own.pending.pop(slot or "", None)
         self._job_left(slot, why if activity in ("Busy", "Retiring", "Suspended") else None)
@@ -106,11 +119,14 @@ class StarterParser(TableParser):
     SIGNS = signs("starter_log", "starter", "StarterLog", "Communicating with shadow <")
 
     def _started(self, banner: Banner, address_options: str) -> None:
-        named = re.search(r"sock=(slot\d+(?:_\d+)?)_\d+_[0-9a-f]{4}_\d+(?:&|$)", address_options)
+        named = _SLOT_IN_SOCKET.search(address_options)
         self._own.name, self._own.last_error = named[1] if named else None, None
         self._own.is_preparing, self._own.is_dismissed = True, False
 
-    @reads(rf"(?:Job|Starting a \w+ universe job with ID:) {_JOB_ID}(?: set to execute .*)?")
+    @reads(
+        rf"(?:Job|Starting a \w+ universe job with ID:) {_JOB_ID}(?: set to execute .*)?",
+        r"Starting a \S+ universe job with ID: (?!-1)",
+    )
     def _job_arrived(self, job: str) -> None:
         self._own.jobs[""] = job
 
@@ -131,11 +147,14 @@ class StarterParser(TableParser):
         if self._own.is_preparing:
             self._stopped("not_started", self._own.last_error or text)
 
-    @reads(EXCEPTION)
+    @reads(EXCEPTION, 'ERROR "')
     def _exception(self, text: str) -> None:
         self._stopped("not_started" if self._own.is_preparing else "exception", text)
 
-    @reads(rf"Got vacate code=(?P<code>{NUMBER}) subcode=(?P<sub>-?{NUMBER}) reason=(?P<text>.*)")
+    @reads(
+        rf"Got vacate code=(?P<code>{NUMBER}) subcode=(?P<sub>-?{NUMBER}) reason=(?P<text>.*)",
+        "Got vacate code=",
+    )
     def _vacated(self, code: str, sub: str, text: str) -> None:
         if code not in _EMPTY_CODES:
             self._stopped("see_code", text, reason_code=code, reason_subcode=sub)
@@ -148,7 +167,10 @@ class StarterParser(TableParser):
     def _dismissed(self) -> None:
         self._own.is_dismissed = True
 
-    @reads(r"(?P<text>No reconnect from shadow for \d+ seconds), aborting job execution!")
+    @reads(
+        r"(?P<text>No reconnect from shadow for \d+ seconds), aborting job execution!",
+        "No reconnect from shadow",
+    )
     def _lease_expired(self, text: str) -> None:
         """A starter also waits out the lease after its shadow has ended the run and left."""
         if not self._own.is_dismissed:
@@ -157,4 +179,7 @@ class StarterParser(TableParser):
     def _stopped(self, reason: StopReason, text: str, **codes: str) -> None:
         own = self._own
         ids, own.is_preparing = _ids(own.jobs.get("")), False
-        self._say("job_stopped", None, slot=own.name, reason=reason, text=text, **ids, **codes)
+        in_id = {"slot": own.name if _DEFAULT_SLOT.fullmatch(own.name or "") else None}
+        self._say(
+            "job_stopped", None, in_id, slot=own.name, reason=reason, text=text, **ids, **codes
+        )

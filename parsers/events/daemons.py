@@ -47,6 +47,9 @@ class DaemonStarted(ProcessEvent):
 class DaemonStopped(ProcessEvent):
     kind: Literal["daemon_stopped"]
     crashed: bool
+    reason: Literal["unasked"] | None = Field(
+        None, description="It exited with 0, and not at the master's request."
+    )
 
 
 class ScheddLimited(DaemonEvent):

@@ -27,10 +27,13 @@ from tests.support import (
 )
 
 CRASHES = CAPTURES / "crashes/log"
+CASES = DATA / "cases"
 SECRET = "5ec2e7"
 [CLAIM_LINE, *_] = re.findall(r".*5ec2e7.*\n", (CRASHES / "ShadowLog").read_text())
 CLAIM_ID = re.search(r"ClaimId \((\S+)\)", CLAIM_LINE)[1]
 MATCH = "slot1@wn01 <192.0.2.7:9618> for ana"
+BEHIND_CCB = "<10.0.0.7:4080?CCBID=192.0.2.1:9618#12%20192.0.2.2:9618#7&alias=wn01>"
+STARTED = 'Started DaemonCore process "/usr/sbin/condor_startd", pid and pgroup = 9'
 BEGINNINGS = {
     "MasterLog": "Preen pid is 7",
     "SchedLog": "Negotiating for owner: ana",
@@ -45,6 +48,7 @@ QUOTING = {
         f"Failed to send REQUEST_CLAIM to startd {MATCH}: {{}}",
         f"Match record ({MATCH}, 1.0) deleted",
         'ERROR "{}" at line 1 in file a.cpp',
+        "Request was NOT accepted for claim slot1@wn01 <192.0.2.7:9618?CCBID=a#1#2#5ec2e7> for a",
     ],
     "ShadowLog": [
         '(1.0) (7): ERROR "{}" at line 1 in file a.cpp',
@@ -188,6 +192,11 @@ def test_a_rotated_log_is_known_without_its_banner(name, origin):
         ("SchedLog", [f"Response problem from startd when requesting claim {MATCH} 1.0.", f"Failed to send REQUEST_CLAIM to startd {MATCH}: x", f"Match record ({MATCH}, 1.0) deleted"], ["unreachable"]),
         ("SchedLog", ["Request was NOT accepted for claim slot1@wn01 <192.0.2.7:9618>#17#1#... for ana 1.0"], ["refused"]),
         ("SchedLog", [f"Job 1.0 put on hold: 03/02/26 09:00:00 Request was NOT accepted for claim {MATCH} 2.0"], []),
+        ("SchedLog", [f"Request was NOT accepted for claim slot1@wn01 {BEHIND_CCB}#17#1#... for o'neil 1.0"], ["refused"]),
+        ("SchedLog", ["Request was NOT accepted for claim slot1@wn01 <192.0.2.7:9618> for DedicatedScheduler -1.-1"], ["refused"]),
+        ("SchedLog", [f"Failed to send REQUEST_CLAIM to startd {BEHIND_CCB} for ana: x", f"Match record ({BEHIND_CCB} for ana, 1.0) deleted"], ["unreachable"]),
+        ("ShadowLog", [f"(1.0) (7): Request to run on gpu=1@wn01 {BEHIND_CCB} was REFUSED"], ["refused"]),
+        ("ShadowLog", [f"(1.0) (7): Request to run on slot1@wn01 {BEHIND_CCB} was ACCEPTED"], []),
         ("ShadowLog", ["(1.0) (7): Request to run on slot1@wn01 <192.0.2.7:9618> was DELAYED (previous job still being vacated)"], []),
         ("ShadowLog", ["(1.0) (7): slot1@wn01: DCStartd::activateClaim: Failed to send command ACTIVATE_CLAIM to the startd"], ["unreachable"]),
     ],
@@ -229,6 +238,88 @@ def test_the_schedds_limits(line, limits):
 def test_a_limit_reached_after_a_turn_names_no_submitter():
     text = daemon_log(0, BEGINNINGS["SchedLog"]) + daemon_log(9, "Reached MAX_JOBS_RUNNING: no")
     assert [event.submitter for event in parse(text, name="SchedLog")] == [None]
+
+
+def test_claims_that_a_machine_behind_ccb_refuses(db):
+    load(db, CASES / "ccb-claims")
+    refusals = "select machine, count(*) from claim_failures group by all order by all"
+    assert rows(db, refusals) == [("wn01.example.org", 8), ("wn02.example.org", 8)]
+    assert count(db, "unparsed") == 0
+
+
+@pytest.mark.parametrize("prefix", ["gpu_slot", "A100-", "8core.slot"])
+def test_evictions_from_slots_of_any_name(prefix):
+    """condor_q showed 1.0 to 1.8 running on these slots just before condor_vacate."""
+    text = text_of(CASES / "slot-prefix/StartLog.wn01.gz").replace("gpu_slot", prefix)
+    slots_lines = "".join(re.findall(rf".{{17}} {prefix}.*\n", text))
+    assert recognise(slots_lines.encode(), "any").origin == "start_log"
+    stops = [event for event in parse(text) if event.kind == "job_stopped"]
+    assert {(e.slot, e.cluster_id, e.proc_id, e.reason) for e in stops} == {
+        (f"{prefix}1_{proc + 1}", 1, proc, "vacate_command") for proc in range(9)
+    }
+
+
+def test_a_starter_names_a_slot_of_any_name_and_keeps_the_released_id():
+    [event] = parse(text_of(DATA / "daemons/StarterLog.gpu_slot1_1.gz"))
+    assert (event.slot, event.id) == ("gpu_slot1_1", "83f97b44-cc85-fae9-394b-590af3630449")
+
+
+def test_a_daemon_whose_arguments_hold_a_path_starts_and_keeps_the_released_ids():
+    events = parse(text_of(CASES / "master-exit-0/MasterLog"))
+    assert [(e.kind, e.daemon) for e in events if e.pid == 20] == [
+        ("daemon_started", "schedd"),
+        ("daemon_stopped", "schedd"),
+    ]
+    assert [e.id for e in events if e.kind == "daemon_stopped"] == [
+        "d2f39fa3-0a9d-49fd-517e-e47ca026c015",
+        "7b033b94-7551-3768-0965-c92aefaf7570",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("before", "reason"),
+    [
+        ([STARTED], "unasked"),
+        ([STARTED, "Handling DAEMON_OFF command for SCHEDD", "Sent SIGTERM to SCHEDD (pid 8)"], "unasked"),
+        ([STARTED, "Sent SIGHUP to STARTD (pid 9)"], "unasked"),
+        ([STARTED, "Sent SIGTERM to STARTD (pid 9)"], None),
+        ([STARTED, "Got SIGTERM. Performing graceful shutdown."], None),
+        ([STARTED, "Handling DAEMONS_OFF_FLEX : DAEMONS_OFF_PEACEFUL Drain=STARTDS"], None),
+        # The request may have come before the first line that was read.
+        ([], None),
+    ],
+)  # fmt: skip
+def test_an_exit_with_0_that_the_master_did_not_ask_for(before, reason):
+    *_, stop = said("MasterLog", *before, "The STARTD (pid 9) exited with status 0")
+    assert stop.reason == reason
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("MasterLog", 'Started DaemonCore process "/opt/wrapper hunter2", pid and pgroup = 9'),
+        ("MasterLog", "The SCHEDD (pid 9) met hunter2"),
+        ("SchedLog", "Request was NOT accepted for claim slot1@wn01 <192.0.2.7 hunter2"),
+        ("SchedLog", "Failed to send REQUEST_CLAIM to hunter2"),
+        ("SchedLog", "Match record (hunter2) deleted"),
+        ("ShadowLog", "(1.0) (7): Request to run on hunter2 was REFUSED"),
+        ("ShadowLog", '(1.0) (7): ERROR "hunter2'),
+        ("StartLog", "hunter2 1: State change: PREEMPT is TRUE"),
+        ("StartLog", "slot1: Remote job ID is hunter2"),
+        ("StarterLog", "Got vacate code=hunter2"),
+    ],
+)
+def test_a_line_that_only_begins_as_ours_is_unparsed_without_its_text(name, line):
+    [event] = parse(daemon_log(0, BEGINNINGS[name]) + daemon_log(60, line), name=name)
+    assert (event.kind, event.time.minute) == ("unparsed", 1)
+    assert "hunter2" not in event.model_dump_json()
+
+
+def test_no_recorded_line_is_unparsed():
+    logs = [*CAPTURES.glob("*/log/[MS]*Log*"), *DATA.glob("daemons/*")]
+    logs = [path for path in logs if not path.name.startswith("MatchLog")]
+    assert len(logs) > 10
+    assert [path for path in logs for e in parse(text_of(path)) if e.kind == "unparsed"] == []
 
 
 def test_a_starter_whose_shadow_left_on_purpose_does_not_blame_the_schedd():
