@@ -131,18 +131,17 @@ class TableParser(DaemonLogParser):
         stamp, _, offset = self._line
         return self._time(stamp, offset)[0]
 
-    def _say(
-        self, kind: str, offset: int | None = None, in_id: Fields | None = None, **fields: Any
-    ) -> None:
+    def _say(self, kind: str, offset: int | None = None, **fields: Any) -> None:
         """Emit an event at the present line's time. Its text is the line's, unless it is given.
 
-        A released id never changes, so `in_id` has the values that release 0.2 made it from.
+        A released id never changes, so a field `in_id` gives values as release 0.2 read them.
         """
+        in_id: Fields = fields.pop("in_id", {})
         stamp, message, own_offset = self._line
         instant, guessed = self._time(stamp, own_offset)
         event: Fields = {"kind": kind, "host": self._own.host, "text": message} | fields
         event["text"] = event["text"] and kept(event["text"])
-        identifying = event | (in_id or {})
+        identifying = event | in_id
         key = " ".join(str(identifying.get(name)) for name in _IDENTIFYING)
         event |= {"schedd": self.context.site.schedd, "guessed": guessed}
         self._emit(event, key, instant, own_offset if offset is None else offset)

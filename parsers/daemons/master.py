@@ -31,7 +31,7 @@ class MasterParser(ServiceParser):
         remember(own.children_in_ids, pid, in_id)
         remember(own.meant_to_run, pid, True)
         self._say(
-            "daemon_started", None, {"daemon": in_id or daemon}, daemon=daemon, pid=pid, text=None
+            "daemon_started", in_id={"daemon": in_id or daemon}, daemon=daemon, pid=pid, text=None
         )
 
     @reads(
