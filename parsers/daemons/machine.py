@@ -181,5 +181,12 @@ class StarterParser(TableParser):
         ids, own.is_preparing = _ids(own.jobs.get("")), False
         in_id = {"slot": own.name if _DEFAULT_SLOT.fullmatch(own.name or "") else None}
         self._say(
-            "job_stopped", in_id=in_id, slot=own.name, reason=reason, text=text, **ids, **codes
+            "job_stopped",
+            None,
+            in_id=in_id,
+            slot=own.name,
+            reason=reason,
+            text=text,
+            **ids,
+            **codes,
         )
