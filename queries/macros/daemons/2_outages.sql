@@ -53,30 +53,48 @@ work as (
     select pool, coalesce(schedd, '') as worker, first_at
     from derived_log_spans
     where origin in ('event_log', 'negotiator_log') and first_at >= since
+),
+
+ended as materialized (
+    select
+        named.*, first_at as worked_at,
+        daemon in ('negotiator', 'collector')
+            and coalesce(first_at < restarted_at, restarted_at is null) as is_in_doubt
+    from named
+    asof left join work
+        on work.pool = named.pool and worker = if(daemon = 'negotiator', '', schedd)
+        and seconds_after(time, 600) < first_at
+),
+
+-- The starts that needed a match by this pool's negotiator. A flocked job was matched by another's.
+-- A job that follows one of its owner's on a slot may have reused the claim, however old that is.
+matched_starts as (
+    select pool, started_at as run_at
+    from sound_runs
+    where coalesce(remote_pool, '') = ''
+        and coalesce(ended_at, the_end()) >= (select min(time) from ended where is_in_doubt)
+    window earlier as (
+        partition by pool, schedd, owner, machine, slot order by started_at, job_id
+        rows between unbounded preceding and 1 preceding
+    )
+    qualify (started_at <= seconds_after(max(ended_at) over earlier, 1800)) is not true
 )
 
 select
-    named.pool,
+    ended.pool,
     daemon,
     coalesce(name, daemon) as name,
     host,
     schedd,
     time as started_at,
-    least(restarted_at, first_at) as ended_at,
+    least(restarted_at, worked_at) as ended_at,
     crashed,
     coalesce(detail, if(crashed, 'it logged no exit', 'it exited')) as detail,
     source,
     source_offset
-from named
-asof left join work
-    on work.pool = named.pool and worker = if(daemon = 'negotiator', '', schedd)
-    and seconds_after(time, 600) < first_at
--- Old claims take jobs for 20 minutes by default. A later start needed a match, so the daemon came
--- back at some time that no log tells, or its log was read in the wrong zone.
-anti join (select pool, started_at as run_at from sound_runs where started_at >= since) as run
-    on run.pool = if(
-        daemon in ('negotiator', 'collector')
-            and coalesce(first_at < restarted_at, restarted_at is null),
-        named.pool, null
-    )
-    and run_at > seconds_after(time, 1800) and run_at < coalesce(first_at, the_end());
+from ended
+-- A job's input may take half an hour to arrive. A match that starts later shows that the daemon
+-- came back at some time that no log tells, or that its log was read in the wrong zone.
+anti join matched_starts as run
+    on run.pool = if(is_in_doubt, ended.pool, null)
+    and run_at > seconds_after(time, 1800) and run_at < coalesce(worked_at, the_end());
