@@ -79,7 +79,9 @@ STOPS = {
     "memory_limit": "went over {their} memory limit",
     "transfer_failure": "failed to transfer {their} files",
     "start_failure": "could not start",
-    "machine_lost": "{were} lost with {their} machine or starter",
+    "bad_credential": "had no valid credential",
+    "system_error": "{were} stopped by an error in HTCondor or on the machine",
+    "machine_lost": "{were} lost with {their} machine",
     "schedd_lost": "{were} lost while {their} schedd was down",
     "unknown": "{were} stopped, and no loaded log says why",
 }

@@ -9,8 +9,13 @@ with losses as (
 removed as (
     select
         *,
-        coalesce(nullif(regexp_extract(remove_reason, '''(.*)''', 1), ''), remove_reason)
-            as expression
+        nullif(regexp_extract(remove_reason, '^The \w+ \w+ \w+ expression ''(.*)''', 1), '')
+            as expression,
+        -- A reason in the policy's own words seldom says whose policy it is.
+        case
+            when starts_with(remove_reason, 'The job attribute ') then 'job'
+            when 'SYSTEM_PERIODIC_REMOVE' in remove_reason then 'site'
+        end as set_by
     from period_jobs
     join few('losses') using (job_id)
     where finished_at < $until and is_by_policy(remove_reason) and core_hours is not null
@@ -18,8 +23,8 @@ removed as (
 
 select
     pool,
-    left(expression, 300) as subject,
-    bool_or('SYSTEM_' in upper(remove_reason)) as is_the_sites,
+    left(min(coalesce(expression, remove_reason)), 300) as subject,
+    set_by,
     count(*) as jobs,
     sum(core_hours) as core_hours,
     list_sort(list(distinct owner) filter (owner is not null))[:5] as owners,
@@ -28,5 +33,6 @@ from removed
 left join (
     select * exclude (pool, owner) from job_steps where code = ulog_aborted() and time >= $since
 ) as e using (job_id)
-group by all
+-- A policy's own words often hold each job's figures.
+group by pool, set_by, coalesce(expression, reason_pattern(remove_reason))
 order by core_hours desc, subject;

@@ -38,8 +38,11 @@ create or replace macro uses_slot(universe)
 create or replace macro reason_pattern(reason) as
     left(regexp_replace(reason, '\S*[/@]\S*|<[^>]*>|\d+', '…', 'g'), 200);
 
-create or replace macro is_by_policy(reason)
-    as regexp_matches(reason, '(?i)periodic_?remove|exceeded allowed');
+-- Whether a job was removed by a policy, which can give any reason. The schedd signs the reason of
+-- every command with its user, and has its own words for the nodes of a DAG that was removed.
+create or replace macro is_by_policy(reason) as reason != '' and not regexp_matches(
+    reason, '(?m)\(by user [^()]*\)$|^via condor_rm|^removed because <OtherJobRemove'
+);
 
 -- The kinds of waste that a machine can be to blame for.
 create or replace macro is_failure(wasted_on) as

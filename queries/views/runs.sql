@@ -35,20 +35,20 @@ select
 from judged;
 
 create or replace view runs as
--- A job's own events seldom say why it was evicted. The logs of the daemons may.
+-- A job's own events seldom say why it was evicted, or what a starter died of. Daemons' logs may.
 with told as (
     select
         job_id as told_job_id, started_at as told_start,
         arg_max(
             {cause: notice.stopped_by, detail: detail},
             (
-                notice.stopped_by = 'start_failure', origin != 'negotiator_log', time,
-                notice.source_offset
+                notice.stopped_by = 'start_failure', origin != 'negotiator_log',
+                notice.stopped_by != 'system_error', time, notice.source_offset
             )
         ) as stop
     from (
         select unnest([hash(pool, cluster_id, proc_id), hash(pool, slot)]) as subject, *
-        from derived_runs where stopped_by = 'unknown'
+        from derived_runs where is_vague(stopped_by)
     ) as run
     join (
         select if(cluster_id is null, hash(pool, slot), hash(pool, cluster_id, proc_id)) as subject,
@@ -58,6 +58,8 @@ with told as (
     where epoch(time) between epoch(started_at) - 1 and epoch(ended_at) + 2
         and coalesce(run.schedd = notice.schedd, true)
             and coalesce(run.machine = notice.machine, true)
+        -- An error cut the run short, whatever the negotiator had in store for it.
+        and (run.stopped_by = 'unknown' or origin != 'negotiator_log')
     group by job_id, started_at
 )
 
@@ -71,8 +73,8 @@ select
     estimated_because is not null as estimated,
     estimated_because, job_id, source, source_offset, end_source, end_source_offset,
     wasted_seconds,
-    if(stopped_by = 'unknown', coalesce(stop.cause, stopped_by), stopped_by) as stopped_by,
-    if(stopped_by = 'unknown', coalesce(stop.detail, stop_detail), stop_detail) as stop_detail,
+    if(is_vague(stopped_by), coalesce(stop.cause, stopped_by), stopped_by) as stopped_by,
+    if(is_vague(stopped_by), coalesce(stop.detail, stop_detail), stop_detail) as stop_detail,
     confirmed,
     is_from_users_logs and not confirmed as users_word_only,
     if(flocker_id is null, nullif(remote_pool, ''), null) as flocked_to

@@ -169,7 +169,7 @@ def test_failed_claims(pools, pool, expected):
         ("machine-policy", {"machine_policy": "1.0 2.0 4.0"}),
         ("machine-policy-25", {"machine_policy": "1.0 2.0 4.0"}),
         ("cannot-start", {"start_failure": "1.0 2.0 3.0 4.0", "job_policy": "5.0 7.0"}),
-        ("daemons-down", {"machine_policy": "2.0 2.1", "machine_lost": "2.1"}),
+        ("daemons-down", {"machine_policy": "2.0 2.1", "system_error": "2.1"}),
         ("memory", {"memory_limit": "5.0"}),
     ],
 )

@@ -16,7 +16,11 @@ with runs as (
             when closing_code = ulog_shadow_exception() then 'shadow_exception'
         end as outcome,
         coalesce(sanction.reason, closing_reason) as reason,
-        coalesce(sanction.code, closing_reason_code) as reason_code
+        case
+            when not sanction.is_hold then vacated_by_removal()
+            when outcome = 'shadow_exception' then vacated_by_exception()
+            else coalesce(sanction.code, closing_reason_code)
+        end as reason_code
     from run_events
     -- Without a start it takes a sign of execution: a failed transfer and a no-op job close no run.
     where not is_job_id(execute_host) and (
@@ -47,9 +51,13 @@ stopped as (
         case
             when outcome in ('completed', 'retried') then 'exit'
             when outcome = 'lost' and 'schedd' in disconnection then 'schedd_lost'
-            -- A starter that cannot start its job dies in the same way, but at once.
-            when was_never_answered
-                then if(epoch(closed_at) - epoch(started_at) > 5, 'machine_lost', 'unknown')
+            -- The shadow gives a machine 20 seconds to answer. One that answers is not lost, and
+            -- if it no longer has the job, the starter has failed.
+            when was_never_answered and epoch(closed_at) - epoch(disconnected_at) > 20
+                then 'machine_lost'
+            when was_never_answered and starts_with(closing_reason, 'Job not found')
+                then 'system_error'
+            when outcome = 'lost' then stop_cause(vacated_by_lost_contact(), closing_reason)
             when outcome is not null then stop_cause(reason_code, reason)
         end as stopped_by
     from runs

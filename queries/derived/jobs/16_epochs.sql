@@ -43,7 +43,7 @@ select
     job, last_started as shadow_started, time as written_at, outcome, stop_detail,
     to_timestamp(last_executing) as started_at,
     to_timestamp(greatest(last_executing, epoch(time) - coalesce(lease, 0))) as ended_at,
-    if(exit_code is null and signal is null, stop_cause(stop_code, stop_detail), 'exit')
+    if(exit_code is null and signal is null, stop_cause(cause_code, stop_detail), 'exit')
         as stopped_by,
     if(is_after_checkpoint(stop_code), time, to_timestamp(last_checkpoint)) as checkpoint_at,
     run_user_seconds + run_system_seconds as cpu_seconds,
@@ -51,7 +51,15 @@ select
     coalesce(remote_pool, '') as remote_pool,
     exit_code, signal, slot, cores, gpus, memory_mb, request_memory_mb, nodes, source, source_offset
 from (
-    select *, if(outcome like 'removed%', remove_reason, stop_reason) as stop_detail from judged
+    select
+        *,
+        if(outcome like 'removed%', remove_reason, stop_reason) as stop_detail,
+        case
+            when outcome like 'removed%' then vacated_by_removal()
+            when outcome = 'lost' then vacated_by_lost_contact()
+            else stop_code
+        end as cause_code
+    from judged
 );
 
 -- One row per job that uses a slot and has left the queue, with what history says of its last run.
@@ -71,6 +79,7 @@ with ads as (
             else reason
         end as last_detail,
         case last_status when status_held() then hold_code when status_idle() then vacate_code
+            else vacated_by_removal()
         end as last_code
     from (
         select job, submitted_at, began_at, last_known_at, unnest(history)

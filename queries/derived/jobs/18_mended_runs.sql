@@ -68,10 +68,11 @@ mended as (
                 else broke_at
             end) as ended_at,
             if(history_has_end, history.last_outcome, coalesce(outcome, epoch.outcome)) as outcome,
-            if(
-                history_has_end, history.last_stopped_by,
-                coalesce(nullif(stopped_by, 'unknown'), epoch.stopped_by, stopped_by)
-            ) as stopped_by,
+            case
+                when history_has_end then history.last_stopped_by
+                when is_vague(stopped_by) and epoch.stopped_by != 'unknown' then epoch.stopped_by
+                else coalesce(stopped_by, epoch.stopped_by)
+            end as stopped_by,
             if(history_has_end, history.last_detail, coalesce(stop_detail, epoch.stop_detail))
                 as stop_detail,
             if(history_has_end, history.exit_code, coalesce(exit_code, epoch.exit_code))

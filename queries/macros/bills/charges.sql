@@ -3,7 +3,7 @@
 create or replace macro is_blameless(outcome, stopped_by) as
     outcome in ('evicted', 'lost', 'shadow_exception') and stopped_by in (
         'priority_preemption', 'rank_preemption', 'machine_policy', 'machine_lost', 'schedd_lost',
-        'start_failure', 'unknown'
+        'start_failure', 'system_error', 'unknown'
     );
 
 -- One row per run, stretch of a tariff, and resource that the run held. A tariff is a JSON list of
