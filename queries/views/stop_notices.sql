@@ -19,7 +19,7 @@ placed as (
     where epoch(time) >= epoch(run.started_at) - 2
         and epoch(time) <= coalesce(epoch(run.ended_at) + 2, 1e12)
         and (origin != 'shadow_log' or run.schedd = notice.schedd)
-        and coalesce(split_part(run.slot, '@', 1) = notice.slot, true)
+        and coalesce(lower(split_part(run.slot, '@', 1)) = lower(notice.slot), true)
     group by notice.id
     having count(distinct (run.schedd, run.slot, run.machine)) = 1
 )

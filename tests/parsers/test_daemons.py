@@ -315,6 +315,12 @@ def test_a_line_that_only_begins_as_ours_is_unparsed_without_its_text(name, line
     assert "hunter2" not in event.model_dump_json()
 
 
+def test_a_daemon_that_exits_unasked_and_stays_down_has_crashed(db):
+    load(db, CASES / "master-exit-0")
+    outages = rows(db, "select daemon, crashed from outages order by all")
+    assert outages == [("negotiator", True), ("schedd", True)]
+
+
 def test_no_recorded_line_is_unparsed():
     logs = [*CAPTURES.glob("*/log/[MS]*Log*"), *DATA.glob("daemons/*")]
     logs = [path for path in logs if not path.name.startswith("MatchLog")]

@@ -31,7 +31,7 @@ negotiator_crashes as (
 changes as (
     select
         pool, schedd, host, daemon, known_name as name, pid, time, by_master,
-        kind = 'daemon_started' as is_start, crashed, text as detail, source, source_offset
+        kind = 'daemon_started' as is_start, crashed, reason, text as detail, source, source_offset
     from logged
     union all by name
     select

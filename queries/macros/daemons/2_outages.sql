@@ -88,7 +88,8 @@ select
     schedd,
     time as started_at,
     least(restarted_at, worked_at) as ended_at,
-    crashed,
+    -- `condor_restart -daemon` also ends a daemon unasked by the master, but that one comes back.
+    crashed or (reason is not distinct from 'unasked' and ended_at is null) as crashed,
     coalesce(detail, if(crashed, 'it logged no exit', 'it exited')) as detail,
     source,
     source_offset
