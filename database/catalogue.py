@@ -13,6 +13,7 @@ from poolwatch.ingest.statements import statements_beside
 from poolwatch.parsers.events.codes import JobCode
 from poolwatch.queries import statements as queries
 from poolwatch.queries.statements import names_in
+from poolwatch.queries.waiting import WAITS
 
 statement = statements_beside(__file__)
 
@@ -20,9 +21,20 @@ statement = statements_beside(__file__)
 # those before it, and marks those after it.
 PARTS = "retractions", "hours", "daemons", "cycles", "jobs", "slots", "scripts"
 # A macro must be made after those that it uses.
-MACRO_TOPICS = "shared", "groups", "jobs", "daemons", "dags", "waits", "bills"
+MACRO_TOPICS = (
+    "shared",
+    "groups",
+    "jobs",
+    "daemons",
+    "dags",
+    "witnesses",
+    "waits",
+    "starvation",
+    "bills",
+)
 # Binding each view as it is made would take time, and would make their order matter.
 _VIEW, _UNBOUND = re.compile(r"create or replace view \w+"), r"\g<0> with (defer_binding)"
+_COMMENT_LINE = re.compile(r"^ *(?:--.*)?\n", re.MULTILINE)
 
 
 def has_current_tables(connection: duckdb.DuckDBPyConnection) -> bool:
@@ -67,13 +79,17 @@ def _tables() -> str:
 
 def _views() -> str:
     macros = (name for topic in MACRO_TOPICS for name in names_in(f"macros/{topic}"))
-    return _text(*names_in("views"), *macros)
+    ranks = ", ".join(
+        repr((cause, wait.rank, wait.is_standing)) for cause, wait in WAITS.items() if wait.rank
+    )
+    return statement("causes").format(rows=ranks) + _text(*names_in("views"), *macros)
 
 
 @cache
 def _tables_fingerprint() -> str:
     steps = (name for part in ("marks", *PARTS) for name in names_in(f"derived/{part}"))
-    return _digest(_tables() + _text(*steps))
+    # A rebuild can take many minutes, and a reworded comment is no reason for one.
+    return _digest(_COMMENT_LINE.sub("", _tables() + _text(*steps)))
 
 
 def _text(*names: str) -> str:

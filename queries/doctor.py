@@ -42,6 +42,13 @@ def examine(
 def prepare_period(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> None:
     """With a `user` among the parameters, the views hold only that user's runs and jobs."""
     prepare(session, ["report/period", "report/period_views"], {"user": None} | parameters)
+    prepare_causes(session, parameters)
+
+
+def prepare_causes(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> None:
+    """Make the tables of the period's blockers and episodes of starvation."""
+    steps = "episodes_began", "period_blockers", "period_starvation"
+    prepare(session, [f"report/{step}" for step in steps], parameters)
 
 
 def rules(session: duckdb.DuckDBPyConnection) -> list[WordedQuery]:

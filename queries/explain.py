@@ -9,6 +9,7 @@ import duckdb
 
 from poolwatch.parsers.errors import QueryError
 from poolwatch.queries import timeline
+from poolwatch.queries.doctor import prepare_causes
 from poolwatch.queries.names import known_name
 from poolwatch.queries.period import Period
 from poolwatch.queries.statements import Row, prepare, rows
@@ -61,6 +62,8 @@ def stories(
     story = WordedQuery(f"stories/{'cluster' if is_cluster else kind}")
     waits: list[Row] = []
     logs: list[Row] = []
+    if kind == "group":
+        prepare_causes(session, parameters)
     if kind in _WITH_WAITS:
         prepare(session, ["stories/waits"], parameters)
         waits = rows(session, "stories/time_by_cause", **parameters)

@@ -1,68 +1,29 @@
 """The causes of waiting and of stopped runs, in words."""
 
 import re
+import tomllib
 from typing import Any, NamedTuple
 
+from poolwatch.queries.statements import ROOT
 from poolwatch.queries.wording import clipped, listed
 
 Row = dict[str, Any]
 
 
 class Wait(NamedTuple):
-    # For a table.
+    """A cause of waiting. causes.toml says what each field is for."""
+
     label: str
-    # Goes on from "It waited 5 min". The cause's `detail` and `machine` can be filled in,
-    # and the words of _ONE.
     because: str
-    # What to do next, and what to do instead while the job still waits.
     advice: str = ""
     advice_while_waiting: str = ""
+    rank: int | None = None
+    is_standing: bool = False
 
 
 WAITS = {
-    "held": Wait(
-        "on hold",
-        "on hold ({detail})",
-        "",
-        "once the cause is mended, release {them} with condor_release",
-    ),
-    "next_cycle": Wait("for the next cycle", "for the negotiator's next cycle"),
-    "starting": Wait("starting", "for {their} claim{s} and input files"),
-    "pool_full": Wait("suitable machines busy", "because the machines that suit {them} were busy"),
-    "memory_full": Wait(
-        "memory full",
-        "because other jobs held the machines' memory, although cores were free",
-        "`poolwatch sql unused_memory` shows who asks for more than they use",
-    ),
-    "group_limit": Wait(
-        "group at its limit",
-        "because of {their} group's limit ({detail})",
-        "look at the group's quota and GROUP_ACCEPT_SURPLUS",
-    ),
-    "no_match": Wait(
-        "no free machine suits",
-        "because no free machine met {their} requirements",
-        "compare those and the requested cores and memory with the pool's machines",
-        "condor_q -better-analyze shows which requirement fails",
-    ),
-    "concurrency_limit": Wait("concurrency limit", "for {their} turn ({detail})"),
-    "claim_refused": Wait(
-        "claims refused",
-        "because {machine} refused the claims",
-        "look at the START expression there",
-    ),
-    "machine_unreachable": Wait(
-        "machine unreachable",
-        "because {they} {were} matched to {machine}, which could not be reached",
-        "check that it is up",
-    ),
-    "negotiator_down": Wait("negotiator down", "because the negotiator was not running"),
-    "schedd_down": Wait("schedd down", "because {their} schedd was not running"),
-    "disconnected": Wait("disconnected", "for HTCondor to give up on a lost machine"),
-    "not_materialised": Wait(
-        "not yet materialised", "for max_materialize or max_idle to let {them} into the queue"
-    ),
-    "unknown": Wait("unknown", "for a reason that the loaded logs do not show ({detail})"),
+    cause: Wait(**fields)
+    for cause, fields in tomllib.loads((ROOT / "causes.toml").read_text(encoding="utf-8")).items()
 }
 # Every job has some of these, so they are the story only if there is no other.
 ROUTINE = "next_cycle", "starting"
@@ -86,7 +47,10 @@ STOPS = {
     "unknown": "{were} stopped, and no loaded log says why",
 }
 # For these, the log's own words add something.
-QUOTED_STOPS = "machine_policy", "job_policy", "command", "transfer_failure", "start_failure"
+QUOTED_STOPS = (
+    "machine_policy", "job_policy", "command", "transfer_failure", "start_failure", "system_error",
+    "bad_credential",
+)  # fmt: skip
 
 # The logs that can say why a match did not start, and why a run stopped.
 WITNESSES = {
@@ -117,7 +81,7 @@ def because(wait: Row) -> str:
     else:
         detail = "for example: " * (wait["jobs"] > 1 and wait["details"] > 1) + clipped(detail)
     machine = listed([str(wait["machine"])], wait["machines"])
-    words = WAITS[wait["cause"]].because
+    words = "most likely " * wait["inferred"] + WAITS[wait["cause"]].because
     return words.format(detail=detail, machine=machine, **_agreeing(wait["jobs"]))
 
 
@@ -140,13 +104,11 @@ def hint(loaded: list[Row], question: str) -> str:
 
 
 def _unknown(detail: str, wait: Row) -> str:
-    """This detail is in our own words. It is about one job, and may go on to name some logs."""
-    what, _, logs = detail.partition("; ")
+    """This detail is in our own words, and is about one job."""
+    more = hint(wait["logs"], "start") if detail.startswith("it was matched") else ""
     if wait["jobs"] > 1:
-        what = re.sub(r"\bit\b", "them", what.replace("it was", "they were"))
-    if "SchedLog" in logs:
-        return what + hint(wait["logs"], "start")
-    return f"{what}; {logs}" if logs else what
+        detail = re.sub(r"\bit\b", "them", detail.replace("it was", "they were"))
+    return clipped(detail) + more
 
 
 def _agreeing(count: int) -> dict[str, str]:

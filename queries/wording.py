@@ -8,6 +8,9 @@ LABEL_LENGTH = 200
 CAUSES = {
     "pool_full": "the pool was full",
     "memory_full": "other jobs held the memory, although cores were free",
+    "gpus_full": "other jobs held the GPUs",
+    "schedd_limit": "its access point started no more jobs",
+    "fragmented": "no one machine had enough free cores",
     "no_quota": "it has no quota",
     "no_match": "its jobs matched no free machine",
     "concurrency_limit": "a concurrency limit was reached",
@@ -20,6 +23,7 @@ CAUSES = {
     "unknown": "of causes that the log does not show",
 }
 _CAUSES_OF_NO_GROUP = {
+    "schedd_limit": "their access point started no more jobs",
     "no_quota": "the groups' quotas leave them nothing",
     "no_match": "they matched no free machine",
     "capped": "a cap held them back",

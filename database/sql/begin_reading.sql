@@ -1,3 +1,3 @@
 begin transaction read only;
 -- For the macro of this name.
-set variable episode_gap_bound = (select episode_gap_seconds());
+set variable longest_hold_seconds = (select episode_gap_seconds());

@@ -104,6 +104,8 @@ class DaemonState:
     read_since: int | None = None
     banner: Banner | None = None
     host: str | None = None
+    address: str | None = None
+    pid: int | None = None
     # The daemon's name in DAEMON_LIST, or a starter's slot.
     name: str | None = None
     has_exited: bool = False

@@ -155,13 +155,16 @@ class TableParser(DaemonLogParser):
         self._own.forget_process()
 
     @reads(
-        rf"{_SOCKET}(?P<ip>[\d.]{{7,15}}|\[[\da-f:]{{2,39}}\]):\d+(?P<options>[^<> ]*)>", _SOCKET
+        rf"{_SOCKET}(?P<ip>[\d.]{{7,15}}|\[[\da-f:]{{2,39}}\])"
+        r":(?P<port>\d+)(?P<options>[^<> ]*)>",
+        _SOCKET,
     )
-    def _banner_ends(self, ip: str, options: str) -> None:
+    def _banner_ends(self, ip: str, port: str, options: str) -> None:
         alias = re.search(rf"[?&]alias=({NAME})(?:&|$)", options)
         self._own.host = alias[1] if alias else ip
         banner, self._own.banner = self._own.banner, None
         if banner:
+            self._own.address, self._own.pid = f"<{ip}:{port}{options}>", banner.pid
             self._started(banner, options)
 
     def _started(self, banner: Banner, address_options: str) -> None:

@@ -22,6 +22,7 @@ _ANY_SLOT = "(?:[^:]*+: )?"
 # A starter's socket is named after its slot, in lower case.
 _SLOT_IN_SOCKET = re.compile(r"[?&]sock=([\w.-]*\d)_\d+_[0-9a-f]{4}_\d+(?:&|$)")
 _DEFAULT_SLOT = re.compile(r"slot\d+(?:_\d+)?")
+_DYNAMIC_SLOT = re.compile(r"\d_\d+$")
 _JOB_ID = rf"(?P<job>{NUMBER}\.{NUMBER})"
 _SLOT_REASONS: dict[str, StopReason] = {
     "preempting claim based on machine rank": "rank",
@@ -62,6 +63,17 @@ class StartdParser(ServiceParser):
         "bind slot DevIds",
         after_name=("State change: ", "Changing state", "Changing activity", "Remote job ID is "),
     )
+
+    @reads(
+        rf"{_SLOT}\s+Cpus: (?P<cores>\d{{1,6}}(?:\.\d+)?)(?: of [\d.]+)?, "
+        rf"Memory: (?P<memory_mb>{NUMBER}), (?:.*, GPUs: (?P<gpus>\d{{1,6}})\b)?.*"
+    )
+    def _slot_made(self, slot: str | None, gpus: str | None, **size: str) -> None:
+        """A dynamic slot is only a piece of another, and the job's own events give its size."""
+        own = self._own
+        if slot and own.address and not _DYNAMIC_SLOT.search(slot):
+            where = {"slot": slot, "startd_address": own.address, "pid": own.pid}
+            self._say("slot_made", None, text=None, gpus=gpus or 0, **size, **where)
 
     # Work that a hook fetched has the id -1.-1.
     @reads(rf"{_SLOT}Remote job ID is {_JOB_ID}", f"{_ANY_SLOT}Remote job ID is (?!-1)")

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from poolwatch.parsers.events.base import Integer, LogEvent, Words
+from poolwatch.parsers.events.base import Amount, Cores, Integer, LogEvent, Words
 
 ClaimReason = Literal["refused", "unreachable"]
 LimitReason = Literal["max_jobs_running", "swap", "curbed", "transfer_queue", "scheduler_jobs"]
@@ -63,6 +63,18 @@ class ScheddLimited(DaemonEvent):
     submitter: str | None = Field(None, description="Whose turn it was in a negotiation.")
     cluster_id: Integer | None = None
     proc_id: Integer | None = None
+
+
+class SlotMade(DaemonEvent):
+    """A startd that starts divides its machine into static or partitionable slots."""
+
+    kind: Literal["slot_made"]
+    slot: str = Field(description="Without the host.")
+    startd_address: str
+    pid: Integer | None = None
+    cores: Cores
+    memory_mb: Amount
+    gpus: Cores
 
 
 class SlotEvent(DaemonEvent):

@@ -49,6 +49,7 @@ create table derived_daemon_lines (
     daemon varchar, name varchar, pid bigint, down_since bigint, crashed boolean,
     cluster_id bigint, proc_id bigint, slot varchar, submitter varchar, startd_address varchar,
     reason varchar, reason_code bigint, reason_subcode bigint, text varchar,
+    cores double, memory_mb double, gpus double,
     id uuid, source varchar, source_offset bigint
 );
 
@@ -69,9 +70,23 @@ create table derived_group_cycles (
     quota_cores double, used_cores double, demand_cores double, own_used_cores double,
     own_demand_cores double, limit_cores double, pool_cores double, free_cores double,
     is_shut_out boolean, is_short boolean,
-    waiting boolean, skip_reason varchar, stated_cause varchar, may_not_preempt boolean,
-    others_hold_cores boolean, only_unmatched boolean, matches bigint, matched_at timestamptz,
+    waiting boolean, skip_reason varchar, stated_cause varchar,
     cycle_id uuid, source varchar, source_offset bigint
+);
+
+-- One row per cycle and submitter that was at its ceiling, or had its share and was `behind` one
+-- with a better priority that still wanted more.
+create table derived_submitter_limits (
+    pool varchar, cycle_at timestamptz, cycle_id uuid, submitter varchar, acct_group varchar,
+    cause varchar, behind varchar
+);
+
+-- One row per streak of cycles, within one hour, that say the same of a request, a submitter or a
+-- group. `witness` is the kind of line, and `held_by` the limit that it was at, if any.
+create table derived_verdicts (
+    pool varchar, schedd_address varchar, cluster_id bigint, proc_id bigint, submitter varchar,
+    acct_group varchar, first_cycle_at timestamptz, last_cycle_at timestamptz, witness varchar,
+    words varchar, held_by varchar, behind varchar, source varchar, source_offset bigint
 );
 
 -- One row per `Matched` or `Rejected` line.
@@ -114,6 +129,7 @@ create table derived_jobs (
     logged_seconds double, booked_seconds double, books_differ_in varchar,
     has_logged_end boolean, is_superseded boolean, status varchar, exit_code bigint, signal bigint,
     remove_reason varchar, universe bigint, dag_node varchar, submit_host varchar,
+    request_cpus double, request_memory_mb double, request_gpus double,
     history_line struct(time timestamptz, source varchar, source_offset bigint),
     source varchar, source_offset bigint
 );
@@ -136,7 +152,7 @@ create table derived_runs (
     cpu_seconds double, suspended_seconds double, suspended_since timestamptz, wasted_on varchar,
     wasted_seconds double, stopped_by varchar, stop_detail varchar, estimated_because varchar,
     address varchar, last_sign_at timestamptz, silent_since timestamptz, slot_taken_at timestamptz,
-    is_from_users_logs boolean, confirmed boolean, is_memory_heavy boolean, remote_pool varchar,
+    is_from_users_logs boolean, confirmed boolean, is_on_dynamic_slot boolean, remote_pool varchar,
     source varchar, source_offset bigint, end_source varchar, end_source_offset bigint
 );
 
@@ -146,7 +162,8 @@ create table derived_waits (
     job_id uuid, owner varchar, acct_group varchar, submitter varchar,
     began_at timestamptz, last_known_at timestamptz,
     started_at timestamptz, ended_at timestamptz, state varchar, detail varchar, machine varchar,
-    hold_code bigint, leads_to_start boolean
+    hold_code bigint, leads_to_start boolean,
+    request_cpus double, request_memory_mb double, request_gpus double
 );
 
 create table derived_script_runs (

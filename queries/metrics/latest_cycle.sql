@@ -20,6 +20,8 @@ within_reach as (
     qualify coalesce(max(seconds_to_next) over (order by place desc), 0) <= episode_gap_seconds()
 ),
 
+witnessed as (from blockers_between(to_timestamp($since), to_timestamp($until + 3600))),
+
 episodes as (
     select
         acct_group,
@@ -27,7 +29,7 @@ episodes as (
         if(ended_at is null, cause, null) as cause,
         -- Three cycles may pass between starved ones, and the range may have cut one short.
         epoch(started_at) - $since <= 5 * episode_gap_seconds() as may_be_older
-    from starvation_between(to_timestamp($since), to_timestamp($until))
+    from starvation_between('witnessed', to_timestamp($since), to_timestamp($until))
     where pool = $pool and last_starved_at >= (select min(started_at) from within_reach)
 )
 

@@ -37,5 +37,5 @@ def _own_words() -> frozenset[str]:
         for query in (*worded_queries("rules"), *stories)
         for part in ("title", "verdict", "summary", "fix")
     )
-    phrases = *(" ".join(wait) for wait in WAITS.values()), *STOPS.values(), *CAUSES.values()
+    phrases = *(" ".join(wait[:4]) for wait in WAITS.values()), *STOPS.values(), *CAUSES.values()
     return frozenset(re.findall(r"\w+", " ".join((*templates, *phrases)).lower()))

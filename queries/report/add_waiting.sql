@@ -5,6 +5,6 @@ with stretches as materialized (
     where is_asked_for(pool, owner) and is_within(acct_group, $group::varchar)
 )
 
-select pool, acct_group, verdict.cause, fsum(overlap(time, holds_until, $since, $until))
-from wait_pieces('stretches', $since, $until)
+select pool, acct_group, why.cause, fsum(epoch(holds_until) - epoch(time))
+from wait_pieces('stretches', 'period_blockers', $since, $until) join stretches using (stretch)
 group by all;

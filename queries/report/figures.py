@@ -20,7 +20,7 @@ QUIET_SECONDS = 86_400
 MAX_STEPS = 200
 MAX_GAPS = 20
 # To spare memory, causes are found for as long a time as this many waits take to begin.
-WAITS_AT_ONCE = 600_000
+WAITS_AT_ONCE = 400_000
 _STEPS = (1, 10, 60, 600, 3600, 6 * 3600, 86_400, 7 * 86_400, 364 * 86_400)
 _SHARES = (
     "negotiated_hours", "quota_cores", "used_cores", "quota_share", "pool_share",

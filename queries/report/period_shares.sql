@@ -24,7 +24,7 @@ shares as (
         sum(quota_cores * hours) / nullif(sum(pool_cores * hours), 0) as quota_share,
         sum(used_cores * hours) / nullif(sum(pool_cores * hours), 0) as pool_share,
         sum(deficit_cores * hours) as core_hours_below_entitlement
-    from judged_group_cycles
+    from group_standings
     join cycles using (cycle_id)
     where hours > 0 and started_at between $since - interval 1 day and $until
     group by all
@@ -33,7 +33,7 @@ shares as (
 causes as (
     select pool, acct_group, cause,
         sum(overlap(started_at, last_starved_at, $since, $until)) / 3600 as hours
-    from starvation_between($since - interval 1 day, $until + interval 1 day)
+    from period_starvation
     group by all
     having hours > 0
 ),

@@ -1,5 +1,5 @@
--- The times that cut the period into parts, in each of which about $at_once waits begin. A cause
--- can depend on the part, so all reports on a period have the same cuts, whoever they are about.
+-- The times that cut the period into parts, in each of which about $at_once waits begin.
+-- They only bound the memory, and change no cause.
 with minutes as (
     select
         second_of(started_at) // 60 as minute,

@@ -3,8 +3,8 @@ with episodes as materialized (
         *,
         count(*) over own as episodes,
         sum(deficit_core_seconds) over own / 3600 as core_hours_short
-    from starvation_between($since - interval 1 day, $until)
-    where seconds >= 60 and last_starved_at >= $since
+    from period_starvation
+    where seconds >= 60
     window own as (partition by pool, acct_group)
     qualify row_number() over (own order by deficit_core_seconds desc, seconds desc, started_at) = 1
 ),
@@ -14,7 +14,7 @@ excesses as (
     select episodes.pool, episodes.acct_group, other.acct_group as holder,
         max(own_used_cores - quota_cores) as cores
     from episodes
-    join (from derived_group_cycles where started_at >= $since - interval 1 day) as other
+    join (from derived_group_cycles where started_at >= getvariable('episodes_began')) as other
         on other.pool = episodes.pool and other.started_at between episodes.started_at
             and last_starved_at
     where other.acct_group != episodes.acct_group and own_used_cores - quota_cores >= 1
@@ -31,7 +31,7 @@ holders as (
 
 copies as materialized (
     from stored_negotiator
-    where time between $since - interval 1 day and $until
+    where time between getvariable('episodes_began') and $until
         and kind in ('group_quota', 'group_turn', 'rejection')
         and time in (select started_at + to_seconds(range) from episodes, range(61))
 ),

@@ -15,3 +15,7 @@ create or replace macro overlap(start, finish, since, until) as
 create or replace macro time_or(given, fallback) as coalesce(given::timestamptz, fallback);
 create or replace macro hours_within(start, finish, since, until) as
     overlap(start, finish, time_or(since, the_beginning()), time_or(until, the_end())) / 3600;
+
+-- The start of the UTC day that lies so many days after a time's own.
+create or replace macro day_start(at_time, days)
+    as if(isfinite(at_time), to_timestamp(86400 * (second_of(at_time) // 86400 + days)), at_time);

@@ -10,6 +10,8 @@ create or replace macro socket_of(address) as regexp_replace(
     nullif(regexp_extract(address, '[?&]sock=([^&>]+)', 1), ''),
     '(^|_)\d+_[0-9a-f]{4}(_\d+)?$', ''
 );
+create or replace macro daemon_at(address)
+    as host_of(address) || coalesce('?' || nullif(socket_of(address), ''), '');
 create or replace macro sockets_differ(one, other)
     as coalesce(nullif(socket_of(one), '') != nullif(socket_of(other), ''), false);
 

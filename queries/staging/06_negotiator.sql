@@ -29,3 +29,16 @@ create or replace macro longest_cycle_seconds() as 86400;
 -- A large pool always has some stranded cores, so it is full if under that share of them is free.
 create or replace macro is_full(free_cores, pool_cores, share)
     as free_cores < greatest(1, share * pool_cores);
+
+-- The rejections that prove that a claimed slot suits the job.
+create or replace macro is_slot_claimed(reason)
+    as reason in ('PREEMPTION_REQUIREMENTS == False', 'insufficient priority');
+
+-- The rejections and stops of a submitter that may take no more in this cycle.
+create or replace macro is_share_used(reason) as reason in (
+    'share_used', 'submitter limit exceeded', 'group quota exceeded', 'fair share exceeded'
+);
+
+-- Jobs of different shapes are never alike to the negotiator. NULL if the requests are unknown.
+create or replace macro shape_of(cpus, memory_mb, gpus)
+    as if(cpus is null, null, hash(cpus, memory_mb, coalesce(gpus, 0)));

@@ -5,7 +5,10 @@ with cycles as materialized (
             coalesce(number(used_cores), '?'),
             coalesce(number(demand_cores), '?'), coalesce(': starved, ' || cause, '')
         ) as state
-    from group_cycles
+    from group_standings
+    left join (
+        select cycle_id, acct_group, cause from starved_cycles('period_blockers', $since, $until)
+    ) using (cycle_id, acct_group)
     where acct_group = $name and started_at between $since and $until
 ),
 
@@ -37,8 +40,8 @@ lines as (
 episodes as (
     select pool, count(*) as episodes, sum(seconds)::bigint as seconds,
         arg_max(cause, seconds) as cause, bool_or(ended_at is null) as is_starving
-    from starvation_between($since - interval 1 day, $until)
-    where acct_group = $name and seconds >= 60 and last_starved_at >= $since
+    from period_starvation
+    where acct_group = $name and seconds >= 60
     group by pool
 ),
 
@@ -62,7 +65,7 @@ left join (
     group by pool
 ) using (pool)
 left join (
-    select pool, arg_max(state, started_at) as state, count(starved) > 0 as is_judged
+    select pool, arg_max(state, started_at) as state, count(is_underserved) > 0 as is_judged
     from cycles group by pool
 ) using (pool)
 order by pool;

@@ -16,5 +16,6 @@ create or replace view jobs as
 select
     pool, schedd, cluster_id, proc_id, owner, acct_group, submitted_at, started_at, finished_at,
     status, exit_code, signal, remove_reason, wait_seconds, universe, uses_slot, dag_node,
-    submitter, owner_evidence, group_evidence, estimated, job_id, source, source_offset
+    submitter, owner_evidence, group_evidence, estimated, job_id, source, source_offset,
+    request_cpus, request_memory_mb, request_gpus
 from job_details;

@@ -16,7 +16,10 @@ from tests.golden.release import RELEASES
 from tests.support import poolwatch, rows, utc
 
 # Figures that differ from a release's on purpose: "view.column" or a whole "view", and the reason.
-CORRECTED = {"runs.confirmed": "History that is the only source confirms nothing."}
+CORRECTED = {
+    "runs.confirmed": "History that is the only source confirms nothing.",
+    "waits": "Causes are right or unknown. Each job's total is checked apart.",
+}
 # Likewise the rows of a pool, schedd and cluster.
 CORRECTED_JOBS = {
     ("misfiled", "cm.example.org", 3): "`phsyics.cms002` may be a login, so its owner is unknown."
@@ -57,6 +60,17 @@ def test_every_view_has_the_released_columns_and_rows(release, db):
         found = [row[:2] for row in rows(db, f"describe {view}") if row[0] in columns]
         assert found == list(columns.items()), view
     assert_released_rows(release, db)
+
+
+def test_each_job_waits_as_long_as_it_did(tmp_path):
+    release = next(each for each in RELEASES if each.version == "0.2.0")
+    db = release.unpack("database", tmp_path) / "pool.duckdb"
+    released = Counter()
+    for row in release.read("rows")["waits"]:
+        wait = dict(zip(release.interface["views"]["waits"], row, strict=True))
+        released[wait["job_id"]] += wait["seconds"]
+    found = rows(db, "select job_id::varchar, sum(seconds) from waits group by all")
+    assert dict(found) == pytest.approx(released)
 
 
 def test_loading_the_same_logs_stores_no_event_twice(db, logs, tmp_path):

@@ -212,7 +212,7 @@ def test_the_optional_logs_change_no_figure_and_no_span(pools):
         ("others", {"a": "no_match"}),
         ("later", {"a": "no_match"}),
         ("seldom", {"a": "no_match"}),
-        ("full", {"a": "pool_full"}),
+        ("full", {"a": "claim_refused"}),
     ],
 )
 def test_starvation_by_failed_claims(pools, pool, causes):

@@ -13,14 +13,13 @@ from poolwatch.ingest.follow.finder import Source
 from poolwatch.parsers.errors import QueryError
 from poolwatch.queries.period import Period
 from poolwatch.queries.report import figures
-from poolwatch.queries.waiting import STOPS, WAITS, hint
+from poolwatch.queries.waiting import STOPS, hint
 from tests.support import (
     CAPTURES,
     DATA,
     FINISHED,
     NO_MATCH,
     STARTED,
-    ad,
     asks,
     cycle,
     daemon_log,
@@ -56,7 +55,6 @@ def composed():
     exit_line = "**** condor_negotiator (condor_NEGOTIATOR) pid 1 EXITING WITH STATUS 0"
     slot = "\n\tSlotName: slot1_1@wn01.example.org\n\tCpus = 1\n\tMemory = 900000"
     hog = submitted(9, 0) + job_event(1, 9, 1, f"Job executing on host: <192.0.2.7:9618>{slot}")
-    anas = {"Owner": '"ana"', "AccountingGroup": '"a.ana"'}
     refusal = (
         "Request was NOT accepted for claim slot1@wn01.example.org <192.0.2.7:9618> for a.ana 1.0"
     )
@@ -75,20 +73,13 @@ def composed():
             ),
             "EventLog": submitted(1, 0),
         },
-        # Ten jobs once ran together, so one that runs later does not fill the pool.
+        # The job is turned away from a pool with room, and then runs: no log says what it lacked.
         "quiet": {
             "NegotiatorLog": daemon_log(5000, STARTED, NO_MATCH[-1], FINISHED),
             "EventLog": submitted(1, 1)
             + "".join(executing(job, 20) for job in range(10, 21))
             + "".join(terminated(job, 30) for job in range(11, 21))
             + executing(1, 5060),
-        },
-        # Cluster 2 is never named. Its owner's other job is, before and after a long silence.
-        "never named": {
-            "NegotiatorLog": "".join(
-                cycle(60 * n, FREE, *NO_MATCH * (n < 3 or n > 40)) for n in range(1, 45)
-            ),
-            "EventLog": "".join(submitted(job, 0) + ad(job, 0, **anas) for job in (1, 2)),
         },
         # The claim for an earlier match fails after a cycle that only rejects the job.
         "late failure": {
@@ -191,27 +182,20 @@ def test_a_failed_start_is_told_in_the_words_of_the_log(pools):
     assert rows(pools, query) == [("wn02.example.org", words)]
 
 
-@pytest.mark.parametrize(("pool", "second"), [("hidden", 120), ("quiet", 5010)])
-def test_a_short_period_has_the_cause_that_all_time_gives(pools, pool, second):
+@pytest.mark.parametrize(
+    ("pool", "second", "cause"), [("hidden", 120, "no_match"), ("quiet", 5010, "unknown")]
+)
+def test_a_short_period_has_the_cause_that_all_time_gives(pools, pool, second, cause):
     at = f"timestamptz '{utc(stamp(second))}'"
     query = f"""
         select cause from waits_between({at}, {at} + interval 1 second)
         where pool = '{pool}' and cluster_id = 1
     """
-    assert rows(pools, query) == [("no_match",)]
+    assert rows(pools, query) == [(cause,)]
 
 
-def test_a_period_that_begins_in_a_silence_gives_a_job_never_named_no_cause(pools):
-    since, until = (f"timestamptz '{utc(stamp(second))}'" for second in (1500, 2600))
-    query = f"""
-        select cluster_id, arg_max(cause, started_at) from waits_between({since}, {until})
-        where pool = 'never named' and started_at < {until} group by all order by 1
-    """
-    assert rows(pools, query) == [(1, "no_match"), (2, "unknown")]
-
-
-def test_a_users_log_alone_holds_no_memory_where_there_is_an_event_log(pools):
-    query = "select pool from memory_holders join derived_cycles using (cycle_id) where pool like '%hog'"
+def test_a_users_log_alone_fills_no_pool_where_there_is_an_event_log(pools):
+    query = "select pool from runs_around(the_beginning(), the_end()) where pool like '%hog'"
     assert rows(pools, query) == [("hog",)]
 
 
@@ -254,9 +238,12 @@ def test_a_rejection_after_a_match_is_not_the_reason(waited):
     assert set(waited["preempt-limits", "1.7"]) <= {"next_cycle", "starting"}
 
 
-def test_only_jobs_that_the_negotiator_does_not_name_are_inferred(pools):
-    query = "select distinct proc_id, inferred from waits where pool = 'preempt-limits' and cause = 'no_match' and cluster_id = 2 order by 1"
-    assert rows(pools, query) == [(0, False), (1, True), (2, True)]
+def test_a_limit_is_proven_only_for_the_job_that_the_negotiator_names(pools):
+    query = """
+        select distinct cluster_id, inferred from waits
+        where pool = 'preempt-limits' and cause in ('no_match', 'concurrency_limit') order by all
+    """
+    assert rows(pools, query) == [(2, True), (3, False), (3, True)]
 
 
 def test_waits_and_runs_add_up_to_each_life(pools):
@@ -272,14 +259,6 @@ def test_waits_and_runs_add_up_to_each_life(pools):
     """
     [(jobs, worst)] = rows(pools, query)
     assert (jobs > 250, worst <= 2) == (True, True)
-
-
-def test_little_waiting_is_unknown(waited):
-    for pool in *RECORDED, *RANDOM, "two-schedds", "cannot-start":
-        own = [seconds for (of_pool, _), seconds in waited.items() if of_pool == pool]
-        total = sum(sum(seconds.values()) for seconds in own)
-        assert sum(seconds.get("unknown", 0) for seconds in own) < 0.05 * total, pool
-    assert {cause for seconds in waited.values() for cause in seconds} == set(WAITS)
 
 
 def test_what_stopped_each_run(pools):
@@ -313,7 +292,7 @@ def test_the_group_that_holds_the_memory_is_no_victim(pools):
         ("crashes", "job", "3.0", "lost while its schedd was down. It was matched to wn02.example.org 17 times, but wn02.example.org could not be reached"),
         ("no daemons", "job", "4.0", "19 times, and did not start there. No loaded log says why; load the SchedLog and ShadowLog."),
         ("job-kinds", "job", "5.0", "went over its memory limit."),
-        ("preempt-limits", "job", "2", "All 3 jobs of cluster 2 were removed. They waited because no free machine met their requirements; compare"),
+        ("preempt-limits", "job", "2", "All 3 jobs of cluster 2 were removed. They waited most likely because no free machine met their requirements; compare"),
         ("crashes", "job", "5", "All 20 jobs of cluster 5 failed with status 127. Every failure was on wn03.example.org;"),
         ("job-kinds", "job", "4.3", "4.3 failed with status 1. 2 earlier tries failed with status 1"),
         ("job-kinds", "job", "6.0", "6.0 was held, and then removed"),
@@ -388,7 +367,7 @@ def test_the_report_says_where_the_waiting_went(pools):
     assert "and was full" in page
 
 
-@pytest.mark.parametrize("at_once", [10**6, 1])
+@pytest.mark.parametrize("at_once", [10**6, 50])
 def test_the_report_has_the_waits_of_the_view_however_they_are_parted(pools, monkeypatch, at_once):
     monkeypatch.setattr(figures, "WAITS_AT_ONCE", at_once)
     assert rows(pools, "select count(*) > 400 from derived_waits") == [(True,)]

@@ -1,5 +1,9 @@
 alter table raw_history add column remote_pool varchar;
 
+alter table raw_daemons add column cores double;
+alter table raw_daemons add column memory_mb double;
+alter table raw_daemons add column gpus double;
+
 -- When the period was reopened. Its bill stays on record, and no longer counts.
 alter table closed_bills add column voided_at timestamptz;
 

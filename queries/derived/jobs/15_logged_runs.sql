@@ -70,7 +70,7 @@ select
     request_cores, request_memory_mb, used_memory_mb, cpu_seconds, suspended_seconds,
     suspended_since, is_from_users_logs, source, source_offset, end_source, end_source_offset,
     machine_at(slot, execute_host) as machine,
-    host_of(execute_host) as address,
+    daemon_at(execute_host) as address,
     case
         when outcome = 'lost' then nullif(concat_ws(': ', disconnection, closing_reason), '')
         when outcome != 'completed' then reason

@@ -4,6 +4,7 @@ select
     acct_group, group_evidence, lacks_ad, negotiated_as, began_at, first_seen_at, last_known_at,
     is_superseded, universe, uses_slot, dag_node, submit_host, source, source_offset, finished_at,
     zone_error, logged_seconds, booked_seconds, books_differ_in,
+    request_cores as request_cpus, request_memory_mb, request_gpus,
     schedd_in(coalesce(history.global_job_id, global_job_id)) as own_schedd,
     queued_at as submitted_at,
     -- If the log begins after the submission, its first start may not be the job's first.
@@ -55,9 +56,7 @@ select
     source_offset, remote_pool,
     coalesce(suspended_seconds, 0) as suspended_seconds,
     coalesce(is_from_users_logs, false) as is_from_users_logs,
-    -- Only a part of a partitionable slot takes memory that other cores need.
-    memory_mb >= 6144 * greatest(cores, 1) and regexp_matches(slot, '^[^@]*\d_\d+@')
-        as is_memory_heavy,
+    regexp_matches(slot, '^[^@]*\d_\d+@') as is_on_dynamic_slot,
     -- It takes two records to confirm a run: its events, and history.
     has_size and is_from_history is not true and coalesce(
         agrees_with_epoch or (books.job is not null and books_differ_in is null), false
@@ -71,7 +70,8 @@ order by last_known_at;
 insert into derived_waits by name
 select
     pool, schedd, cluster_id, proc_id, by_admin_logs, job_id, owner, acct_group, submitter,
-    began_at, last_known_at, job_waits.* exclude (job)
+    began_at, last_known_at, job_waits.* exclude (job),
+    request_cores as request_cpus, request_memory_mb, request_gpus
 from job_waits
 join job_rows using (job)
 order by last_known_at;
