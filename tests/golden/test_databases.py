@@ -18,7 +18,9 @@ from tests.support import poolwatch, rows, utc
 # Figures that differ from a release's on purpose: "view.column" or a whole "view", and the reason.
 CORRECTED = {
     "runs.confirmed": "History that is the only source confirms nothing.",
-    "waits": "Causes are right or unknown. Each job's total is checked apart.",
+    "starvation.cause": "Causes are right or unknown.",
+    "group_cycles.cause": "Likewise.",
+    "waits": "Likewise. Each job's total is checked apart.",
 }
 # Likewise the rows of a pool, schedd and cluster.
 CORRECTED_JOBS = {

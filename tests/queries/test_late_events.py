@@ -41,7 +41,7 @@ def test_an_episode_of_days_is_measured_from_its_start(scrape, logs):
     starving, full = {"a": (50, 0, 9), "b": (50, 0, 0)}, {"a": (50, 0, 9), "b": (50, 100, 100)}
     log = logs / "NegotiatorLog"
     log.write_text("".join(cycle(600 * n, starving, *NO_MATCH) for n in range(500, 525)))
-    append(log, "".join(cycle(600 * n, full, *NO_MATCH) for n in range(525, 550)))
+    append(log, "".join(cycle(600 * n, full, *asks("a")) for n in range(525, 550)))
     page = scrape()
     assert metric(page, "htcondor_group_starvation_seconds", group="a") == 600 * 49
     # Of two causes that are as common, the later counts.

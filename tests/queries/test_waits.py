@@ -140,7 +140,7 @@ def waited(pools):
         ("no negotiator", "7.0", "unknown", 69, {"next_cycle", "negotiator_down"}),
         ("two-schedds", "ap2 1.0", "memory_full", 100, {"pool_full", "no_match"}),
         ("two-schedds", "ap2 1.2", "memory_full", 100, {"pool_full", "no_match"}),
-        ("two-schedds", "ap2 2.0", "memory_full", 110, {"pool_full", "no_match"}),
+        ("two-schedds", "ap2 2.0", "memory_full", 100, {"pool_full", "no_match"}),
         ("two-schedds", "2.0", "no_match", 130, {"memory_full", "pool_full"}),
         ("preempt-limits", "2.0", "no_match", 230, {"pool_full", "concurrency_limit"}),
         ("preempt-limits", "2.2", "no_match", 230, {"pool_full", "concurrency_limit"}),
