@@ -48,7 +48,7 @@ def bill(
 ) -> None:
     """Write a statement for each group, by default of the last complete month."""
     from poolwatch.cli import billing
-    from poolwatch.cli.settings import load_settings
+    from poolwatch.settings.site import load_settings
 
     settings = load_settings(
         config, {"db": db, "timezone": timezone, "bill_users_logs": users_logs}
@@ -73,7 +73,7 @@ def apel(
 ) -> None:
     """Print an APEL summary message of the jobs that ended in a month."""
     from poolwatch.cli import apel_export
-    from poolwatch.cli.settings import load_settings
+    from poolwatch.settings.site import load_settings
 
     settings = load_settings(config, {"db": db, "apel_site": site, "bill_users_logs": users_logs})
     apel_export.export(settings, month, pool, accept or [], out)
@@ -88,6 +88,6 @@ def parquet(
 ) -> None:
     """Write jobs, runs, waits and group_cycles by day. Only days that changed are written."""
     from poolwatch.cli import parquet_export
-    from poolwatch.cli.settings import load_settings
+    from poolwatch.settings.site import load_settings
 
     parquet_export.export(load_settings(config, {"db": db}), folder, admin_logs_only)

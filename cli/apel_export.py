@@ -9,21 +9,21 @@ from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
 
+from poolwatch.answers.bills.bill import Doubt
+from poolwatch.answers.bills.doubts import require_accepted
+from poolwatch.answers.period import Period
+from poolwatch.answers.wording import counted, listed
 from poolwatch.cli.outputs import write_text
 from poolwatch.cli.pricing import terms_of
 from poolwatch.cli.reading import refuse_database
-from poolwatch.cli.settings import Settings
 from poolwatch.cli.writing import save_checkpoints
 from poolwatch.database.client import ask, checkpoint
 from poolwatch.database.requests import ApelRequest
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.bills.bill import Doubt
-from poolwatch.queries.bills.doubts import require_accepted
-from poolwatch.queries.period import Period
 from poolwatch.queries.statements import Row
-from poolwatch.queries.wording import counted, listed
 from poolwatch.reports import apel
 from poolwatch.reports.words import group_name
+from poolwatch.settings.site import Settings
 
 # The pool and key of each record that has been written for a month.
 _SENT = TypeAdapter(list[tuple[str, apel.Key]])

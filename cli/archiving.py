@@ -4,16 +4,16 @@ from datetime import UTC, datetime
 
 import duckdb
 
-from poolwatch.cli.settings import Settings
+from poolwatch.answers.period import instant
+from poolwatch.answers.wording import counted
 from poolwatch.cli.wiring import zone_of
 from poolwatch.cli.writing import database
 from poolwatch.database.deriving import derive
 from poolwatch.database.opening import one_line, require_database
 from poolwatch.ingest.store.archive import Archive, archive_folder
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.period import instant
-from poolwatch.queries.wording import counted
 from poolwatch.service.retention import days_ago
+from poolwatch.settings.site import Settings
 
 _ADVICE = "stop it for the while, or give it the setting archive_after_days"
 

@@ -6,21 +6,21 @@ import time
 from contextlib import nullcontext
 from pathlib import Path
 
+from poolwatch.answers.bills.bill import Bill
+from poolwatch.answers.period import Period
 from poolwatch.cli import reporting
 from poolwatch.cli.outputs import replacing
 from poolwatch.cli.pricing import terms_of
 from poolwatch.cli.reading import refuse_database
-from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import zone_of
 from poolwatch.database.client import ask, ask_service, connect_to_service
 from poolwatch.database.closing import CloseRequest, ReopenRequest, change_ledger
 from poolwatch.database.opening import beside, open_for_writing, require_database
 from poolwatch.database.requests import Answerer, BillRequest
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.bills.bill import Bill
-from poolwatch.queries.period import Period
 from poolwatch.reports.bills import formats
 from poolwatch.reports.bills.document import document
+from poolwatch.settings.site import Settings
 
 _FORMATS = {"html": formats.as_html, "csv": formats.as_csv, "json": formats.as_json}
 

@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import available_timezones
 
-from poolwatch.cli import DEPLOY, condor_host
+from poolwatch.cli import DEPLOY
 from poolwatch.cli.outputs import is_database, write_text
-from poolwatch.cli.settings import Settings, checked
 from poolwatch.cli.wiring import zone_of
 from poolwatch.parsers.errors import ExplainedError
+from poolwatch.settings import condor_host
+from poolwatch.settings.site import Settings, checked
 
 HOMES = "/home"
 

@@ -3,7 +3,6 @@
 from contextlib import closing, nullcontext, suppress
 from functools import partial
 
-from poolwatch.cli.settings import Settings
 from poolwatch.cli.shipping import broker_of
 from poolwatch.cli.writing import ONE_WRITER, damaged_records, database, saved_settings
 from poolwatch.database.refresher import Refresher
@@ -18,8 +17,9 @@ from poolwatch.queries.statements import rows
 from poolwatch.service import pipeline_metrics
 from poolwatch.service.catching_up import CAUGHT_UP, noting_catch_ups
 from poolwatch.service.loop import Service
-from poolwatch.service.settings import DEFAULT_ADDRESS
 from poolwatch.service.storing import storing
+from poolwatch.settings.service import DEFAULT_ADDRESS
+from poolwatch.settings.site import Settings
 
 
 def consume(settings: Settings, *, once: bool) -> None:

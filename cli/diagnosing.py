@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
 
-from poolwatch.cli.settings import Settings
+from poolwatch.answers.wording import counted, duration
 from poolwatch.database.client import ask
 from poolwatch.database.requests import DoctorRequest, ExplainRequest
-from poolwatch.queries.wording import counted, duration
 from poolwatch.reports.escaping import escaped
+from poolwatch.settings.site import Settings
 
 Row = dict[str, Any]
 

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 import pyarrow as pa
 
-from poolwatch.cli.settings import Settings
+from poolwatch.answers.wording import counted
 from poolwatch.cli.writing import database
 from poolwatch.database.client import ask_for_table
 from poolwatch.database.deriving import derive
@@ -18,8 +18,8 @@ from poolwatch.ingest.follow.positions import Positions
 from poolwatch.ingest.store.writer import Store, StoredFile, statement
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.statements import Row
-from poolwatch.queries.wording import counted
 from poolwatch.reports.tables import as_table
+from poolwatch.settings.site import Settings
 
 _ADVICE = "stop it for the while; it resumes where it stopped"
 

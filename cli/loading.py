@@ -12,7 +12,7 @@ from pathlib import Path
 
 import duckdb
 
-from poolwatch.cli.settings import Settings
+from poolwatch.answers.wording import counted
 from poolwatch.cli.wiring import (
     checked_sources,
     follower_for,
@@ -35,9 +35,9 @@ from poolwatch.ingest.store.replace import Replacement
 from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.errors import ExplainedError, StoredOtherwise
 from poolwatch.queries.statements import Row, rows
-from poolwatch.queries.wording import counted
 from poolwatch.service.catching_up import CAUGHT_UP
 from poolwatch.service.tally import Tally
+from poolwatch.settings.site import Settings
 
 _ADVICE = "--replace needs the database to itself, so stop the service for the while"
 

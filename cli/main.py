@@ -20,7 +20,7 @@ from poolwatch.cli.terminal import start_logging
 from poolwatch.parsers.errors import ExplainedError
 
 if TYPE_CHECKING:
-    from poolwatch.cli.settings import Settings
+    from poolwatch.settings.site import Settings
 
 app = typer.Typer(
     help="Turns HTCondor's logs into SQL tables and Prometheus metrics.",
@@ -34,7 +34,7 @@ app.add_typer(accounts.app)
 
 def _settings(arguments: dict[str, Any]) -> "Settings":
     """A parameter that has the name of a setting overrides it."""
-    from poolwatch.cli.settings import Settings, load_settings
+    from poolwatch.settings.site import Settings, load_settings
 
     flags = {name: value for name, value in arguments.items() if name in Settings.model_fields}
     return load_settings(arguments["config"], flags)

@@ -8,15 +8,15 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet
 
+from poolwatch.answers.parquet import DATABASE, FINGERPRINT, VIEWS, View
+from poolwatch.answers.wording import counted
 from poolwatch.cli.outputs import narrow, replacing
-from poolwatch.cli.settings import Settings
 from poolwatch.database.client import ask, ask_for_rows, checkpoint
 from poolwatch.database.opening import require_database
 from poolwatch.database.requests import ParquetRequest
 from poolwatch.ingest.store.archive import archive_folder
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.exports.parquet import DATABASE, FINGERPRINT, VIEWS, View
-from poolwatch.queries.wording import counted
+from poolwatch.settings.site import Settings
 
 _FILE_NAME = "poolwatch.parquet"
 Metadata = dict[bytes, bytes]

@@ -5,7 +5,6 @@ import logging
 import sys
 from contextlib import closing
 
-from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import checked_sources, follower_for, name_schedds, require_logs
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follow.follower import Options
@@ -13,6 +12,7 @@ from poolwatch.ingest.kafka import messages
 from poolwatch.parsers.events.dagman import ScriptDetail
 from poolwatch.parsers.events.pipeline import PipelineEvent, Unparsed
 from poolwatch.service.tally import Tally
+from poolwatch.settings.site import Settings
 
 log = logging.getLogger(__name__)
 

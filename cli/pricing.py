@@ -2,13 +2,13 @@
 
 import time
 
-from poolwatch.cli.settings import Settings
+from poolwatch.answers.bills.ledger import Ledger
+from poolwatch.answers.bills.tariff import tariff
+from poolwatch.answers.bills.terms import Terms, by_precedence
+from poolwatch.answers.period import Period
 from poolwatch.cli.wiring import zone_of
 from poolwatch.database.client import ask_for_rows
-from poolwatch.queries.bills.ledger import Ledger
-from poolwatch.queries.bills.tariff import tariff
-from poolwatch.queries.bills.terms import Terms, by_precedence
-from poolwatch.queries.period import Period
+from poolwatch.settings.site import Settings
 
 
 def terms_of(settings: Settings) -> Terms:

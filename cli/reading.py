@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from poolwatch.answers.period import instant
 from poolwatch.cli.outputs import is_database, narrow, refuse_log, replacing
-from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import zone_of
 from poolwatch.database.backup import lost_by_replacing
 from poolwatch.database.client import ask, ask_for_table
@@ -16,9 +16,9 @@ from poolwatch.database.requests import BackupRequest, MetricsRequest, Parameter
 from poolwatch.ingest.store.archive import archive_folder
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.named_queries import named_queries
-from poolwatch.queries.period import instant
 from poolwatch.reports import tables
 from poolwatch.reports.escaping import escaped
+from poolwatch.settings.site import Settings
 
 _FORMATS = {"table": tables.as_table, "csv": tables.as_csv, "json": tables.as_json}
 

@@ -7,19 +7,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from poolwatch.answers.period import Period
 from poolwatch.cli.outputs import write_text
 from poolwatch.cli.reading import refuse_database
-from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import zone_of
 from poolwatch.database.client import ask
 from poolwatch.database.requests import ReportRequest
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.period import Period
 from poolwatch.reports import page as report_page
 from poolwatch.reports import words as report_words
 from poolwatch.reports.advice import advice
 from poolwatch.reports.escaping import escaped
 from poolwatch.reports.tables import csv_line
+from poolwatch.settings.site import Settings
 
 Figures = dict[str, Any]
 

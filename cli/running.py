@@ -3,7 +3,6 @@
 from contextlib import closing
 from functools import partial
 
-from poolwatch.cli.settings import Settings
 from poolwatch.cli.wiring import checked_sources, follower_for, is_file, name_schedds
 from poolwatch.cli.writing import ONE_WRITER, database, saved_settings, sightings
 from poolwatch.database.refresher import Refresher
@@ -14,8 +13,9 @@ from poolwatch.queries.statements import rows
 from poolwatch.service import pipeline_metrics
 from poolwatch.service.catching_up import noting_catch_ups
 from poolwatch.service.loop import Service
-from poolwatch.service.settings import DEFAULT_ADDRESS
 from poolwatch.service.storing import storing
+from poolwatch.settings.service import DEFAULT_ADDRESS
+from poolwatch.settings.site import Settings
 
 
 def run(settings: Settings) -> None:

@@ -5,11 +5,11 @@ from contextlib import closing
 from ipaddress import ip_address
 
 from poolwatch.cli import reporting
-from poolwatch.cli.settings import Settings, text_of
 from poolwatch.cli.wiring import zone_of
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.service.loop import Service
 from poolwatch.service.routes import HttpServer
+from poolwatch.settings.site import Settings, text_of
 from poolwatch.web.app import Site, make_app
 from poolwatch.web.gate import Gate
 

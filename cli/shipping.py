@@ -4,7 +4,7 @@ from contextlib import closing, suppress
 from functools import partial
 from importlib.util import find_spec
 
-from poolwatch.cli.settings import Settings, text_of
+from poolwatch.answers.wording import counted
 from poolwatch.cli.wiring import (
     HOST,
     checked_sources,
@@ -19,10 +19,10 @@ from poolwatch.ingest.kafka.heartbeats import Heartbeat, beating
 from poolwatch.ingest.kafka.shipper import Shipper
 from poolwatch.ingest.kafka.shipper_state import ShipperState
 from poolwatch.parsers.errors import ExplainedError, StoredOtherwise
-from poolwatch.queries.wording import counted
 from poolwatch.service import pipeline_metrics
 from poolwatch.service.loop import Service
 from poolwatch.service.tally import Tally
+from poolwatch.settings.site import Settings, text_of
 
 
 def broker_of(settings: Settings) -> Broker:

@@ -3,12 +3,12 @@
 import logging
 import time
 
-from poolwatch.cli.settings import Settings
+from poolwatch.answers.period import Period
 from poolwatch.database.client import checkpoint
 from poolwatch.database.opening import Locked
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.period import Period
 from poolwatch.service.catching_up import CAUGHT_UP
+from poolwatch.settings.site import Settings
 
 LOOK_SECONDS = 5
 

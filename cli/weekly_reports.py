@@ -11,14 +11,14 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from poolwatch.answers.period import Period
+from poolwatch.answers.wording import counted
 from poolwatch.cli import reporting
 from poolwatch.cli.outputs import write_text
 from poolwatch.cli.reporting import Figures
-from poolwatch.cli.settings import PLACEHOLDER, Settings
 from poolwatch.cli.waiting import wait_for_end_of
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.period import Period
-from poolwatch.queries.wording import counted
+from poolwatch.settings.site import PLACEHOLDER, Settings
 
 MAX_NAME_LENGTH = 100
 ROOT_GROUP = "<none>"

@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from poolwatch.cli.settings import Settings
 from poolwatch.ingest.batch import Batch, Sink
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.parsers.core.context import Site
 from poolwatch.parsers.errors import ExplainedError
+from poolwatch.settings.site import Settings
 
 DEFAULT_POOL = "default"
 # The checkpoint that holds the name of a schedd whose logs give none.

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 import duckdb
 
-from poolwatch.cli.settings import Settings
 from poolwatch.database.client import is_served
 from poolwatch.database.hand_over import HandOver
 from poolwatch.database.opening import one_line, open_for_writing
@@ -16,6 +15,7 @@ from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.parsers.schedd_names import OwnName, name_at
 from poolwatch.queries.statements import Row
+from poolwatch.settings.site import Settings
 
 ONE_WRITER = "a database has one writer, so stop that one or give another --db"
 # Runs a statement of `queries`, by its name.

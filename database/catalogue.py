@@ -9,11 +9,11 @@ from hashlib import blake2b
 
 import duckdb
 
+from poolwatch.answers.waiting import WAITS
 from poolwatch.ingest.statements import statements_beside
 from poolwatch.parsers.events.codes import JobCode
 from poolwatch.queries import statements as queries
 from poolwatch.queries.statements import names_in
-from poolwatch.queries.waiting import WAITS
 
 statement = statements_beside(__file__)
 

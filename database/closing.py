@@ -6,14 +6,14 @@ from typing import Any, Literal
 import duckdb
 from pydantic import BaseModel
 
+from poolwatch.answers.bills.bill import Bill
+from poolwatch.answers.bills.doubts import require_accepted
+from poolwatch.answers.bills.ledger import Ledger
+from poolwatch.answers.bills.terms import Terms
+from poolwatch.answers.period import Period
 from poolwatch.database.opening import one_line
 from poolwatch.database.requests import Answerer, BillRequest
 from poolwatch.parsers.errors import QueryError
-from poolwatch.queries.bills.bill import Bill
-from poolwatch.queries.bills.doubts import require_accepted
-from poolwatch.queries.bills.ledger import Ledger
-from poolwatch.queries.bills.terms import Terms
-from poolwatch.queries.period import Period
 from poolwatch.queries.statements import Row, rows
 
 

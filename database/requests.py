@@ -16,14 +16,14 @@ import pyarrow as pa
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
+from poolwatch.answers import parquet
+from poolwatch.answers.bills.terms import Terms
+from poolwatch.answers.pages.question import Question
+from poolwatch.answers.period import Period
 from poolwatch.database import read_only
 from poolwatch.database.backup import backup
 from poolwatch.database.opening import one_line
 from poolwatch.parsers.errors import QueryError
-from poolwatch.queries.bills.terms import Terms
-from poolwatch.queries.exports import parquet
-from poolwatch.queries.pages.question import Question
-from poolwatch.queries.period import Period
 from poolwatch.queries.statements import rows
 
 BATCH_ROWS = 8192
@@ -191,7 +191,7 @@ class Answerer:
         yield buffer.getvalue()
 
     def _page(self, request: PageRequest) -> bytes:
-        from poolwatch.queries.pages.answer import answer
+        from poolwatch.answers.pages.answer import answer
 
         session = partial(self._session, request.variables)
         return to_json(answer(session, request.question), inf_nan_mode="null")
@@ -200,7 +200,7 @@ class Answerer:
         # Imported here, as `sql` starts quicker without them.
         from prometheus_client import generate_latest
 
-        from poolwatch.queries.metrics.collector import PoolCollector
+        from poolwatch.answers.metrics.collector import PoolCollector
 
         collector = PoolCollector(
             session, at=request.at, only_pool=request.pool, schedds=self.schedds
@@ -209,12 +209,12 @@ class Answerer:
 
 
 def _document(session: duckdb.DuckDBPyConnection, request: DocumentRequest) -> object:
-    from poolwatch.queries.bills import doubts
-    from poolwatch.queries.bills.bill import Part
-    from poolwatch.queries.bills.drawing_up import bill_of, stored_bill
-    from poolwatch.queries.doctor import examine
-    from poolwatch.queries.explain import explain
-    from poolwatch.queries.report.figures import Reports
+    from poolwatch.answers.bills import doubts
+    from poolwatch.answers.bills.bill import Part
+    from poolwatch.answers.bills.drawing_up import bill_of, stored_bill
+    from poolwatch.answers.doctor import examine
+    from poolwatch.answers.explain import explain
+    from poolwatch.answers.report import Reports
 
     match request:
         case ReportRequest():

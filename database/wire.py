@@ -33,7 +33,7 @@ def release() -> str:
     top = Path(__file__).parents[1]
     sizes = (
         (path.relative_to(top), path.stat().st_size)
-        for package in ("database", "ingest", "parsers", "queries")
+        for package in ("answers", "database", "ingest", "parsers", "queries")
         for path in (top / package).rglob("*")
         if path.suffix in (".py", ".sql", ".toml")
     )

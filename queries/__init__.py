@@ -1,1 +1,1 @@
-"""Meaning: the views, and the metrics that are read from them."""
+"""SQL, and the little that loads it."""

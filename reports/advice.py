@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
+from poolwatch.answers.wording import amount, counted
 from poolwatch.queries.statements import Row
-from poolwatch.queries.wording import amount, counted
 
 # A request should be this much larger than the most that was used.
 HEADROOM = 1.2

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from poolwatch.queries.doctor import is_within
+from poolwatch.answers.doctor import is_within
 from poolwatch.queries.statements import Row
 from poolwatch.reports.escaping import escaped
 

@@ -11,8 +11,8 @@ from zoneinfo import ZoneInfo
 
 from jinja2 import Template
 
-from poolwatch.queries.waiting import WAITS
-from poolwatch.queries.wording import CAUSES
+from poolwatch.answers.waiting import WAITS
+from poolwatch.answers.wording import CAUSES
 from poolwatch.reports import words
 from poolwatch.reports.templating import html_templates
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from poolwatch.queries.wording import (
+from poolwatch.answers.wording import (
     NOTHING,
     amount,
     counted,

@@ -14,7 +14,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from poolwatch.ingest.batch import Batch, Sink
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.service.pace import Pace
-from poolwatch.service.settings import Address
+from poolwatch.settings.service import Address
 
 # The service counts as stuck when its loop has not come round for this long.
 STUCK_SECONDS = 120

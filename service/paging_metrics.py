@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from poolwatch.service.settings import Paging
+from poolwatch.settings.service import Paging
 
 log = logging.getLogger(__name__)
 

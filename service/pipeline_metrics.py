@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
+from poolwatch.answers.wording import LABEL_LENGTH
 from poolwatch.ingest.follow.follower import Follower
 from poolwatch.ingest.follow.log_file import printable
 from poolwatch.parsers.core.context import dag_of
-from poolwatch.queries.wording import LABEL_LENGTH
 from poolwatch.service.tally import Tally
 
 if TYPE_CHECKING:

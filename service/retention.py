@@ -10,10 +10,10 @@ from pathlib import Path
 import duckdb
 from prometheus_client.core import GaugeMetricFamily, Metric
 
+from poolwatch.answers.wording import counted
 from poolwatch.database.opening import one_line
 from poolwatch.ingest.store.archive import Archive, archive_folder
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.wording import counted
 
 CHECK_SECONDS = 3600
 

@@ -15,7 +15,7 @@ from waitress import wasyncore
 from waitress.server import create_server
 
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.service.settings import Address
+from poolwatch.settings.service import Address
 
 THREADS = 8
 # Scrapes take turns, and each that waits holds a thread. This leaves one for /health.

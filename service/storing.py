@@ -10,6 +10,7 @@ import duckdb
 from prometheus_client.core import Metric
 from pydantic import ByteSize, TypeAdapter
 
+from poolwatch.answers.metrics.collector import PARTS, PoolCollector
 from poolwatch.database.opening import beside, one_line
 from poolwatch.database.read_only import reading
 from poolwatch.database.requests import Answerer
@@ -17,7 +18,6 @@ from poolwatch.database.wire import socket_path
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.store.archive import UNREADABLE, pass_over_archive
 from poolwatch.ingest.store.writer import Store
-from poolwatch.queries.metrics.collector import PARTS, PoolCollector
 from poolwatch.queries.statements import rows
 from poolwatch.service import pipeline_metrics
 from poolwatch.service.catching_up import CAUGHT_UP
@@ -27,9 +27,9 @@ from poolwatch.service.paging_metrics import PagingThresholds
 from poolwatch.service.query_server import QueryServer
 from poolwatch.service.restarting import restart
 from poolwatch.service.retention import Retention
-from poolwatch.service.settings import StoreSettings
 from poolwatch.service.tally import Tally
 from poolwatch.service.watchdog import Watchdog
+from poolwatch.settings.service import StoreSettings
 
 
 @contextmanager

@@ -4,10 +4,10 @@ import logging
 import time
 from collections import Counter
 
+from poolwatch.answers.wording import counted
 from poolwatch.ingest.batch import Batch, Sink
 from poolwatch.parsers.events import LOG_FAMILIES, family_of
 from poolwatch.parsers.events.pipeline import Gap, Unparsed
-from poolwatch.queries.wording import counted
 
 MAX_WARNINGS = 10
 

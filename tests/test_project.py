@@ -11,9 +11,9 @@ import pytest
 import typer.main
 
 from poolwatch.cli.main import app
-from poolwatch.cli.settings import Settings
 from poolwatch.ingest.store import schema
 from poolwatch.parsers.events import EVENT, FAMILIES, MODELS, family_of
+from poolwatch.settings.site import Settings
 from tests.support import CAPTURES, ROOT, generated_docs, load, rows
 
 

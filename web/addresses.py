@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 from flask import request, url_for
 from werkzeug.exceptions import BadRequest
 
+from poolwatch.answers.pages.question import Question, Topic, Viewer
+from poolwatch.answers.period import Period
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.pages.question import Question, Topic, Viewer
-from poolwatch.queries.period import Period
 
 PERIOD_ARGUMENTS = "last", "week", "month", "from", "to"
 # Those that choose a part of a page. A link that changes what the page is about drops them.

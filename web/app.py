@@ -17,10 +17,10 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, ServiceUnavailable
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
+from poolwatch.answers.pages.question import Topic
 from poolwatch.database.client import ask
 from poolwatch.database.requests import PageRequest
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.pages.question import Topic
 from poolwatch.web import addresses
 from poolwatch.web.gate import Gate
 from poolwatch.web.rendering import render

@@ -1,4 +1,4 @@
-"""Tells who a request is from. What that viewer then sees is up to queries/pages/sight.py."""
+"""Tells who a request is from. What that viewer then sees is up to answers/pages/sight.py."""
 
 import hmac
 import os
@@ -9,10 +9,10 @@ from werkzeug.datastructures import Headers
 from werkzeug.exceptions import BadRequest, Forbidden
 from werkzeug.wrappers import Request
 
+from poolwatch.answers.pages.question import Viewer
 from poolwatch.ingest.follow.log_file import user_name
-from poolwatch.queries.pages.question import Viewer
+from poolwatch.settings.web import WebSettings
 from poolwatch.web.peer import peer_uid
-from poolwatch.web.settings import WebSettings
 
 SECRET_HEADER = "X-Poolwatch-Secret"
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from poolwatch.queries.pages.mentions import Mentions
+from poolwatch.answers.pages.mentions import Mentions
 from poolwatch.reports.escaping import escaped
 from poolwatch.reports.words import group_name
 from poolwatch.web import addresses

@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from flask import request, url_for
 
-from poolwatch.queries import timeline, waiting, wording
-from poolwatch.queries.pages.question import Viewer
+from poolwatch.answers import timeline, waiting, wording
+from poolwatch.answers.pages.question import Viewer
 from poolwatch.reports import words
 from poolwatch.reports.templating import html_templates
 from poolwatch.web import addresses, charts

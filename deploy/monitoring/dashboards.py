@@ -27,8 +27,8 @@ from deploy.monitoring.panels import (
     page_link,
     timeline,
 )
-from poolwatch.queries.metrics.activity import RECENT_SECONDS
-from poolwatch.queries.wording import CAUSES
+from poolwatch.answers.metrics.activity import RECENT_SECONDS
+from poolwatch.answers.wording import CAUSES
 
 POOL = 'pool=~"$pool"'
 GROUP = f'{POOL}, group=~"$group"'

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 
-from poolwatch.queries.bills import money
-from poolwatch.queries.bills.bill import Bill, Doubt, Line, Unpriced
-from poolwatch.queries.bills.terms import MEASURE_PER_UNIT, Rate
-from poolwatch.queries.doctor import is_within
-from poolwatch.queries.period import Period
+from poolwatch.answers.bills import money
+from poolwatch.answers.bills.bill import Bill, Doubt, Line, Unpriced
+from poolwatch.answers.bills.terms import MEASURE_PER_UNIT, Rate
+from poolwatch.answers.doctor import is_within
+from poolwatch.answers.period import Period
 from poolwatch.queries.statements import Row
 from poolwatch.reports.bills import notes
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from poolwatch.queries.bills.bill import Bill
-from poolwatch.queries.wording import amount, listed
+from poolwatch.answers.bills.bill import Bill
+from poolwatch.answers.wording import amount, listed
 from poolwatch.reports import words
 
 _ON_CORE_HOURS = {

@@ -11,6 +11,9 @@ from itertools import pairwise
 
 import pytest
 
+from poolwatch.answers.bills.bill import Bill
+from poolwatch.answers.bills.terms import Rate, Terms
+from poolwatch.answers.period import Period
 from poolwatch.database import catalogue
 from poolwatch.database.client import ask_service, connect_to_service
 from poolwatch.database.closing import CloseRequest, change_ledger
@@ -21,9 +24,6 @@ from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.bills.bill import Bill
-from poolwatch.queries.bills.terms import Rate, Terms
-from poolwatch.queries.period import Period
 from poolwatch.reports.bills.document import document
 from poolwatch.reports.bills.formats import as_html
 from tests.support import ANY_PORT, CAPTURES, DATA, load, utc

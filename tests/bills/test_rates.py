@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from poolwatch.answers.bills import money
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.bills import money
 from tests.support.bills import ACCOUNTING, BY_THE_SECOND, HOSTILE, by_group
 
 DECEMBER, MARCH = ("--month", "2026-12"), ("--month", "2026-03")

@@ -9,9 +9,10 @@ import tomllib
 
 import pytest
 
-from poolwatch.cli import DEPLOY, condor_host, configuring
-from poolwatch.cli.settings import Settings, load_settings
+from poolwatch.cli import DEPLOY
 from poolwatch.parsers.errors import ExplainedError
+from poolwatch.settings import condor_host, configuring
+from poolwatch.settings.site import Settings, load_settings
 from tests.support import CAPTURES, TRUTH, count, poolwatch
 
 # What condor_config_val of Debian's HTCondor 23.9.6 says on a central manager with a schedd.

@@ -12,7 +12,7 @@ import yaml
 
 from poolwatch.cli import DEPLOY
 from poolwatch.cli.main import app
-from poolwatch.cli.settings import Settings, load_settings
+from poolwatch.settings.site import Settings, load_settings
 from tests.support import ROOT, require
 
 FOLDER = DEPLOY / "compose"

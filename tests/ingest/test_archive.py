@@ -8,14 +8,14 @@ import duckdb
 import pyarrow.dataset
 import pytest
 
+from poolwatch.answers.period import Period
 from poolwatch.cli.reporting import figures
-from poolwatch.cli.settings import Settings
 from poolwatch.database.client import ask
 from poolwatch.database.opening import open_for_writing
 from poolwatch.database.requests import BackupRequest
 from poolwatch.ingest.store import archive, schema
 from poolwatch.ingest.store.archive import archive_folder
-from poolwatch.queries.period import Period
+from poolwatch.settings.site import Settings
 from tests.support import (
     ANY_PORT,
     CAPTURES,

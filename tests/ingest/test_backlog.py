@@ -12,7 +12,6 @@ from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.partitioner import murmur2
 
 from benchmarks.synthetic import job_records
-from poolwatch.cli.settings import Settings
 from poolwatch.cli.shipping import broker_of
 from poolwatch.database.opening import open_for_writing
 from poolwatch.database.refresher import Refresher
@@ -23,6 +22,7 @@ from poolwatch.ingest.kafka import messages, records
 from poolwatch.ingest.kafka.consumer import Consumer
 from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.events.base import SCHEMA_VERSION
+from poolwatch.settings.site import Settings
 from tests.support import CAPTURES, contents, count, jobs, load, parse, poolwatch, rows
 
 GOOD = json.loads(messages.encode(parse(jobs(9))[0]))

@@ -19,10 +19,10 @@ from kafka.admin import (
 )
 from kafka.errors import KafkaConnectionError, KafkaTimeoutError, RequestTimedOutError
 
-from poolwatch.cli.settings import Settings
 from poolwatch.cli.shipping import broker_of
 from poolwatch.ingest.kafka.broker import Retrier
 from poolwatch.parsers.errors import ExplainedError
+from poolwatch.settings.site import Settings
 from tests.support import ANY_PORT, ROOT, count, eventually, failure, jobs, poolwatch
 
 USER_OF = {"ship": "shipper", "consume": "consumer"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from poolwatch.queries.metrics.activity import HOLD_REASONS, JOB_EVENTS, REJECTION_REASONS
+from poolwatch.answers.metrics.activity import HOLD_REASONS, JOB_EVENTS, REJECTION_REASONS
 from tests.support import (
     ANY_PORT,
     CAPTURES,

@@ -7,8 +7,8 @@ import shutil
 
 import pytest
 
+from poolwatch.answers.worded_query import worded_queries
 from poolwatch.cli.diagnosing import findings_text
-from poolwatch.queries.worded_query import worded_queries
 from tests.support import (
     ANY_PORT,
     AT,

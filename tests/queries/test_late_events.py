@@ -7,9 +7,9 @@ import pytest
 
 from benchmarks import pool
 from benchmarks.synthetic import START
+from poolwatch.answers.period import Period
 from poolwatch.cli.reporting import figures
-from poolwatch.cli.settings import Settings
-from poolwatch.queries.period import Period
+from poolwatch.settings.site import Settings
 from tests.support import (
     NO_MATCH,
     append,

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from poolwatch.queries.metrics.collector import NODES_IN_ALL, NODES_PER_DAG
+from poolwatch.answers.metrics.collector import NODES_IN_ALL, NODES_PER_DAG
 from tests.support import (
     CAPTURES,
     count,

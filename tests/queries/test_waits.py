@@ -7,13 +7,13 @@ from zoneinfo import ZoneInfo
 import duckdb
 import pytest
 
+from poolwatch.answers import report
+from poolwatch.answers.period import Period
+from poolwatch.answers.waiting import STOPS, hint
 from poolwatch.database.client import ask
 from poolwatch.database.requests import DoctorRequest, ExplainRequest, ReportRequest
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.parsers.errors import QueryError
-from poolwatch.queries.period import Period
-from poolwatch.queries.report import figures
-from poolwatch.queries.waiting import STOPS, hint
 from tests.support import (
     CAPTURES,
     DATA,
@@ -369,14 +369,14 @@ def test_the_report_says_where_the_waiting_went(pools):
 
 @pytest.mark.parametrize("at_once", [10**6, 50])
 def test_the_report_has_the_waits_of_the_view_however_they_are_parted(pools, monkeypatch, at_once):
-    monkeypatch.setattr(figures, "WAITS_AT_ONCE", at_once)
+    monkeypatch.setattr(report, "WAITS_AT_ONCE", at_once)
     assert rows(pools, "select count(*) > 400 from derived_waits") == [(True,)]
     period = Period(label="", zone="UTC", before=0, since=1, until=2**31)
-    [report] = json.loads(b"".join(ask(pools, ReportRequest(period=period, groups=[None]))))
+    [figures] = json.loads(b"".join(ask(pools, ReportRequest(period=period, groups=[None]))))
     query = "select pool, acct_group, cause, sum(seconds) / 3600 as hours from waits group by all"
     assert {
         (row["pool"], row["acct_group"], row["cause"]): row["job_hours"]
-        for row in report["waiting"]
+        for row in figures["waiting"]
     } == pytest.approx({tuple(key): hours for *key, hours in rows(pools, query) if hours})
 
 

@@ -14,10 +14,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from poolwatch.answers.period import Period
 from poolwatch.cli.reporting import figures
-from poolwatch.cli.settings import Settings
 from poolwatch.queries.named_queries import named_queries
-from poolwatch.queries.period import Period
+from poolwatch.settings.site import Settings
 from tests.support import (
     ANY_PORT,
     CAPTURES,

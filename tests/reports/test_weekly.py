@@ -6,11 +6,11 @@ import sys
 
 import pytest
 
+from poolwatch.answers.period import Period
 from poolwatch.cli import weekly_reports
-from poolwatch.cli.settings import checked
 from poolwatch.database.opening import open_for_writing
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.period import Period
+from poolwatch.settings.site import checked
 from tests.support import (
     ANY_PORT,
     CAPTURES,

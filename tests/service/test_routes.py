@@ -12,7 +12,7 @@ import pytest
 from prometheus_client.core import GaugeMetricFamily
 
 from poolwatch.service.routes import MAX_SCRAPES, THREADS, HttpServer, routes
-from poolwatch.service.settings import Address
+from poolwatch.settings.service import Address
 from tests.support import ANY_PORT, failure, jobs, load, poolwatch
 
 PLAIN = "text/plain; charset=utf-8"

@@ -3,11 +3,11 @@
 import json
 from functools import cache
 
-from poolwatch.cli.settings import Settings
+from poolwatch.answers.period import Period
 from poolwatch.database.client import ask
 from poolwatch.database.requests import DoctorRequest
 from poolwatch.ingest.follow.follower import Options
-from poolwatch.queries.period import Period
+from poolwatch.settings.site import Settings
 from tests.support import (
     CAPTURES,
     ZONES,

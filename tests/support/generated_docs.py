@@ -6,11 +6,11 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+from poolwatch.answers.worded_query import worded_queries
 from poolwatch.cli.diagnosing import findings_text
 from poolwatch.cli.dictionary import views
 from poolwatch.parsers.events import EVENT
 from poolwatch.queries.named_queries import named_queries
-from poolwatch.queries.worded_query import worded_queries
 from tests.support import CAPTURES
 from tests.support.findings import EXAMPLES, findings
 

@@ -5,7 +5,7 @@ import shutil
 from html.parser import HTMLParser
 
 from poolwatch.cli.serving_pages import site_of
-from poolwatch.cli.settings import Settings
+from poolwatch.settings.site import Settings
 from poolwatch.web.app import make_app
 from tests.support import CAPTURES, DATA, event_log_header, job_event, load_apart, submitted
 from tests.support.pools import source, written

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from poolwatch.queries import doctor
-from poolwatch.queries.explain import JOB_ID
-from poolwatch.queries.pages.inquiry import DAY, Inquiry, Instead
+from poolwatch.answers import doctor
+from poolwatch.answers.explain import JOB_ID
+from poolwatch.answers.pages.inquiry import DAY, Inquiry, Instead
+from poolwatch.answers.worded_query import WordedQuery
 from poolwatch.queries.statements import Row, rows
-from poolwatch.queries.worded_query import WordedQuery
 
 SHOWN_PER_RULE = 3
 

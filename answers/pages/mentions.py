@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from poolwatch.answers.waiting import STOPS, WAITS
+from poolwatch.answers.worded_query import WordedQuery, worded_queries
+from poolwatch.answers.wording import CAUSES
 from poolwatch.queries.statements import ROOT
-from poolwatch.queries.waiting import STOPS, WAITS
-from poolwatch.queries.worded_query import WordedQuery, worded_queries
-from poolwatch.queries.wording import CAUSES
 
 
 class Mentions:

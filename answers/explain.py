@@ -7,14 +7,14 @@ from typing import Literal, NamedTuple
 
 import duckdb
 
+from poolwatch.answers import timeline
+from poolwatch.answers.doctor import prepare_causes
+from poolwatch.answers.names import known_name
+from poolwatch.answers.period import Period
+from poolwatch.answers.waiting import main_wait
+from poolwatch.answers.worded_query import WordedQuery, evidence_of
 from poolwatch.parsers.errors import QueryError
-from poolwatch.queries import timeline
-from poolwatch.queries.doctor import prepare_causes
-from poolwatch.queries.names import known_name
-from poolwatch.queries.period import Period
 from poolwatch.queries.statements import Row, prepare, rows
-from poolwatch.queries.waiting import main_wait
-from poolwatch.queries.worded_query import WordedQuery, evidence_of
 
 Kind = Literal["job", "user", "group", "machine", "dag"]
 _ALL_TIME = datetime(1, 1, 2, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)

@@ -5,10 +5,10 @@ from typing import Any
 
 import duckdb
 
-from poolwatch.queries.names import known_name
-from poolwatch.queries.period import Period
+from poolwatch.answers.names import known_name
+from poolwatch.answers.period import Period
+from poolwatch.answers.worded_query import WordedQuery, evidence_of, worded_queries
 from poolwatch.queries.statements import Row, prepare, rows
-from poolwatch.queries.worded_query import WordedQuery, evidence_of, worded_queries
 
 WEEK_SECONDS = 7 * 86_400
 

@@ -2,9 +2,9 @@
 
 from zoneinfo import ZoneInfo
 
-from poolwatch.queries.pages.inquiry import WEEK, Inquiry, Instead
-from poolwatch.queries.period import Period
-from poolwatch.queries.report.figures import Reports
+from poolwatch.answers.pages.inquiry import WEEK, Inquiry, Instead
+from poolwatch.answers.period import Period
+from poolwatch.answers.report import Reports
 from poolwatch.queries.statements import Row, rows
 
 

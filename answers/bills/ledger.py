@@ -6,10 +6,10 @@ from datetime import date
 from decimal import Decimal
 from itertools import pairwise
 
-from poolwatch.queries.bills.bill import Bill, Item
-from poolwatch.queries.bills.tariff import Priced
-from poolwatch.queries.bills.terms import Rate, Terms, midnight
-from poolwatch.queries.period import Period
+from poolwatch.answers.bills.bill import Bill, Item
+from poolwatch.answers.bills.tariff import Priced
+from poolwatch.answers.bills.terms import Rate, Terms, midnight
+from poolwatch.answers.period import Period
 from poolwatch.queries.statements import Row
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import duckdb
 from jinja2 import Environment, StrictUndefined, Template
 
-from poolwatch.queries import waiting, wording
+from poolwatch.answers import waiting, wording
 from poolwatch.queries.statements import ROOT, Row, names_in, rows
 
 _WORDS = Environment(undefined=StrictUndefined)

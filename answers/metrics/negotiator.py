@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 import duckdb
 from prometheus_client.core import GaugeMetricFamily, Metric
 
+from poolwatch.answers.wording import CAUSES, LABEL_LENGTH
 from poolwatch.queries.statements import Row, rows
-from poolwatch.queries.wording import CAUSES, LABEL_LENGTH
 
 NAMED_SUBMITTERS = 50
 FIRST_RANGE_SECONDS = 2 * 3600

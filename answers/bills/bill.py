@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 
 from pydantic import BaseModel
 
-from poolwatch.queries.bills.terms import MEASURE_PER_UNIT, Exact, Resource, Terms
-from poolwatch.queries.doctor import is_within
-from poolwatch.queries.period import Period
+from poolwatch.answers.bills.terms import MEASURE_PER_UNIT, Exact, Resource, Terms
+from poolwatch.answers.doctor import is_within
+from poolwatch.answers.period import Period
 from poolwatch.queries.statements import Row
 
 

@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 
 import duckdb
 
-from poolwatch.queries import names
-from poolwatch.queries.explain import Kind, NoStory, Story, stories
-from poolwatch.queries.pages.question import Question
-from poolwatch.queries.pages.sight import Sight
-from poolwatch.queries.period import Period
+from poolwatch.answers import names
+from poolwatch.answers.explain import Kind, NoStory, Story, stories
+from poolwatch.answers.pages.question import Question
+from poolwatch.answers.pages.sight import Sight
+from poolwatch.answers.period import Period
 from poolwatch.queries.statements import Row, prepare, rows
 
 DAY = 86_400

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import duckdb
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from poolwatch.queries.metrics.activity import HOLD_REASONS, hold_reason
+from poolwatch.answers.metrics.activity import HOLD_REASONS, hold_reason
+from poolwatch.answers.waiting import WAITS
 from poolwatch.queries.statements import rows
-from poolwatch.queries.waiting import WAITS
 
 
 def by_cause(

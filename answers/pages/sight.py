@@ -14,9 +14,9 @@ from typing import Any
 
 import duckdb
 
-from poolwatch.queries import doctor
-from poolwatch.queries.pages.mentions import Mentions
-from poolwatch.queries.pages.question import Viewer
+from poolwatch.answers import doctor
+from poolwatch.answers.pages.mentions import Mentions
+from poolwatch.answers.pages.question import Viewer
 from poolwatch.queries.statements import Row, prepare, rows
 
 STAND_INS = {"user": "[another user]", "group": "[another group]"}

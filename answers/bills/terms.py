@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, model_validator
 
-from poolwatch.queries.period import Period
+from poolwatch.answers.period import Period
 
 Resource = Literal["core_hour", "gpu_hour", "memory_gb_hour"]
 # Usage is measured in core-seconds, GPU-seconds and MB-seconds. So many make the unit of a price.

@@ -4,8 +4,8 @@ import re
 import tomllib
 from typing import Any, NamedTuple
 
+from poolwatch.answers.wording import clipped, listed
 from poolwatch.queries.statements import ROOT
-from poolwatch.queries.wording import clipped, listed
 
 Row = dict[str, Any]
 
@@ -81,7 +81,7 @@ def because(wait: Row) -> str:
     else:
         detail = "for example: " * (wait["jobs"] > 1 and wait["details"] > 1) + clipped(detail)
     machine = listed([str(wait["machine"])], wait["machines"])
-    words = "most likely " * wait["inferred"] + WAITS[wait["cause"]].because
+    words = ("most likely " if wait["inferred"] else "") + WAITS[wait["cause"]].because
     return words.format(detail=detail, machine=machine, **_agreeing(wait["jobs"]))
 
 

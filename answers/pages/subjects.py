@@ -1,11 +1,11 @@
 """The pages of a user, a group and a machine."""
 
-from poolwatch.queries import doctor
-from poolwatch.queries.pages.inquiry import DAY, WEEK, Inquiry
-from poolwatch.queries.pages.jobs import job_list
-from poolwatch.queries.pages.overview import finding
+from poolwatch.answers import doctor
+from poolwatch.answers.pages.inquiry import DAY, WEEK, Inquiry
+from poolwatch.answers.pages.jobs import job_list
+from poolwatch.answers.pages.overview import finding
+from poolwatch.answers.worded_query import WordedQuery
 from poolwatch.queries.statements import Row
-from poolwatch.queries.worded_query import WordedQuery
 
 CHART_STEPS = 240
 

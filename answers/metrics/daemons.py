@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from poolwatch.queries.metrics.activity import RECENT_SECONDS
+from poolwatch.answers.metrics.activity import RECENT_SECONDS
+from poolwatch.answers.wording import LABEL_LENGTH
 from poolwatch.queries.statements import Row
-from poolwatch.queries.wording import LABEL_LENGTH
 
 CLAIM_CAUSES = "claim_refused", "machine_unreachable"
 # The master waits longer after each crash, so a quarter of an hour would miss a slow loop.

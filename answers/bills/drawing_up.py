@@ -8,17 +8,17 @@ from fractions import Fraction
 
 import duckdb
 
+from poolwatch.answers.bills import doubts, money
+from poolwatch.answers.bills.bill import Basis, Bill, Item, Line, Part, Unpriced
+from poolwatch.answers.bills.ledger import Ledger
+from poolwatch.answers.bills.tariff import Priced, tariff
+from poolwatch.answers.bills.terms import MEASURE_PER_UNIT, Terms
+from poolwatch.answers.names import known_name
+from poolwatch.answers.period import Period
+from poolwatch.answers.report import Reports
+from poolwatch.answers.wording import amount, listed
 from poolwatch.parsers.errors import QueryError
-from poolwatch.queries.bills import doubts, money
-from poolwatch.queries.bills.bill import Basis, Bill, Item, Line, Part, Unpriced
-from poolwatch.queries.bills.ledger import Ledger
-from poolwatch.queries.bills.tariff import Priced, tariff
-from poolwatch.queries.bills.terms import MEASURE_PER_UNIT, Terms
-from poolwatch.queries.names import known_name
-from poolwatch.queries.period import Period
-from poolwatch.queries.report.figures import Reports
 from poolwatch.queries.statements import Row, rows, set_variables
-from poolwatch.queries.wording import amount, listed
 
 Session = duckdb.DuckDBPyConnection
 MAX_NAMED = 3

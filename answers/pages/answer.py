@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from poolwatch.queries.pages import dags, jobs, overview, report, search, subjects
-from poolwatch.queries.pages.inquiry import Inquiry, Instead, Sessions
-from poolwatch.queries.pages.question import Question, Topic
+from poolwatch.answers.pages import dags, jobs, overview, report, search, subjects
+from poolwatch.answers.pages.inquiry import Inquiry, Instead, Sessions
+from poolwatch.answers.pages.question import Question, Topic
 from poolwatch.queries.statements import Row
 
 _FIGURES: dict[Topic, Callable[[Inquiry], Row]] = {

@@ -1,7 +1,7 @@
 """The page of a job or a cluster, and the list of jobs that a user's page has too."""
 
-from poolwatch.queries.explain import JOB_ID, Story
-from poolwatch.queries.pages.inquiry import Inquiry, Instead
+from poolwatch.answers.explain import JOB_ID, Story
+from poolwatch.answers.pages.inquiry import Inquiry, Instead
 from poolwatch.queries.statements import Row
 
 

@@ -22,11 +22,11 @@ from pydantic import (
     model_validator,
 )
 
+from poolwatch.answers.bills.terms import Day, Rate, without_repeats
 from poolwatch.parsers.core.stamps import YEARS, stamp_reader
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.queries.bills.terms import Day, Rate, without_repeats
-from poolwatch.service.settings import Address, Name, Paging
-from poolwatch.web.settings import WebSettings
+from poolwatch.settings.service import Address, Name, Paging
+from poolwatch.settings.web import WebSettings
 
 ENV_PREFIX = "POOLWATCH_"
 _VIEW_SETTINGS = {

@@ -7,12 +7,12 @@ from typing import Any
 import duckdb
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from poolwatch.queries.metrics import activity as activity_metrics
-from poolwatch.queries.metrics import daemons as daemon_metrics
-from poolwatch.queries.metrics import negotiator as negotiator_metrics
-from poolwatch.queries.metrics import waiting as waiting_metrics
+from poolwatch.answers.metrics import activity as activity_metrics
+from poolwatch.answers.metrics import daemons as daemon_metrics
+from poolwatch.answers.metrics import negotiator as negotiator_metrics
+from poolwatch.answers.metrics import waiting as waiting_metrics
+from poolwatch.answers.wording import LABEL_LENGTH
 from poolwatch.queries.statements import Row, rows
-from poolwatch.queries.wording import LABEL_LENGTH
 
 NODES_PER_DAG = 10
 NODES_IN_ALL = 500

@@ -8,12 +8,12 @@ from itertools import pairwise
 
 import duckdb
 
+from poolwatch.answers import doctor
+from poolwatch.answers.names import known_name
+from poolwatch.answers.period import Period
+from poolwatch.answers.worded_query import WordedQuery
 from poolwatch.parsers.errors import QueryError
-from poolwatch.queries import doctor
-from poolwatch.queries.names import known_name
-from poolwatch.queries.period import Period
 from poolwatch.queries.statements import Row, prepare, rows
-from poolwatch.queries.worded_query import WordedQuery
 
 # An access point may be quiet this long without its data counting as cut short.
 QUIET_SECONDS = 86_400

@@ -1,8 +1,8 @@
 """One search over jobs, users, groups, machines and DAGs."""
 
-from poolwatch.queries import names
-from poolwatch.queries.pages.inquiry import Inquiry, Instead, named
-from poolwatch.queries.pages.jobs import near_jobs, places_of
+from poolwatch.answers import names
+from poolwatch.answers.pages.inquiry import Inquiry, Instead, named
+from poolwatch.answers.pages.jobs import near_jobs, places_of
 from poolwatch.queries.statements import Row
 
 KINDS = "user", "group", "machine", "dag"

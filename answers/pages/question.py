@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from poolwatch.queries.period import Period
+from poolwatch.answers.period import Period
 
 Topic = Literal["overview", "search", "job", "user", "group", "machine", "dags", "dag", "report"]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from poolwatch.queries.bills.terms import MEASURE_PER_UNIT, REQUIRED, Rate, Terms
-from poolwatch.queries.period import Period
+from poolwatch.answers.bills.terms import MEASURE_PER_UNIT, REQUIRED, Rate, Terms
+from poolwatch.answers.period import Period
 from poolwatch.queries.statements import Row
 
 

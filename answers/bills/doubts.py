@@ -6,14 +6,14 @@ from fnmatch import fnmatchcase
 
 import duckdb
 
+from poolwatch.answers import doctor
+from poolwatch.answers.bills.bill import Bill, Doubt
+from poolwatch.answers.bills.ledger import Ledger
+from poolwatch.answers.period import Period
+from poolwatch.answers.worded_query import WordedQuery
+from poolwatch.answers.wording import amount, counted
 from poolwatch.parsers.errors import QueryError
-from poolwatch.queries import doctor
-from poolwatch.queries.bills.bill import Bill, Doubt
-from poolwatch.queries.bills.ledger import Ledger
-from poolwatch.queries.period import Period
 from poolwatch.queries.statements import Row, rows
-from poolwatch.queries.worded_query import WordedQuery
-from poolwatch.queries.wording import amount, counted
 
 Session = duckdb.DuckDBPyConnection
 

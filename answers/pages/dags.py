@@ -1,6 +1,6 @@
 """The list of DAGs, and the page of one."""
 
-from poolwatch.queries.pages.inquiry import WEEK, Inquiry, Instead
+from poolwatch.answers.pages.inquiry import WEEK, Inquiry, Instead
 from poolwatch.queries.statements import Row
 
 

@@ -1,0 +1,1 @@
+"""Questions to answers: findings, stories, figures, bills, who may see what, and the English."""

@@ -1,1 +1,0 @@
-"""The figures that go to other systems: APEL, and whatever reads Parquet."""

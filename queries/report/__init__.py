@@ -1,1 +1,0 @@
-"""The figures of a report on a period."""

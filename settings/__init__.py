@@ -1,0 +1,1 @@
+"""Settings, and what `init` learns of a host."""
