@@ -20,7 +20,13 @@ within_reach as (
     qualify coalesce(max(seconds_to_next) over (order by place desc), 0) <= episode_gap_seconds()
 ),
 
-witnessed as (from blockers_between(to_timestamp($since), to_timestamp($until + 3600))),
+-- An episode's cause rests on its last day, and the last cycle may end after $until.
+witnessed as (
+    from blockers_between(
+        to_timestamp(greatest($since, $until - 86400 - longest_hold_seconds())),
+        to_timestamp($until + 3600)
+    )
+),
 
 episodes as (
     select

@@ -124,7 +124,7 @@ def columns_of(view):
 
 
 def pin_settings(out):
-    known = ask_release("cli.settings", "Settings", "list(Settings.model_fields)")
+    known = ask_release("settings.site", "Settings", "list(Settings.model_fields)")
     assert set(known) == set(tomllib.loads((HERE / "every-setting.toml").read_text()))
     shutil.copy(HERE / "every-setting.toml", out)
 

@@ -1,5 +1,7 @@
 """The definition in docs/starvation.md, case by case."""
 
+import json
+
 import pytest
 
 from tests.support import (
@@ -10,7 +12,9 @@ from tests.support import (
     loaded,
     metric,
     metrics,
+    poolwatch,
     rows,
+    stamp,
 )
 
 SECONDS = "htcondor_group_starvation_seconds"
@@ -95,3 +99,11 @@ def test_series_exist_before_anything_is_wrong(db, logs):
     assert [
         metric(page, f"htcondor_group_{name}_cores") for name in ("quota", "used", "demand")
     ] == [50, 50, 99]
+
+
+def test_an_episode_of_days_is_whole_in_the_findings_of_an_hour(db, logs):
+    loaded(db, logs, *history("S" * 721, step=600))
+    since, until = (f"{stamp(5 * 86_400 + seconds)}Z" for seconds in (-3600, 60))
+    done = poolwatch("doctor", "--db", db, "--from", since, "--to", until, "--format", "json")
+    [summary] = (f["summary"] for f in json.loads(done.stdout) if f["rule"] == "starved_group")
+    assert f"for 5.0 d from {stamp(0)} UTC" in summary

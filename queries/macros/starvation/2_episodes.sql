@@ -60,9 +60,14 @@ with starved as (
     from starved_cycles(blockers, since, until)
 ),
 
+-- Only an episode's last day decides its cause, so one of months needs no more blockers than that.
 tallied as (
-    select *, count(*) over (partition by pool, acct_group, episode, cause) as cycles_with_cause
-    from with_episodes('starved', since, until)
+    select *, count_if(is_recent) over (partition by pool, acct_group, episode, cause) as votes
+    from (
+        select *, epoch(max(started_at) over own) - epoch(started_at) <= 86400 as is_recent
+        from with_episodes('starved', since, until)
+        window own as (partition by pool, acct_group, episode)
+    )
 )
 
 select
@@ -72,7 +77,7 @@ select
     if(bool_or(is_latest), null, max(started_at)) as ended_at,
     epoch(max(started_at) - min(started_at))::bigint as seconds,
     -- The commonest cause, and of two as common the later.
-    arg_max(cause, (cycles_with_cause, number)) as cause,
+    arg_max(cause, (votes, number)) as cause,
     max(started_at) as last_starved_at,
     count(*) as starved_cycles,
     sum(if(closes, 0, deficit_cores * seconds_to_next)) as deficit_core_seconds
