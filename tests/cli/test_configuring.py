@@ -9,9 +9,9 @@ import tomllib
 
 import pytest
 
-from poolwatch.cli import DEPLOY
+from poolwatch.cli import DEPLOY, configuring
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.settings import condor_host, configuring
+from poolwatch.settings import condor_host
 from poolwatch.settings.site import Settings, load_settings
 from tests.support import CAPTURES, TRUTH, count, poolwatch
 

@@ -126,7 +126,7 @@ negotiated as (select distinct pool, true as has_negotiator_log from derived_cyc
 select stretch, time, holds_until, case
     when counts is not true and is_new then wait_cause('next_cycle', 'not yet considered')
     when cause is null then wait_cause('unknown', if(
-        has_negotiator_log, 'the negotiator did not name it', 'no NegotiatorLog is loaded'
+        has_negotiator_log, 'no loaded cycle names it', 'no NegotiatorLog is loaded'
     ))
     when witness = 'match' and epoch(counted_until) - epoch(said_at) > 120
         or witness = 'match' and leads_to_start is false
