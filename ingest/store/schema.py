@@ -42,13 +42,16 @@ def _pending(connection: duckdb.DuckDBPyConnection, folder: Path) -> list[tuple[
 
 @contextmanager
 def transaction(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
-    # When memory is short even a rollback can fail, and leave its transaction open.
+    # A transaction that ran out of memory is still open.
     with suppress(duckdb.TransactionException):
         connection.rollback()
     try:
         connection.begin()
         yield
         connection.commit()
+    except duckdb.OutOfMemoryException:
+        # A rollback that finds no memory is fatal, so it waits until the caller has freed some.
+        raise
     except BaseException:
         # A failed commit has rolled back already.
         with suppress(duckdb.Error):
