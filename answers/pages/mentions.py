@@ -37,5 +37,6 @@ def _own_words() -> frozenset[str]:
         for query in (*worded_queries("rules"), *stories)
         for part in ("title", "verdict", "summary", "fix")
     )
-    phrases = *(" ".join(wait[:4]) for wait in WAITS.values()), *STOPS.values(), *CAUSES.values()
+    waits = (f"{w.label} {w.because} {w.advice} {w.advice_while_waiting}" for w in WAITS.values())
+    phrases = *waits, *STOPS.values(), *CAUSES.values()
     return frozenset(re.findall(r"\w+", " ".join((*templates, *phrases)).lower()))

@@ -3,7 +3,7 @@
 -- has rows of blockers_between.
 create or replace macro wait_pieces(stretches, blockers, since, until) as table
 with cycles as materialized (
-    from cycle_states(seconds_after(since, -300), seconds_after(until, longest_hold_seconds()))
+    from cycle_states(retry_before(since), seconds_after(until, longest_hold_seconds()))
 ),
 
 relevant as materialized (
@@ -128,8 +128,8 @@ select stretch, time, holds_until, case
     when cause is null then wait_cause('unknown', if(
         has_negotiator_log, 'no loaded cycle names it', 'no NegotiatorLog is loaded'
     ))
-    when witness = 'match' and epoch(counted_until) - epoch(said_at) > 120
-        or witness = 'match' and leads_to_start is false
+    when witness = 'match'
+        and (epoch(counted_until) - epoch(said_at) > 120 or leads_to_start is false)
         then wait_cause('unknown', 'it was matched, and did not start', machine := machine)
     -- A match names only the first of the jobs that it starts, and claims take some seconds.
     when witness = 'matched' and leads_to_start and epoch(counted_until) - epoch(said_at) <= 15

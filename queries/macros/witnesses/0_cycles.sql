@@ -17,12 +17,17 @@ where started_at between seconds_after(since, -longest_hold_seconds())
 window logged as (partition by pool order by place)
 qualify holds_until > started_at and holds_until > since and started_at <= until;
 
+-- A match or a failure explains a wait for at most this long, so witnesses look back as far.
+create or replace macro longest_retry_seconds() as 300;
+create or replace macro retry_before(at_time) as seconds_after(at_time, -longest_retry_seconds());
+create or replace macro retry_after(at_time) as seconds_after(at_time, longest_retry_seconds());
+
 -- The rows of a table of moments, each with the time for which it explains a wait: until the next
 -- cycle tries again, which by default takes a minute.
 create or replace macro until_retried(moments, cycles) as table
 select
     moment.*, cycle.started_at as cycle_at, time as since,
-    if(time < holds_until, least(holds_until, seconds_after(time, 300)), seconds_after(time, 120))
+    if(time < holds_until, least(holds_until, retry_after(time)), seconds_after(time, 120))
         as until,
     coalesce(time < holds_until, false) as is_in_cycle
 from query_table(moments) as moment

@@ -3,7 +3,7 @@ create or replace macro matches_of(clusters, cycles, since, until) as table
 with lines as (
     select * replace (job_schedd as schedd, without_domain(submitter) as submitter)
     from request_lines
-    where kind = 'match' and time between seconds_after(since, -300) and until
+    where kind = 'match' and time between retry_before(since) and until
         and cluster_id in (select cluster_id from query_table(clusters))
 )
 
@@ -13,12 +13,12 @@ from until_retried('lines', cycles);
 -- as matches. A cycle can name one job in many matches, which go to any of its alike jobs.
 create or replace macro match_blockers(cycles, since, until) as table
 with failures as materialized (
-    from claim_failures where time between seconds_after(since, -300) and seconds_after(until, 300)
+    from claim_failures where time between retry_before(since) and retry_after(until)
 ),
 
 suspects as (
     select cluster_id from derived_requests
-    where time between seconds_after(since, -300) and until
+    where time between retry_before(since) and until
         and machine_of(slot) in (select machine from failures)
 )
 
@@ -46,7 +46,7 @@ having count(distinct (failure.time, failure.source_offset)) filter (cause is no
 create or replace macro claim_blockers(cycles, since, until) as table
 with failures as (
     from claim_failures
-    where time between seconds_after(since, -300) and until and proc_id is not null
+    where time between retry_before(since) and until and proc_id is not null
 )
 
 select

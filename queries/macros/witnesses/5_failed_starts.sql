@@ -5,14 +5,14 @@ with failures as (
         pool, schedd, cluster_id, proc_id, time, reason, blamed_machine(reason) as machine,
         source, source_offset
     from job_steps
-    where time between seconds_after(since, -300) and until
+    where time between retry_before(since) and until
         and code in (ulog_shadow_exception(), ulog_evicted()) and machine is not null
     union all
     select
         pool, run.schedd, cluster_id, proc_id, ended_at, text, machine,
         line.source, line.source_offset
     from derived_daemon_lines as line join sound_runs as run using (pool, cluster_id, proc_id)
-    where reason = 'not_started' and ended_at between seconds_after(since, -300) and until
+    where reason = 'not_started' and ended_at between retry_before(since) and until
         and epoch(time) between epoch(started_at) - 2 and epoch(ended_at) + 2
 ),
 

@@ -15,7 +15,7 @@ create or replace macro schedd_blockers(cycles, since, until) as table
 with lines as (
     from derived_daemon_lines
     where kind = 'schedd_limited' and reason != 'scheduler_jobs'
-        and time between seconds_after(since, -300) and until
+        and time between retry_before(since) and until
 )
 
 select
