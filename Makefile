@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
-PACKAGES := answers api cli database ingest parsers queries reports service settings web
+PACKAGES := answers api cli database ingest model parsers queries reports service settings web
 DEMO := $(BIN)/poolwatch sql --db demo.duckdb
 
 .PHONY: compiled demo test lint kafka soak bench docs

@@ -42,13 +42,11 @@ def examine(
 def prepare_period(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> None:
     """With a `user` among the parameters, the views hold only that user's runs and jobs."""
     prepare(session, ["report/period", "report/period_views"], {"user": None} | parameters)
-    prepare_causes(session, parameters)
+    prepare_starvation(session, parameters)
 
 
-def prepare_causes(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> None:
-    """Make the tables of the period's blockers and episodes of starvation."""
-    steps = "episodes_began", "period_blockers", "period_starvation"
-    prepare(session, [f"report/{step}" for step in steps], parameters)
+def prepare_starvation(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> None:
+    prepare(session, ["report/episodes_began", "report/period_starvation"], parameters)
 
 
 def rules(session: duckdb.DuckDBPyConnection) -> list[WordedQuery]:

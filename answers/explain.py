@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import duckdb
 
 from poolwatch.answers import timeline
-from poolwatch.answers.doctor import prepare_causes
+from poolwatch.answers.doctor import prepare_starvation
 from poolwatch.answers.names import known_name
 from poolwatch.answers.period import Period
 from poolwatch.answers.waiting import main_wait
@@ -63,7 +63,7 @@ def stories(
     waits: list[Row] = []
     logs: list[Row] = []
     if kind == "group":
-        prepare_causes(session, parameters)
+        prepare_starvation(session, parameters)
     if kind in _WITH_WAITS:
         prepare(session, ["stories/waits"], parameters)
         waits = rows(session, "stories/time_by_cause", **parameters)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import pairwise
 
 import duckdb
 
@@ -19,8 +18,6 @@ from poolwatch.queries.statements import Row, prepare, rows
 QUIET_SECONDS = 86_400
 MAX_STEPS = 200
 MAX_GAPS = 20
-# To spare memory, causes are found for as long a time as this many waits take to begin.
-WAITS_AT_ONCE = 400_000
 _STEPS = (1, 10, 60, 600, 3600, 6 * 3600, 86_400, 7 * 86_400, 364 * 86_400)
 _SHARES = (
     "negotiated_hours", "quota_cores", "used_cores", "quota_share", "pool_share",
@@ -50,6 +47,7 @@ class Reports:
             for name in ("before", "since", "until")
         } | {"pool": pool, "groups": groups, "step": self._step, "zone": period.zone}
         self._parameters["user"] = self._user
+        self._parameters["only_group"] = groups[0] if len(groups) == 1 else None
         self._answers: dict[str, dict[int | None, list[Row]]] = {}
 
     def figures(self, now: float) -> list[Row]:
@@ -82,7 +80,9 @@ class Reports:
         is_empty = not (doubts["runs"] or doubts["flocked_core_hours"]) and not any(
             g["negotiated_hours"] or _jobs(g) for g in groups
         )
-        waiting = [row for row in self._waiting if doctor.is_within(row["acct_group"], group)]
+        waiting = [
+            row for row in self._rows("waiting") if doctor.is_within(row["acct_group"], group)
+        ]
         if self._user and waiting:
             # Someone whose jobs only waited has the most need of a report.
             is_empty = False
@@ -151,17 +151,6 @@ class Reports:
         return [
             (rule, doctor.cases(session, rule, self._parameters)) for rule in doctor.rules(session)
         ]
-
-    @cached_property
-    def _waiting(self) -> list[Row]:
-        session = self._session
-        only_group = self._groups[0] if len(self._groups) == 1 else None
-        asked = self._parameters | {"group": only_group, "at_once": WAITS_AT_ONCE}
-        cuts = (row["cut"] for row in rows(session, "report/wait_parts", **asked))
-        prepare(session, ["report/period_waiting"], asked)
-        for since, until in pairwise([asked["since"], *cuts, asked["until"]]):
-            prepare(session, ["report/add_waiting"], asked | {"since": since, "until": until})
-        return self._rows("waiting")
 
     def _rows(self, query: str, report: int | None = None) -> list[Row]:
         """The query's rows for the report of that number, or else those that all reports share."""

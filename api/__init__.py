@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from poolwatch.answers.requests import Parameter, SqlRequest
 from poolwatch.database.client import ask_for_table
-from poolwatch.database.requests import Parameter, SqlRequest
 from poolwatch.parsers.errors import QueryError
 
 __all__ = ["QueryError", "sql"]

@@ -12,13 +12,13 @@ from pydantic import TypeAdapter
 from poolwatch.answers.bills.bill import Doubt
 from poolwatch.answers.bills.doubts import require_accepted
 from poolwatch.answers.period import Period
+from poolwatch.answers.requests import ApelRequest
 from poolwatch.answers.wording import counted, listed
 from poolwatch.cli.outputs import write_text
 from poolwatch.cli.pricing import terms_of
 from poolwatch.cli.reading import refuse_database
 from poolwatch.cli.writing import save_checkpoints
 from poolwatch.database.client import ask, checkpoint
-from poolwatch.database.requests import ApelRequest
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.statements import Row
 from poolwatch.reports import apel

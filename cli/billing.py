@@ -8,15 +8,16 @@ from pathlib import Path
 
 from poolwatch.answers.bills.bill import Bill
 from poolwatch.answers.period import Period
+from poolwatch.answers.requests import BillRequest
 from poolwatch.cli import reporting
 from poolwatch.cli.outputs import replacing
 from poolwatch.cli.pricing import terms_of
 from poolwatch.cli.reading import refuse_database
 from poolwatch.cli.wiring import zone_of
+from poolwatch.database.answerer import Answerer
 from poolwatch.database.client import ask, ask_service, connect_to_service
 from poolwatch.database.closing import CloseRequest, ReopenRequest, change_ledger
 from poolwatch.database.opening import beside, open_for_writing, require_database
-from poolwatch.database.requests import Answerer, BillRequest
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.reports.bills import formats
 from poolwatch.reports.bills.document import document

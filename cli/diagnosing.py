@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
 
+from poolwatch.answers.requests import DoctorRequest, ExplainRequest
 from poolwatch.answers.wording import counted, duration
 from poolwatch.database.client import ask
-from poolwatch.database.requests import DoctorRequest, ExplainRequest
 from poolwatch.reports.escaping import escaped
 from poolwatch.settings.site import Settings
 

@@ -7,12 +7,12 @@ from pathlib import PurePath
 
 import pyarrow as pa
 
+from poolwatch.answers.requests import SqlRequest
 from poolwatch.answers.wording import counted
 from poolwatch.cli.writing import database
 from poolwatch.database.client import ask_for_table
 from poolwatch.database.deriving import derive
 from poolwatch.database.refresher import Refresher
-from poolwatch.database.requests import SqlRequest
 from poolwatch.ingest.follow.log_file import printable
 from poolwatch.ingest.follow.positions import Positions
 from poolwatch.ingest.store.writer import Store, StoredFile, statement

@@ -296,8 +296,8 @@ def doctor(
 ) -> None:
     """Say what is wrong and why, by default in the last seven days that have data."""
     settings = _settings(locals())
+    from poolwatch.answers.requests import DoctorRequest
     from poolwatch.cli import diagnosing, reporting
-    from poolwatch.database.requests import DoctorRequest
 
     period = (
         reporting.period_of(settings, week, month, start, end)
@@ -332,8 +332,8 @@ def explain(
 ) -> None:
     """Tell one thing's story, across all the logs."""
     settings = _settings(locals())
+    from poolwatch.answers.requests import ExplainRequest
     from poolwatch.cli import diagnosing, reporting
-    from poolwatch.database.requests import ExplainRequest
 
     since = start or "1970-01-02"
     period = reporting.period_of(settings, None, None, since, end) if start or end else None

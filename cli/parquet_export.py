@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from poolwatch.answers.parquet import DATABASE, FINGERPRINT, VIEWS, View
+from poolwatch.answers.requests import ParquetRequest
 from poolwatch.answers.wording import counted
 from poolwatch.cli.outputs import narrow, replacing
 from poolwatch.database.client import ask, ask_for_rows, checkpoint
 from poolwatch.database.opening import require_database
-from poolwatch.database.requests import ParquetRequest
 from poolwatch.ingest.store.archive import archive_folder
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.settings.site import Settings

@@ -7,12 +7,12 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from poolwatch.answers.period import instant
+from poolwatch.answers.requests import BackupRequest, MetricsRequest, Parameter, SqlRequest
 from poolwatch.cli.outputs import is_database, narrow, refuse_log, replacing
 from poolwatch.cli.wiring import zone_of
 from poolwatch.database.backup import lost_by_replacing
 from poolwatch.database.client import ask, ask_for_table
 from poolwatch.database.opening import beside
-from poolwatch.database.requests import BackupRequest, MetricsRequest, Parameter, SqlRequest
 from poolwatch.ingest.store.archive import archive_folder
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.named_queries import named_queries

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from poolwatch.answers.period import Period
+from poolwatch.answers.requests import ReportRequest
 from poolwatch.cli.outputs import write_text
 from poolwatch.cli.reading import refuse_database
 from poolwatch.cli.wiring import zone_of
 from poolwatch.database.client import ask
-from poolwatch.database.requests import ReportRequest
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.reports import page as report_page
 from poolwatch.reports import words as report_words

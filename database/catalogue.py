@@ -6,10 +6,13 @@ Each layer carries a fingerprint of its SQL, and is made again when that differs
 import re
 from functools import cache
 from hashlib import blake2b
+from pathlib import Path
 
 import duckdb
 
+from poolwatch import model
 from poolwatch.answers.waiting import WAITS
+from poolwatch.database import folds
 from poolwatch.ingest.statements import statements_beside
 from poolwatch.parsers.events.codes import JobCode
 from poolwatch.queries import statements as queries
@@ -19,7 +22,7 @@ statement = statements_beside(__file__)
 
 # The parts of the derived layer. Each may read, and mark, only as this order allows: it reads
 # those before it, and marks those after it.
-PARTS = "retractions", "hours", "daemons", "cycles", "jobs", "slots", "scripts"
+PARTS = "retractions", "hours", "daemons", "cycles", "jobs", "slots", "scripts", "dags", "blockers"
 # A macro must be made after those that it uses.
 MACRO_TOPICS = (
     "shared",
@@ -27,14 +30,13 @@ MACRO_TOPICS = (
     "jobs",
     "daemons",
     "dags",
-    "witnesses",
     "waits",
     "starvation",
     "bills",
 )
 # Binding each view as it is made would take time, and would make their order matter.
 _VIEW, _UNBOUND = re.compile(r"create or replace view \w+"), r"\g<0> with (defer_binding)"
-_COMMENT_LINE = re.compile(r"^ *(?:--.*)?\n", re.MULTILINE)
+_COMMENTS = re.compile(r'^ *(?:--.*|#.*|"""(?s:.*?)""")?\n', re.MULTILINE)
 
 
 def has_current_tables(connection: duckdb.DuckDBPyConnection) -> bool:
@@ -74,7 +76,8 @@ def _fingerprints(connection: duckdb.DuckDBPyConnection) -> dict[str, str]:
 
 def _tables() -> str:
     codes = (statement("name_code").format(name=c.name.lower(), code=c.value) for c in JobCode)
-    return "".join(codes) + _text("derived/tables", *names_in("staging"), "derived/marks")
+    macros = *names_in("staging"), "derived/marks", *names_in("witnesses")
+    return "".join(codes) + _text("derived/tables", *macros)
 
 
 def _views() -> str:
@@ -87,9 +90,11 @@ def _views() -> str:
 
 @cache
 def _tables_fingerprint() -> str:
-    steps = (name for part in ("marks", *PARTS) for name in names_in(f"derived/{part}"))
+    steps = (name for part in ("marks", "folds", *PARTS) for name in names_in(f"derived/{part}"))
+    folders = (Path(package.__path__[0]) for package in (model, folds))
+    python = (path.read_text("utf-8") for each in folders for path in sorted(each.glob("*.py")))
     # A rebuild can take many minutes, and a reworded comment is no reason for one.
-    return _digest(_COMMENT_LINE.sub("", _tables() + _text(*steps)))
+    return _digest(_COMMENTS.sub("", _tables() + _text(*steps) + "".join(python)))
 
 
 def _text(*names: str) -> str:

@@ -10,9 +10,10 @@ from pathlib import Path
 import pyarrow as pa
 from pydantic import BaseModel
 
+from poolwatch.answers.requests import Request, SqlRequest
 from poolwatch.database import opening, wire
+from poolwatch.database.answerer import Answerer
 from poolwatch.database.opening import LOCK_WAIT_SECONDS, Locked, beside, open_for_reading
-from poolwatch.database.requests import Answerer, Request, SqlRequest
 from poolwatch.parsers.errors import QueryError
 from poolwatch.queries.statements import Row, statement
 

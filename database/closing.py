@@ -11,8 +11,9 @@ from poolwatch.answers.bills.doubts import require_accepted
 from poolwatch.answers.bills.ledger import Ledger
 from poolwatch.answers.bills.terms import Terms
 from poolwatch.answers.period import Period
+from poolwatch.answers.requests import BillRequest
+from poolwatch.database.answerer import Answerer
 from poolwatch.database.opening import one_line
-from poolwatch.database.requests import Answerer, BillRequest
 from poolwatch.parsers.errors import QueryError
 from poolwatch.queries.statements import Row, rows
 

@@ -11,9 +11,9 @@ from typing import Literal
 import pyarrow as pa
 from pydantic import BaseModel
 
+from poolwatch.answers.requests import SqlRequest
 from poolwatch.database import wire
 from poolwatch.database.client import ask_for_rows, ask_for_table, connect_to_service
-from poolwatch.database.requests import SqlRequest
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follow.positions import PREFIX, restored
 from poolwatch.ingest.store import writer

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import duckdb
 
 from poolwatch.database import catalogue
+from poolwatch.database.folds.verdicts import weigh_verdicts
 from poolwatch.ingest.store.archive import UNREADABLE
 from poolwatch.ingest.store.schema import transaction
 from poolwatch.parsers.events import FAMILIES, LOG_FAMILIES, Family
@@ -25,6 +26,9 @@ CHUNK_EVENTS = 400_000
 MIN_MARKS_FOR_LANES = 10_000
 LANES = min(len(os.sched_getaffinity(0)), 4)
 
+# The Python steps, by the SQL step that each follows.
+FOLD_AFTER = {"derived/blockers/02_verdicts": weigh_verdicts}
+
 
 class Marks(NamedTuple):
     part: str
@@ -35,7 +39,7 @@ class Marks(NamedTuple):
 class Refresher:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
-        # Each part's statements. Parsing them again would be a sixth of a small refresh.
+        # Each file's statements. Parsing them again would be a sixth of a small refresh.
         self._steps: dict[str, list[duckdb.Statement]] = {}
 
     def mark(self, family: Family) -> None:
@@ -44,17 +48,26 @@ class Refresher:
 
     def refresh(self) -> None:
         """Deal with every mark, within the caller's transaction."""
+        self._take_settings()
         while marks := self.marks():
             self._refresh_chunk(self._connection, marks[0])
 
     def catch_up(self) -> Iterator[int]:
         """Deal with every mark, and commit each chunk. Yields how many remain before each."""
+        with transaction(self._connection):
+            self._take_settings()
         while marks := self.marks():
             yield sum(each.number for each in marks)
             due = marks[0]
             lanes = LANES if due.part == "jobs" and due.number >= MIN_MARKS_FOR_LANES else 1
             with ThreadPoolExecutor(lanes) as threads:
                 list(threads.map(partial(self._refresh_lane, due, lanes), range(lanes)))
+
+    def derive_aside(self) -> None:
+        """Give a reading session blockers of its own, if its settings call for others."""
+        if self._settings_differ():
+            self._connection.execute(statement("derived/work_aside"))
+            self.refresh()
 
     def refresh_around_archive(self) -> None:
         """While the archive is away: put aside the marks that need it, and deal with the others."""
@@ -93,6 +106,14 @@ class Refresher:
         rows = self._connection.execute(statement("derived/count_marks")).fetchall()
         return sorted(map(Marks._make, rows), key=lambda marks: catalogue.PARTS.index(marks.part))
 
+    def _take_settings(self) -> None:
+        """Mark the blockers if the settings that they depend on have changed."""
+        if self._settings_differ():
+            self._connection.execute(statement("derived/take_settings"))
+
+    def _settings_differ(self) -> bool:
+        return bool(self._connection.execute(statement("derived/settings_differ")).fetchall()[0][0])
+
     def _refresh_lane(self, marks: Marks, lanes: int, lane: int) -> None:
         with self._connection.cursor() as session, transaction(session):
             self._refresh_chunk(session, marks, lane, lanes)
@@ -102,10 +123,10 @@ class Refresher:
     ) -> None:
         wanted = {"part": marks.part, "first_hour": marks.first_hour, "events": CHUNK_EVENTS}
         session.execute(statement("derived/choose_part"), wanted | {"lane": lane, "lanes": lanes})
-        if marks.part not in self._steps:
-            names = "derived/take_marks", *names_in(f"derived/{marks.part}")
-            self._steps[marks.part] = [
-                step for name in names for step in session.extract_statements(statement(name))
-            ]
-        for step in self._steps[marks.part]:
-            session.execute(step)
+        for name in "derived/take_marks", *names_in(f"derived/{marks.part}"):
+            if name not in self._steps:
+                self._steps[name] = session.extract_statements(statement(name))
+            for step in self._steps[name]:
+                session.execute(step)
+            if name in FOLD_AFTER:
+                FOLD_AFTER[name](session)

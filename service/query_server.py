@@ -18,11 +18,12 @@ from typing import Annotated, TypeVar
 import duckdb
 from pydantic import Field, TypeAdapter, ValidationError
 
+from poolwatch.answers.requests import Request
 from poolwatch.database import wire
+from poolwatch.database.answerer import Answerer
 from poolwatch.database.closing import CloseRequest, ReopenRequest, change_ledger
 from poolwatch.database.hand_over import WriteRequest, batch_in
 from poolwatch.database.opening import one_line
-from poolwatch.database.requests import Answerer, Request
 from poolwatch.ingest.batch import Batch, Sink
 from poolwatch.parsers.core.base import explain
 from poolwatch.parsers.errors import ExplainedError, QueryError

@@ -11,9 +11,9 @@ from prometheus_client.core import Metric
 from pydantic import ByteSize, TypeAdapter
 
 from poolwatch.answers.metrics.collector import PARTS, PoolCollector
+from poolwatch.database.answerer import Answerer
 from poolwatch.database.opening import beside, one_line
 from poolwatch.database.read_only import reading
-from poolwatch.database.requests import Answerer
 from poolwatch.database.wire import socket_path
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.store.archive import UNREADABLE, pass_over_archive

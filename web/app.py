@@ -18,8 +18,8 @@ from werkzeug.exceptions import HTTPException, ServiceUnavailable
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from poolwatch.answers.pages.question import Topic
+from poolwatch.answers.requests import PageRequest
 from poolwatch.database.client import ask
-from poolwatch.database.requests import PageRequest
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.web import addresses
 from poolwatch.web.gate import Gate

@@ -28,5 +28,24 @@ select
 from query_table(changed)
 group by all;
 
+create or replace macro marks_of_dags(changed) as table
+select
+    'dags' as part, hash(pool, schedd, dag) as key, pool, schedd, dag,
+    min(time) as first_at, max(time) as last_at
+from query_table(changed)
+group by all;
+
 create or replace macro marks_of_daemons(changed) as table
 select * replace ('daemons' as part, hash(first_at) as key) from marks_of_hours(changed);
+
+-- Blockers depend on the runs of the day before them, and of the hour after.
+create or replace macro marks_of_loads(changed) as table
+select distinct 'blockers' as part, hour as key, hour_start(hour) as first_at
+from derived_log_spans
+join (select pool, min(time) as since, max(time) as until from query_table(changed) group by pool)
+    using (pool)
+where hour_start(hour + 1) >= since and hour_start(hour - 25) <= until;
+
+create or replace macro marks_of_blockers(changed) as table
+select distinct 'blockers' as part, hour_of(time) as key, hour_start(key) as first_at
+from query_table(changed);

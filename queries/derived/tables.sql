@@ -1,12 +1,12 @@
 -- The derived tables. They are a cache: dropped and rebuilt from the events, they come out the
--- same. They hold facts; the views apply the settings.
+-- same. But for derived_blockers they hold facts, and the views apply the settings.
 
 -- One row per mark: some rows that `part` derives are out of date. Marks with the same `key` are
 -- dealt with together. One that is put aside waits for the archive to come back.
 create table derived_marks (
     part varchar not null, key ubigint not null, first_at timestamptz not null, last_at timestamptz,
     pool varchar, schedd varchar, cluster_id bigint, proc_id bigint, node varchar, slot varchar,
-    event_id uuid, is_put_aside boolean
+    dag varchar, event_id uuid, is_put_aside boolean
 );
 
 -- One row per hour of a log. Users' logs are many, so those of a schedd share a row.
@@ -166,9 +166,42 @@ create table derived_waits (
     request_cpus double, request_memory_mb double, request_gpus double
 );
 
+-- One row per run of a DAG. The places are those of its first line, and of the next run's.
+create table derived_dag_runs (
+    pool varchar, schedd varchar, dag varchar, dag_run_id uuid, first_place hugeint,
+    next_place hugeint, started_at timestamptz, next_started_at timestamptz,
+    first_line_at timestamptz, last_line_at timestamptz, dagman_id bigint, file_owner varchar,
+    ending struct(time timestamptz, code bigint, source varchar, source_offset bigint),
+    nodes bigint, done bigint, counted_failed bigint, listed_failed bigint, futile bigint,
+    was_removed boolean, is_unparsable boolean, is_rescue boolean, rescue_file varchar,
+    source varchar, source_offset bigint
+);
+
+-- One row per hour and name: a `submitter` that the negotiator names, or what jobs' ads claim.
+create table derived_submitters (
+    pool varchar, submitter varchar, owner varchar, accounting_group varchar,
+    first_at timestamptz, last_at timestamptz
+);
+
 create table derived_script_runs (
     pool varchar, schedd varchar, time timestamptz, dag varchar, node varchar, script varchar,
     failed boolean, exit_code bigint, signal bigint, core_dumped boolean, retried boolean,
     cluster_id bigint, dagman_id bigint, file_owner varchar,
     id uuid, origin varchar, source varchar, source_offset bigint, file_id varchar
 );
+
+-- One row per address in the negotiator's lines that belongs to one known schedd.
+create table derived_schedd_addresses (pool varchar, schedd_address varchar, job_schedd varchar);
+
+-- One row per span of time, within one hour, in which a witness says that a subject was blocked.
+-- Spans may overlap. `hindsight` is a digest of what was known of the job that the witness names.
+create table derived_blockers (
+    pool varchar, hour bigint, subject ubigint, about varchar, schedd varchar,
+    schedd_address varchar, cluster_id bigint, proc_id bigint, submitter varchar,
+    acct_group varchar, shape ubigint, since timestamptz, until timestamptz, cause varchar,
+    blocked_by varchar, detail varchar, machine varchar, witness varchar, proven boolean,
+    was_refused_with_room boolean, hindsight ubigint, source varchar, source_offset bigint
+);
+
+-- One row: the settings with which derived_blockers was derived.
+create table derived_settings (full_share double, gap_seconds double);

@@ -20,14 +20,6 @@ within_reach as (
     qualify coalesce(max(seconds_to_next) over (order by place desc), 0) <= episode_gap_seconds()
 ),
 
--- An episode's cause rests on its last day, and the last cycle may end after $until.
-witnessed as (
-    from blockers_between(
-        to_timestamp(greatest($since, $until - 86400 - longest_hold_seconds())),
-        to_timestamp($until + 3600)
-    )
-),
-
 episodes as (
     select
         acct_group,
@@ -35,7 +27,7 @@ episodes as (
         if(ended_at is null, cause, null) as cause,
         -- Three cycles may pass between starved ones, and the range may have cut one short.
         epoch(started_at) - $since <= 5 * episode_gap_seconds() as may_be_older
-    from starvation_between('witnessed', to_timestamp($since), to_timestamp($until))
+    from starvation_between(to_timestamp($since), to_timestamp($until))
     where pool = $pool and last_starved_at >= (select min(started_at) from within_reach)
 )
 

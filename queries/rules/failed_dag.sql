@@ -1,4 +1,4 @@
--- A run that began over a week before the period is known by its end, which names what failed.
+-- A DAGMan that is killed may have written its last line days before.
 with failures as materialized (
     from dag_runs_between($since - interval 7 days, $until, null)
     where is_latest and status = 'failed' and ended_at >= $since

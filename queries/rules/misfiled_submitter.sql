@@ -16,8 +16,14 @@ requests as (
 
 ads as (
     select ad.pool, name, max(line(ad, format('AccountingGroup = "{}"', name))) as last_ad
-    from group_claims_between($since, $until) as ad
+    from (
+        select pool, accounting_group, time, source, source_offset
+        from stored_jobs where code = ulog_ad_information()
+        union all
+        select pool, accounting_group, time, source, source_offset from stored_history
+    ) as ad
     join misfiled on ad.pool = misfiled.pool and accounting_group = name
+    where time between $since and $until
     group by all
 ),
 

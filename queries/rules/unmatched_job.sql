@@ -1,5 +1,6 @@
 with unmatched as materialized (
-    from period_blockers where cause = 'no_match' and proc_id >= 0
+    from blockers
+    where cause = 'no_match' and about = 'cluster' and until >= $since and since <= $until
 ),
 
 rejections as materialized (

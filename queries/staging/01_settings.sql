@@ -1,5 +1,5 @@
--- The site's settings. They may differ for one reading command, so only views use them, and no
--- derived table does.
+-- The site's settings. They may differ for one reading command, so only views use them.
+-- The exception is derived_blockers, which such a command derives aside.
 
 -- A setting, as JSON: the session's own, or else the one that a writer last saved.
 create or replace macro setting(wanted) as
@@ -17,8 +17,3 @@ create or replace macro admin_logs_only()
 -- Whether a derived row is of the kind that this session reads; derived/tables.sql has the kinds.
 create or replace macro is_believed(by_admin_logs)
     as coalesce(by_admin_logs = admin_logs_only(), true);
-
--- At least episode_gap_seconds(), and a constant. That macro has a subquery, and a range of time
--- that depends on one makes DuckDB scan all time.
-create or replace macro longest_hold_seconds()
-    as coalesce(getvariable('longest_hold_seconds'), 600000);

@@ -4,6 +4,8 @@ create or replace macro the_end() as 'infinity'::timestamptz;
 -- Arithmetic in Unix time is far quicker than with a calendar and a zone.
 create or replace macro second_of(at_time) as epoch_ms(at_time) // 1000;
 create or replace macro hour_of(at_time) as epoch_ms(at_time) // 3600000;
+create or replace macro hour_start(hour) as make_timestamptz(3600000000 * hour);
+create or replace macro hours_of(since, until) as range(hour_of(since), hour_of(until) + 1);
 create or replace macro seconds_after(at_time, seconds)
     as if(isfinite(at_time), to_timestamp(epoch(at_time) + seconds), at_time);
 
@@ -16,6 +18,6 @@ create or replace macro time_or(given, fallback) as coalesce(given::timestamptz,
 create or replace macro hours_within(start, finish, since, until) as
     overlap(start, finish, time_or(since, the_beginning()), time_or(until, the_end())) / 3600;
 
--- The start of the UTC day that lies so many days after a time's own.
-create or replace macro day_start(at_time, days)
-    as if(isfinite(at_time), to_timestamp(86400 * (second_of(at_time) // 86400 + days)), at_time);
+-- A number that orders the lines of one dagman.out.
+create or replace macro place_in_dag(e)
+    as second_of(e.time)::hugeint * (1::hugeint << 53) + e.source_offset;

@@ -87,3 +87,13 @@ create or replace macro removal_outcome(status_before, reason) as case
 end;
 
 create or replace macro submitted_on_hold() as 15;
+
+-- The machine that a shadow's message blames, if it names one. A transfer that fails at the access
+-- point names the slot too, but is no fault of its.
+create or replace macro blamed_machine(reason) as if(
+    reason like '%failure at access point%', null,
+    nullif(regexp_extract(
+        reason,
+        '(?:Error from (?:starter on )?|failure at execution point )(?:[^\s:]*@)?([\w.-]+)', 1
+    ), '')
+);

@@ -7,7 +7,7 @@ with cycles as materialized (
         ) as state
     from group_standings
     left join (
-        select cycle_id, acct_group, cause from starved_cycles('period_blockers', $since, $until)
+        select cycle_id, acct_group, cause from starved_cycles($since, $until)
     ) using (cycle_id, acct_group)
     where acct_group = $name and started_at between $since and $until
 ),

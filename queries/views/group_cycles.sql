@@ -17,5 +17,5 @@ select
     source_offset
 from group_standings
 left join (
-    select cycle_id, acct_group, cause from starved_cycles('blockers', the_beginning(), the_end())
+    select cycle_id, acct_group, cause from starved_cycles(the_beginning(), the_end())
 ) using (cycle_id, acct_group);

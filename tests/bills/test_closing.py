@@ -14,12 +14,13 @@ import pytest
 from poolwatch.answers.bills.bill import Bill
 from poolwatch.answers.bills.terms import Rate, Terms
 from poolwatch.answers.period import Period
+from poolwatch.answers.requests import BillRequest
 from poolwatch.database import catalogue
+from poolwatch.database.answerer import Answerer
 from poolwatch.database.client import ask_service, connect_to_service
 from poolwatch.database.closing import CloseRequest, change_ledger
 from poolwatch.database.opening import open_for_writing
 from poolwatch.database.refresher import Refresher
-from poolwatch.database.requests import Answerer, BillRequest
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.ingest.store.writer import Store

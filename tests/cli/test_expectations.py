@@ -11,10 +11,10 @@ import pyarrow.parquet
 import pytest
 
 from poolwatch.answers.period import Period, instant
+from poolwatch.answers.requests import DoctorRequest, ExplainRequest, MetricsRequest, ReportRequest
 from poolwatch.cli.shipping import broker_of
 from poolwatch.database.client import ask
 from poolwatch.database.opening import open_for_writing
-from poolwatch.database.requests import DoctorRequest, ExplainRequest, MetricsRequest, ReportRequest
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.settings.site import checked, load_settings
 from tests.support import COMMAND, count, jobs, load, poolwatch, post_script, stamp, utc

@@ -24,6 +24,7 @@ from poolwatch.parsers.errors import ExplainedError
 from tests.support import (
     CAPTURES,
     COMMAND,
+    DATA,
     ZONES,
     as_root,
     count,
@@ -71,6 +72,7 @@ def stories(tmp_path_factory):
         events_of(lost, pool="lost"),
         events_of(CAPTURES / "crashes/log", pool="crashes"),
         events_of(CAPTURES / "preempt-limits/log", zone="America/Chicago", pool="preempt-limits"),
+        events_of(DATA / "causes/scarce-kinds", pool="scarce-kinds"),
         *(
             events_of(CAPTURES / name, zone=ZONES.get(name, "UTC"), schedd=name)
             for name in recorded
@@ -129,7 +131,10 @@ def test_any_history_of_arrivals_gives_the_tables_of_a_rebuild(seed, stories, db
         monkeypatch.setattr(refresher, "MIN_MARKS_FOR_LANES", 1)
         deriving.derive(connection)
         rebuilt = derived_rows(connection)
-    assert all(rebuilt[f"derived_{name}"] for name in ("runs", "group_cycles", "script_runs"))
+    assert all(
+        rebuilt[f"derived_{name}"]
+        for name in ("runs", "group_cycles", "script_runs", "dag_runs", "blockers")
+    )
     for name, rows in rebuilt.items():
         assert (name, list(kept_up[name] - rows)[:3], list(rows - kept_up[name])[:3]) == (
             name,

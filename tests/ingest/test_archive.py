@@ -9,10 +9,10 @@ import pyarrow.dataset
 import pytest
 
 from poolwatch.answers.period import Period
+from poolwatch.answers.requests import BackupRequest
 from poolwatch.cli.reporting import figures
 from poolwatch.database.client import ask
 from poolwatch.database.opening import open_for_writing
-from poolwatch.database.requests import BackupRequest
 from poolwatch.ingest.store import archive, schema
 from poolwatch.ingest.store.archive import archive_folder
 from poolwatch.settings.site import Settings

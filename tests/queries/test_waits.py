@@ -7,11 +7,10 @@ from zoneinfo import ZoneInfo
 import duckdb
 import pytest
 
-from poolwatch.answers import report
 from poolwatch.answers.period import Period
+from poolwatch.answers.requests import DoctorRequest, ExplainRequest, ReportRequest
 from poolwatch.answers.waiting import STOPS, hint
 from poolwatch.database.client import ask
-from poolwatch.database.requests import DoctorRequest, ExplainRequest, ReportRequest
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.parsers.errors import QueryError
 from tests.support import (
@@ -195,7 +194,7 @@ def test_a_short_period_has_the_cause_that_all_time_gives(pools, pool, second, c
 
 
 def test_a_users_log_alone_fills_no_pool_where_there_is_an_event_log(pools):
-    query = "select pool from runs_around(the_beginning(), the_end()) where pool like '%hog'"
+    query = "select pool from sound_runs where pool like '%hog'"
     assert rows(pools, query) == [("hog",)]
 
 
@@ -367,10 +366,7 @@ def test_the_report_says_where_the_waiting_went(pools):
     assert "and was full" in page
 
 
-@pytest.mark.parametrize("at_once", [10**6, 50])
-def test_the_report_has_the_waits_of_the_view_however_they_are_parted(pools, monkeypatch, at_once):
-    monkeypatch.setattr(report, "WAITS_AT_ONCE", at_once)
-    assert rows(pools, "select count(*) > 400 from derived_waits") == [(True,)]
+def test_the_report_has_the_waits_of_the_view(pools):
     period = Period(label="", zone="UTC", before=0, since=1, until=2**31)
     [figures] = json.loads(b"".join(ask(pools, ReportRequest(period=period, groups=[None]))))
     query = "select pool, acct_group, cause, sum(seconds) / 3600 as hours from waits group by all"

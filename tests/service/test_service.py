@@ -13,10 +13,10 @@ import duckdb
 import pytest
 
 from benchmarks.synthetic import job_records
+from poolwatch.answers.requests import SqlRequest
 from poolwatch.api import QueryError, sql
 from poolwatch.database import wire
 from poolwatch.database.client import connect_to_service
-from poolwatch.database.requests import SqlRequest
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.service.loop import Service
 from tests.support import (

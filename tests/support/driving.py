@@ -9,12 +9,12 @@ from zoneinfo import ZoneInfo
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from poolwatch.answers.requests import MetricsRequest
 from poolwatch.api import sql
 from poolwatch.database.client import ask
 from poolwatch.database.deriving import derive
 from poolwatch.database.opening import open_for_writing
 from poolwatch.database.refresher import Refresher
-from poolwatch.database.requests import MetricsRequest
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.ingest.store.writer import Store

@@ -4,8 +4,8 @@ import json
 from functools import cache
 
 from poolwatch.answers.period import Period
+from poolwatch.answers.requests import DoctorRequest
 from poolwatch.database.client import ask
-from poolwatch.database.requests import DoctorRequest
 from poolwatch.ingest.follow.follower import Options
 from poolwatch.settings.site import Settings
 from tests.support import (

@@ -1,5 +1,7 @@
 set variable chunk = (select chunk_between(min(first_at), max(last_at)) from due);
 
+create or replace temp table former_lines as from derived_daemon_lines where is_in_chunk(time);
+
 delete from derived_daemon_lines where is_in_chunk(time);
 
 insert into derived_daemon_lines by name

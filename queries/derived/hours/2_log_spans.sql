@@ -37,3 +37,24 @@ from events
 group by all
 having (pool, hour) in (select (pool, hour) from due_hours)
 order by hour;
+
+delete from derived_submitters
+where is_in_chunk(first_at) and (pool, hour_of(first_at)) in (select (pool, hour) from due_hours);
+
+insert into derived_submitters by name
+with names as (
+    select pool, time, submitter
+    from chunk_of('negotiator') anti join retracted using (id)
+    where kind in ('submitter_turn', 'match', 'rejection')
+    union all by name
+    select pool, time, owner, accounting_group
+    from chunk_of('jobs') where code = ulog_ad_information()
+    union all by name
+    select pool, time, owner, accounting_group from chunk_of('history')
+)
+
+select pool, submitter, owner, accounting_group, min(time) as first_at, max(time) as last_at
+from names
+group by pool, submitter, owner, accounting_group, hour_of(time)
+having (pool, hour_of(first_at)) in (select (pool, hour) from due_hours)
+order by first_at;

@@ -9,6 +9,17 @@ union all
 create or replace temp table group_loggers as
 select distinct pool, schedd from derived_log_spans where origin = 'event_log' and names_groups;
 
+-- The schedds that have got their first EventLog, or lost their last.
+create or replace temp table newly_covered as
+select pool, schedd
+from (
+    select distinct pool, schedd from derived_coverage
+    union all
+    select distinct pool, schedd from current_coverage
+)
+group by pool, schedd
+having count(*) = 1;
+
 insert into derived_marks by name
 with changed_loggers as (
     from (from group_loggers union all from derived_group_loggers) group by all having count(*) = 1
@@ -26,15 +37,7 @@ changed_cover as (
     union all
     select pool, schedd, started_at, ended_at from changed_gaps
     union all
-    -- A schedd has got its first EventLog, or lost its last.
-    select pool, schedd, the_beginning(), the_end()
-    from (
-        select distinct pool, schedd from derived_coverage
-        union all
-        select distinct pool, schedd from current_coverage
-    )
-    group by pool, schedd
-    having count(*) = 1
+    select pool, schedd, the_beginning(), the_end() from newly_covered
 ),
 
 affected as (
@@ -58,6 +61,14 @@ affected as (
 )
 
 from marks_of_jobs('affected');
+
+-- With a schedd's first EventLog, the runs that only users' logs tell of cease to be evidence.
+insert into derived_marks by name
+with changed as (
+    select pool, unnest([the_beginning(), the_end()]) as time from newly_covered
+)
+
+from marks_of_loads('changed');
 
 delete from derived_gaps where exists (from changed_gaps);
 insert into derived_gaps from current_gaps where exists (from changed_gaps);

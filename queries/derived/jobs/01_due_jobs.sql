@@ -37,8 +37,7 @@ create or replace temp macro is_due(at_time, pool, schedd, cluster, proc) as
             in (select (job.pool, job.schedd, job.cluster_id, job.proc_id) from due_jobs as job)
     ) is true;
 
-create or replace temp table former_slots as
-select distinct slot
+create or replace temp table former_runs as
 from derived_runs where is_due(last_known_at, pool, schedd, cluster_id, proc_id);
 
 delete from derived_job_spans where is_due(last_at, pool, schedd, cluster_id, proc_id);

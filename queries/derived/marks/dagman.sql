@@ -4,4 +4,6 @@ with of_scripts as (
     where kind in ('script_ended', 'node_retried')
 )
 
-from marks_of_hours('changed_events') union all by name from marks_of_scripts('of_scripts');
+from marks_of_hours('changed_events')
+union all by name from marks_of_dags('changed_events')
+union all by name from marks_of_scripts('of_scripts');

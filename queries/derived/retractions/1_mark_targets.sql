@@ -13,4 +13,5 @@ of_daemons as (
 from marks_of_hours('of_cycles')
 union all by name from marks_of_daemons('of_daemons')
 union all by name from marks_of_cycles('of_cycles')
+union all by name from marks_of_dags('of_scripts')
 union all by name from marks_of_scripts('of_scripts');

@@ -1,6 +1,7 @@
 -- A run with no end is over once its slot runs another job. The view `runs` applies this.
 create or replace temp table open_runs as
-select rowid as row_id, pool, slot, address, last_sign_at, is_from_users_logs, slot_taken_at
+select
+    rowid as row_id, pool, job_id, slot, address, last_sign_at, is_from_users_logs, slot_taken_at
 from derived_runs
 where ended_at is null and slot in (select slot from due);
 
@@ -55,3 +56,13 @@ from (
     where taken_at is distinct from open_runs.slot_taken_at
 ) as taken
 where run.rowid = taken.row_id;
+
+insert into derived_marks by name
+with changed as (
+    select run.pool, unnest([held_until(run), coalesce(former.slot_taken_at, the_end())]) as time
+    from open_runs as former
+    join (from derived_runs where ended_at is null) as run using (job_id, last_sign_at)
+    where run.slot_taken_at is distinct from former.slot_taken_at
+)
+
+from marks_of_loads('changed');

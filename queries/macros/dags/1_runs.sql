@@ -1,34 +1,9 @@
--- One row per run of a DAG, from its submission to its end.
+-- One row per run of a DAG, with lines between the two times, as it stood at the second.
 create or replace macro dag_runs_between(since, until, wanted) as table
 with logged as materialized (
-    select
-        run.pool, run.schedd, run.dag, run.id as dag_run_id, run.place as first_place, next_place,
-        started_at, run.source, run.source_offset,
-        max(time) as last_line_at,
-        arg_max(dagman_id, e.place) as dagman_id,
-        max(file_owner) as file_owner,
-        -- DAGMan exits with status 3 in order to be started again.
-        arg_max_null(
-            if(
-                kind = 'dag_exited' and exit_code != 3,
-                {time: time, code: exit_code, source: e.source, source_offset: e.source_offset},
-                null
-            ),
-            e.place
-        ) filter (kind in ('dag_started', 'dag_exited')) as ending,
-        arg_max(total_nodes, e.place) as nodes,
-        arg_max(done_nodes, e.place) as done,
-        arg_max(failed_nodes, e.place) as counted_failed,
-        arg_max(futile_nodes, e.place) as futile,
-        list_unique(list(node) filter (kind = 'node_failed')) as listed_failed,
-        bool_or(kind = 'dag_removed') as was_removed,
-        bool_or(kind = 'dag_unparsable') as is_unparsable,
-        bool_or(kind = 'dag_rescue_read') as is_rescue,
-        arg_max(text, e.place) filter (kind = 'dag_rescue_written') as rescue_file
-    from dag_lines_between(since, until, wanted) as e
-    join dag_spans_between(since, until, wanted) as run using (pool, schedd, dag)
-    where e.place >= run.place and (e.place >= next_place) is not true
-    group by all
+    select * replace (if(ending.time <= until, ending, null) as ending)
+    from derived_dag_runs
+    where last_line_at >= since and first_line_at <= until and (wanted is null or dag = wanted)
 ),
 
 -- A DAGMan that is killed, or removed while it is held, writes no last line.
@@ -52,7 +27,7 @@ select
     started_at,
     coalesce(ending.time, if(job.finished_at <= until, job.finished_at, null)) as ended_at,
     if(ended_at is null, null, coalesce(ending.code, job.exit_code)) as exit_code,
-    next_place is null as is_latest,
+    coalesce(next_started_at > until, true) as is_latest,
     case
         when ended_at is null then if(is_latest, 'running', null)
         when was_removed or (ending is null and job.status = 'removed') then 'removed'

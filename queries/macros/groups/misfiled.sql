@@ -1,11 +1,3 @@
--- One row per job's ad, in a 028 or in history.
-create or replace macro group_claims_between(since, until) as table
-select pool, owner, accounting_group, time, source, source_offset
-from stored_jobs where code = ulog_ad_information() and time between since and until
-union all
-select pool, owner, accounting_group, time, source, source_offset
-from stored_history where time between since and until;
-
 -- One row per submitter whose jobs ask for a group and do not get it.
 -- `changes` names a table of group configurations.
 create or replace macro misfiled_under(changes, since, until) as table
@@ -16,18 +8,15 @@ with latest as materialized (
     group by pool
 ),
 
+seen as not materialized (from derived_submitters where last_at >= since and first_at <= until),
+
 negotiated as materialized (
     select pool, without_domain(e.submitter) as name, max(e.submitter) as submitter
-    from (
-        select distinct pool, submitter
-        from stored_negotiator
-        anti join retracted using (id)
-        where time between since and until and kind in ('submitter_turn', 'match', 'rejection')
-    ) as e
+    from (select distinct pool, submitter from seen where submitter is not null) as e
     group by 1, 2
 ),
 
-claims as (select distinct pool, owner, accounting_group from group_claims_between(since, until)),
+claims as (select distinct pool, owner, accounting_group from seen),
 
 claimed as materialized (
     select

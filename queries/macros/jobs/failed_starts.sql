@@ -1,13 +1,3 @@
--- The machine that a shadow's message blames, if it names one. A transfer that fails at the access
--- point names the slot too, but is no fault of its.
-create or replace macro blamed_machine(reason) as if(
-    reason like '%failure at access point%', null,
-    nullif(regexp_extract(
-        reason,
-        '(?:Error from (?:starter on )?|failure at execution point )(?:[^\s:]*@)?([\w.-]+)', 1
-    ), '')
-);
-
 -- One row per attempt that a machine ended before the job began to execute. Those leave no run.
 -- `runs` names a table that holds the runs of that time.
 create or replace macro failed_starts_between(runs, since, until) as table

@@ -1,6 +1,6 @@
 -- One row per group and cycle between the two times in which it starved, with the cause. That is
 -- what the negotiator says of the group's turn, or else what blocked most of its requests.
-create or replace macro starved_cycles(blockers, since, until) as table
+create or replace macro starved_cycles(since, until) as table
 with underserved as materialized (
     select standing.*, closed_at
     from group_standings as standing join derived_cycles using (cycle_id)
@@ -13,14 +13,13 @@ votes as (
         bool_and(about = 'group') as is_wide
     from underserved as own
     join (
-        select *, unnest(hours_of(e.since, e.until)) as hour
-        from query_table(blockers) as e
+        from derived_blockers
         -- These say why a job or its submitter got no more, and not why the group had too little.
-        where acct_group is not null
+        where about not in ('job', 'alike')
             and cause not in ('starting', 'next_cycle', 'group_limit', 'fair_share')
     ) as blocker
         on own.pool = blocker.pool and lower(own.acct_group) = lower(blocker.acct_group)
-        and hour_of(closed_at) = hour and blocker.until > started_at
+        and hour_of(started_at) = hour and blocker.until > started_at
         and blocker.since <= if(witness in ('failed_claim', 'schedd_line'), closed_at, started_at)
     join causes using (cause)
     group by all
@@ -46,7 +45,7 @@ holders as (
         where started_at <= until and (ended_at >= since or ended_at is null)
     ) as run
         on judged.pool = run.pool and run.started_at <= judged.started_at
-        and coalesce(ended_at, slot_taken_at, the_end()) > judged.started_at
+        and held_until(run) > judged.started_at
     group by cycle_id, judged.acct_group, quota_cores, used_cores, pool_cores, free_cores
     -- Where the job logs name no groups, the quota table may show that it holds everything.
     having used_cores >= pool_cores - free_cores or sum(if(cause = 'gpus_full', gpus, dynamic_mb))

@@ -54,13 +54,13 @@ from (
 );
 
 -- One row per episode, as far as the cycles between the two times show it.
-create or replace macro starvation_between(blockers, since, until) as table
+create or replace macro starvation_between(since, until) as table
 with starved as (
     select pool, acct_group, cycle_id, started_at, deficit_cores, cause
-    from starved_cycles(blockers, since, until)
+    from starved_cycles(since, until)
 ),
 
--- Only an episode's last day decides its cause, so one of months needs no more blockers than that.
+-- Only an episode's last day decides its cause, since that is what can still be mended.
 tallied as (
     select *, count_if(is_recent) over (partition by pool, acct_group, episode, cause) as votes
     from (

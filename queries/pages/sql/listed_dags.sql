@@ -1,5 +1,4 @@
--- The runs of DAGs that were going in the period. One that began over a week before it has no
--- known start.
+-- The runs of DAGs that were going in the period. DAGMan can be silent for days while a node runs.
 create temp table listed_dags as
 select pool, schedd, dag, owner, started_at, ended_at, coalesce(status, 'unknown') as state, nodes,
     done, failed, is_latest, epoch(ended_at) - epoch(started_at) as seconds

@@ -1,0 +1,1 @@
+"""How HTCondor behaves, in plain Python with no I/O."""

@@ -1,0 +1,21 @@
+"""What a slot has, or a job asks for."""
+
+from typing import NamedTuple, Self
+
+
+class Resources(NamedTuple):
+    cores: float = 0
+    memory_mb: float = 0
+    gpus: float = 0
+
+    def holds(self, wanted: Self) -> bool:
+        return (
+            self.cores >= wanted.cores
+            and self.memory_mb >= wanted.memory_mb
+            and self.gpus >= wanted.gpus
+        )
+
+    def less(self, taken: Self) -> "Resources":
+        return Resources(
+            self.cores - taken.cores, self.memory_mb - taken.memory_mb, self.gpus - taken.gpus
+        )

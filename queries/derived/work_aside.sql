@@ -1,0 +1,4 @@
+-- In this session, these take the place of the stored tables.
+create temp table derived_marks as from main.derived_marks limit 0;
+create temp table derived_settings as from main.derived_settings limit 0;
+create temp table derived_blockers as from main.derived_blockers limit 0;

@@ -1,1 +1,0 @@
-create temp table period_waiting (pool varchar, acct_group varchar, cause varchar, seconds double);
