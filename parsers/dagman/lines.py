@@ -27,6 +27,7 @@ _LINES = (
     ("dag_aborting", r"Aborting DAG\.\.\."),
     ("dag_unparsable", "Failed to parse (?P<text>.+)"),
     ("dag_removed", "Received SIGUSR1"),
+    ("dag_throttled", r"Note: [1-9]\d* total (?:job|node) deferrals because of (?P<text>.+)"),
     ("size", r"Dag contains (?P<nodes>\d{{1,9}}) total (?:jobs|nodes)"),
     ("size", r"Of (?P<nodes>\d{{1,9}}) nodes total:"),
     ("dag_parsed", r"Number of pre-completed nodes: (?P<done_nodes>\d+)"),

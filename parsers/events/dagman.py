@@ -43,6 +43,13 @@ class DagUnparsable(DagEvent):
     text: str = Field(description="The file that DAGMan found a mistake in.")
 
 
+class DagThrottled(DagEvent):
+    """DAGMan has held back nodes that were ready."""
+
+    kind: Literal["dag_throttled"]
+    text: str = Field(description="The limit, such as `-MaxJobs limit (1)`.")
+
+
 class DagProgress(DagEvent):
     """DAGMan's counts of nodes: once it has read its files, and then whenever they change."""
 

@@ -173,6 +173,7 @@ create table derived_dag_runs (
     first_line_at timestamptz, last_line_at timestamptz, dagman_id bigint, file_owner varchar,
     ending struct(time timestamptz, code bigint, source varchar, source_offset bigint),
     nodes bigint, done bigint, counted_failed bigint, listed_failed bigint, futile bigint,
+    throttles varchar[],
     was_removed boolean, is_unparsable boolean, is_rescue boolean, rescue_file varchar,
     source varchar, source_offset bigint
 );

@@ -1,5 +1,5 @@
 -- One row per group in a cycle, and whether its figures are those of a starved group.
--- docs/starvation.md has the definition.
+-- docs/waits.md has the definition.
 create or replace view group_standings as
 select
     *,

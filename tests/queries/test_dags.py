@@ -54,6 +54,7 @@ def db(tmp_path_factory):
         source(CAPTURES / "post-script/home", "post-script"),
         source(CAPTURES / "autumn-recovery/home/cms001", "recovered", zone="Europe/Berlin"),
         source(alone, "alone"),
+        source(DATA / "dag-throttled", "throttled"),
         written(folder, "killed", {"w.dag.dagman.out": killed}),
         *(
             written(folder, name, {"w.dag": dag, "w.dag.dagman.out": daemon_log(0, *START, *lines)})
@@ -215,3 +216,8 @@ def test_a_wide_dag_is_told_in_events_that_each_fit_a_message(tmp_path):
     )
     assert count(db, "dag_nodes where status = 'futile'") == 6000
     assert count(db, "dagman_events where length(concat(text, parents, children)) > 200_000") == 0
+
+
+def test_a_throttle_that_held_nodes_back_is_named_and_no_other(db):
+    [story] = json.loads(b"".join(ask(db, ExplainRequest(what="dag", name="narrow.dag"))))
+    assert story["verdict"].endswith("were ready, because of its -MaxJobs limit (1).")

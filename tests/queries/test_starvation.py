@@ -1,4 +1,4 @@
-"""The definition in docs/starvation.md, case by case."""
+"""The definition in docs/waits.md, case by case."""
 
 import json
 
