@@ -18,6 +18,8 @@ demo: $(INSTALLED)
 		--from 2026-12-20T23:58:40 --to 2026-12-21T00:00:50 --out demo-report.html
 	@printf 'Try also: $(DEMO) "from runs", or no query for a list of views.\n\n'
 	@$(BIN)/poolwatch doctor --db demo.duckdb
+	@printf '\nWhy a job waited although cores were free, as the census proves:\n\n'
+	@$(BIN)/poolwatch explain job 6.0 --pool gpus --db demo.duckdb
 	@printf '\nTo see all this as pages, run the line below and open http://127.0.0.1:9820/\n\n'
 	@printf '    $(BIN)/poolwatch web --db demo.duckdb\n'
 

@@ -15,6 +15,7 @@ class Wait(NamedTuple):
 
     label: str
     because: str
+    because_proven: str = ""
     advice: str = ""
     advice_while_waiting: str = ""
     rank: int | None = None
@@ -29,6 +30,8 @@ WAITS = {
 ROUTINE = "next_cycle", "starting"
 # They hold up every job alike, and do not say why this one did not run afterwards.
 PASSING = "negotiator_down", "schedd_down", "disconnected", "not_materialised"
+_SHORTAGES = "pool_full", "memory_full", "gpus_full", "fragmented"
+_PROVABLE = *_SHORTAGES, "no_match", "unknown"
 
 # Each goes on from "Its run on wn01", or from "2 runs".
 STOPS = {
@@ -76,17 +79,36 @@ def main_wait(waits: list[Row], *, has_run: bool) -> Row | None:
 
 def because(wait: Row) -> str:
     detail = wait["detail"] or "no reason is logged"
-    if wait["cause"] == "unknown":
+    if wait["witness"] == "census":
+        detail = detail.removesuffix(".")
+    elif wait["cause"] == "unknown":
         detail = _unknown(detail, wait)
     else:
         detail = "for example: " * (wait["jobs"] > 1 and wait["details"] > 1) + clipped(detail)
     machine = listed([str(wait["machine"])], wait["machines"])
-    words = ("most likely " if wait["inferred"] else "") + WAITS[wait["cause"]].because
+    own = WAITS[wait["cause"]]
+    words = (wait["witness"] == "census" and own.because_proven) or own.because
+    words = f"most likely {words}" if wait["inferred"] else words
     return words.format(detail=detail, machine=machine, **_agreeing(wait["jobs"]))
+
+
+def proof(wait: Row) -> str:
+    """The census's figures, as further sentences; or what a census would add."""
+    if wait["witness"] != "census":
+        is_guess = wait["cause"] in _PROVABLE and (wait["inferred"] or wait["cause"] == "unknown")
+        has_census = any(log["origin"] == "census" for log in wait["logs"])
+        return "A census would show more; set census_minutes." * (is_guess and not has_census)
+    detail = "" if "{detail}" in WAITS[wait["cause"]].because else str(wait["detail"])
+    if wait["jobs"] > 1:
+        detail = re.sub("^(?:It|The job)(?= )", "One of them", detail)
+    is_holder = wait["blocked_by"] and wait["cause"] in _SHORTAGES
+    return detail + (f" {wait['blocked_by']} held the most." if is_holder else "")
 
 
 def advice(wait: Row) -> str:
     words = WAITS[wait["cause"]]
+    if wait["cause"] == "no_match" and wait["witness"] == "census":
+        return ""
     text = (wait["is_current"] and words.advice_while_waiting) or words.advice
     return text and f"; {text.format_map(_agreeing(wait['jobs']))}"
 

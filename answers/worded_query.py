@@ -32,6 +32,7 @@ _WORDS.filters |= {
     "quoted": shlex.quote,
     "because": waiting.because,
     "advice": waiting.advice,
+    "proof": waiting.proof,
     "stopped": waiting.stopped,
     "hint": waiting.hint,
 }

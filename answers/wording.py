@@ -11,6 +11,8 @@ CAUSES = {
     "gpus_full": "other jobs held the GPUs",
     "schedd_limit": "its access point started no more jobs",
     "fragmented": "no one machine had enough free cores",
+    "draining": "the machines with room were draining",
+    "deferred": "its jobs' start times had not come",
     "no_quota": "it has no quota",
     "no_match": "its jobs matched no free machine",
     "concurrency_limit": "a concurrency limit was reached",
@@ -24,6 +26,7 @@ CAUSES = {
 }
 _CAUSES_OF_NO_GROUP = {
     "schedd_limit": "their access point started no more jobs",
+    "deferred": "their start times had not come",
     "no_quota": "the groups' quotas leave them nothing",
     "no_match": "they matched no free machine",
     "capped": "a cap held them back",

@@ -3,7 +3,17 @@
 import sys
 from collections.abc import Callable
 
-from benchmarks import history, latency, loading, million, shapes, shipping, startup, waiting
+from benchmarks import (
+    census,
+    history,
+    latency,
+    loading,
+    million,
+    shapes,
+    shipping,
+    startup,
+    waiting,
+)
 from benchmarks.measure import HEADING, scratch
 
 
@@ -20,6 +30,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "history": history.main,
     "shapes": shapes.main,
     "waiting": waiting.main,
+    "census": census.main,
     "latency": _latency,
     "million": million.main,
 }

@@ -20,6 +20,7 @@ from poolwatch.settings import condor_host
 from poolwatch.settings.site import Settings, checked
 
 HOMES = "/home"
+CENSUS_MINUTES = 5
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +60,10 @@ def _of_host(given: Settings) -> dict[str, Any]:
             " `condor_config_val -verbose NAME` tells which file overrides it",
             DEPLOY / "htcondor" / "10-poolwatch.conf",
         )
+    # Of several hosts that ship to Kafka, one is enough to take the census.
+    takes_census = host.has_collector and (host.is_central_manager or not given.kafka)
     found = {"schedd": host.name, "time_format": host.time_format}
+    values |= {"census_minutes": CENSUS_MINUTES} if takes_census else {}
     return (
         values
         | {name: value for name, value in found.items() if value}
@@ -79,7 +83,7 @@ def _of_flags(given: Settings) -> dict[str, Any]:
     return values
 
 
-def _with_setting(text: str, name: str, value: str | list[str]) -> str:
+def _with_setting(text: str, name: str, value: int | str | list[str]) -> str:
     """Replace the setting's first line, commented out or not, or the list that starts there."""
     # JSON's strings and lists of strings are TOML too.
     line = (

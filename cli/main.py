@@ -92,6 +92,25 @@ def load(
 
 
 @app.command()
+def census(
+    out: Annotated[
+        Path | None, option("FILE", "Add it to this file, for `load`. [default: load it now]")
+    ] = None,
+    collector: Annotated[
+        str | None, option("HOST[:PORT]", "[default: as HTCondor is configured here]")
+    ] = None,
+    config: Config = None,
+    db: Db = None,
+    pool: Pool = None,
+) -> None:
+    """Ask the collector and each schedd for the machines, waiting jobs and priorities."""
+    settings = _settings(locals())
+    from poolwatch.cli import censuses
+
+    censuses.census(settings, out)
+
+
+@app.command()
 def forget(
     names: Annotated[
         list[str],

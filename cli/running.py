@@ -3,6 +3,7 @@
 from contextlib import closing
 from functools import partial
 
+from poolwatch.cli.censuses import folder_beside, keep_taking
 from poolwatch.cli.wiring import checked_sources, follower_for, is_file, name_schedds
 from poolwatch.cli.writing import ONE_WRITER, database, saved_settings, sightings
 from poolwatch.database.refresher import Refresher
@@ -38,6 +39,7 @@ def run(settings: Settings) -> None:
         options = Options(
             live=True, with_rotated=True, is_ours=is_file(settings.db), sightings=seen
         )
+        sources += keep_taking(settings, folder_beside(settings.db), service)
         follower = follower_for(settings, sources, store.checkpoints(), options)
         service.metrics.append(partial(pipeline_metrics.of_following, follower))
         with (

@@ -5,6 +5,7 @@ from functools import partial
 from importlib.util import find_spec
 
 from poolwatch.answers.wording import counted
+from poolwatch.cli.censuses import keep_taking
 from poolwatch.cli.wiring import (
     HOST,
     checked_sources,
@@ -72,6 +73,8 @@ def _ship(settings: Settings, *, once: bool) -> None:
         suppress(Stopped),
     ):
         sources = name_schedds(sources, state.checkpoints(), shipper)
+        if not once:
+            sources += keep_taking(settings, settings.state / "census", service)
         follower = follower_for(
             settings,
             sources,

@@ -13,7 +13,7 @@ from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.parsers.core.context import Site
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.settings.site import Settings
+from poolwatch.settings.site import Settings, SourceSettings
 
 DEFAULT_POOL = "default"
 # The checkpoint that holds the name of a schedd whose logs give none.
@@ -32,15 +32,9 @@ def checked_sources(settings: Settings, *, live: bool) -> list[Source]:
         }
         defaults = frozenset(name for name, value in given.items() if not value)
         for path in table.paths:
-            site = Site(
-                pool=table.pool or settings.pool or DEFAULT_POOL,
-                schedd=table.schedd or settings.schedd or "",
-                zone=table.timezone or zone_of(settings),
-                year=table.year or settings.year,
-                time_format=table.time_format or settings.time_format,
-            )
+            site = site_of(table, settings)
             sources.append(Source(os.path.abspath(path), site, defaults=defaults))
-    if not sources:
+    if not sources and not (live and settings.census_minutes):
         raise ExplainedError("no logs are named: give a PATH, or `paths` in the configuration")
     for source in sources:
         source.check(may_be_empty=live)
@@ -48,6 +42,16 @@ def checked_sources(settings: Settings, *, live: bool) -> list[Source]:
         if not os.path.isdir(root):
             raise ExplainedError(f"dag_roots: {root} is not a folder")
     return sources
+
+
+def site_of(table: SourceSettings, settings: Settings) -> Site:
+    return Site(
+        pool=table.pool or settings.pool or DEFAULT_POOL,
+        schedd=table.schedd or settings.schedd or "",
+        zone=table.timezone or zone_of(settings),
+        year=table.year or settings.year,
+        time_format=table.time_format or settings.time_format,
+    )
 
 
 def name_schedds(

@@ -22,7 +22,19 @@ statement = statements_beside(__file__)
 
 # The parts of the derived layer. Each may read, and mark, only as this order allows: it reads
 # those before it, and marks those after it.
-PARTS = "retractions", "hours", "daemons", "cycles", "jobs", "slots", "scripts", "dags", "blockers"
+PARTS = (
+    "retractions",
+    "hours",
+    "daemons",
+    "cycles",
+    "census",
+    "jobs",
+    "queue",
+    "slots",
+    "scripts",
+    "dags",
+    "blockers",
+)
 # A macro must be made after those that it uses.
 MACRO_TOPICS = (
     "shared",

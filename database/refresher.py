@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 import duckdb
 
-from poolwatch.database import catalogue
-from poolwatch.database.folds.verdicts import weigh_verdicts
+from poolwatch.database import catalogue, folds
 from poolwatch.ingest.store.archive import UNREADABLE
 from poolwatch.ingest.store.schema import transaction
 from poolwatch.parsers.events import FAMILIES, LOG_FAMILIES, Family
@@ -26,8 +25,8 @@ CHUNK_EVENTS = 400_000
 MIN_MARKS_FOR_LANES = 10_000
 LANES = min(len(os.sched_getaffinity(0)), 4)
 
-# The Python steps, by the SQL step that each follows.
-FOLD_AFTER = {"derived/blockers/02_verdicts": weigh_verdicts}
+# The modules in folds/, by the SQL step that each follows.
+FOLD_AFTER = {"derived/census/1_due_hours": "census", "derived/blockers/02_verdicts": "verdicts"}
 
 
 class Marks(NamedTuple):
@@ -129,4 +128,4 @@ class Refresher:
             for step in self._steps[name]:
                 session.execute(step)
             if name in FOLD_AFTER:
-                FOLD_AFTER[name](session)
+                folds.run(FOLD_AFTER[name], session)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from poolwatch.parsers.census.dumps import JsonDumpParser, LongDumpParser
+from poolwatch.parsers.census.parser import CensusParser
 from poolwatch.parsers.core.base import Parser
 from poolwatch.parsers.core.context import Context
 from poolwatch.parsers.core.state import ParserState
@@ -33,7 +35,7 @@ class Kind(NamedTuple):
     untrusted_as: LogKind | None = None
     # More is always to come, so a file that vanishes before rotation has ended it leaves a gap.
     endless: bool = False
-    # A header numbers each file, so the order of rotation does not depend on local time.
+    # Its first record numbers or dates each file, so the order of rotation needs no local time.
     numbered: bool = False
     # Its events name a schedd.
     has_schedd: bool = True
@@ -57,7 +59,7 @@ class Kind(NamedTuple):
 
     @property
     def has_local_times(self) -> bool:
-        return not issubclass(self.parser, HistoryParser)
+        return not issubclass(self.parser, HistoryParser | CensusParser)
 
 
 # A file is of the first kind whose parser recognises it.
@@ -69,6 +71,10 @@ KINDS: dict[LogKind, Kind] = {
     "history_json": Kind(JsonParser, is_export=True),
     "history_xml": Kind(XmlParser, is_export=True),
     "epoch_file": Kind(HistoryParser, is_export=True, is_of_one_job=True),
+    "census": Kind(CensusParser, pool_wide=True, numbered=True, has_schedd=False,
+                   only_explains=True),
+    "ads_long": Kind(LongDumpParser, is_export=True, has_schedd=False, only_explains=True),
+    "ads_json": Kind(JsonDumpParser, is_export=True, has_schedd=False, only_explains=True),
     "negotiator_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),
     "match_log": Kind(NegotiatorParser, pool_wide=True, has_schedd=False, in_segments=True),
     "dagman_out": Kind(DagmanParser, in_segments=True),
@@ -84,7 +90,8 @@ KINDS: dict[LogKind, Kind] = {
 }
 # fmt: on
 NO_KNOWN_KIND = (
-    "not a NegotiatorLog, MatchLog, job event log, history, dagman.out or other known log"
+    "not a NegotiatorLog, MatchLog, job event log, history, dagman.out, dump of ads"
+    " or other known log"
 )
 
 

@@ -45,6 +45,10 @@ _CLAIM_ID = re.compile(
 )
 
 
+def is_secret(attribute: str) -> bool:
+    return _SECRET_NAME.fullmatch(attribute) is not None
+
+
 def without_secrets(text: str) -> str:
     if _CLUE.search(text):
         for cut in _CUTS:

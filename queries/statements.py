@@ -1,7 +1,7 @@
 """Runs this package's SQL files. Each is named by its path, such as `report/usage`."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -26,9 +26,15 @@ def names_in(folder: str) -> list[str]:
 
 
 def rows(session: duckdb.DuckDBPyConnection, name: str, /, **parameters: Any) -> list[Row]:
+    return list(each_row(session, name, **parameters))
+
+
+def each_row(session: duckdb.DuckDBPyConnection, name: str, /, **parameters: Any) -> Iterator[Row]:
+    """The session must run nothing else until the last."""
     result = _execute(session, statement(name), parameters)
     columns = [column[0] for column in result.description]
-    return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+    while some := result.fetchmany(2048):
+        yield from (dict(zip(columns, row, strict=True)) for row in some)
 
 
 def prepare(

@@ -34,6 +34,8 @@ ENOUGH_EVENT_BYTES = 50_000_000
 class Host:
     name: str | None = None
     is_access_point: bool = False
+    is_central_manager: bool = False
+    has_collector: bool = False
     paths: list[str] = field(default_factory=list)
     time_format: str | None = None
     # What our file for config.d would mend, and what it would not.
@@ -44,7 +46,13 @@ class Host:
 def survey() -> Host:
     daemons = _items(_value("DAEMON_LIST", "MASTER"))
     host = Host(name=_value("FULL_HOSTNAME", "SCHEDD"), is_access_point="schedd" in daemons)
-    if "negotiator" in daemons:
+    host.has_collector = _value("COLLECTOR_HOST", "TOOL") is not None
+    host.is_central_manager = "negotiator" in daemons
+    if (weight := _value("SLOT_WEIGHT", "STARTD") or "Cpus").lower() != "cpus":
+        host.warnings.append(
+            f"SLOT_WEIGHT is {weight}, so quotas, demand and priorities count that, and not cores"
+        )
+    if host.is_central_manager:
         _add_log(host, "NEGOTIATOR_LOG", "NEGOTIATOR", "starvation cannot be seen")
         _add_log(host, "NEGOTIATOR_MATCH_LOG", "NEGOTIATOR", "matches may be missed")
     else:
@@ -54,6 +62,7 @@ def survey() -> Host:
     if host.is_access_point:
         _add_event_log(host)
         _add_log(host, "HISTORY", "SCHEDD", "jobs are known only from their events")
+        _add_log(host, "JOB_EPOCH_HISTORY", "SCHEDD", "history has only each job's last run")
     else:
         host.warnings.append(
             "no schedd runs here (DAEMON_LIST); jobs and DAGs need the access points' logs"
@@ -100,6 +109,8 @@ def _add_event_log(host: Host) -> None:
     if not {"iso_date", "utc"} <= _items(_value("EVENT_LOG_FORMAT_OPTIONS", "SCHEDD")):
         host.lacks.append("EVENT_LOG_FORMAT_OPTIONS is not ISO_DATE UTC, so dates may be guessed")
     size = _value("EVENT_LOG_MAX_SIZE", "SCHEDD") or ""
+    if size == "-1":
+        size = _value("MAX_EVENT_LOG", "SCHEDD") or "1000000"
     rotations = _value("EVENT_LOG_MAX_ROTATIONS", "SCHEDD") or ""
     # Either can be an expression, and with 0 for either the log never rotates.
     if size.isdecimal() and rotations.isdecimal():

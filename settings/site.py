@@ -205,6 +205,10 @@ class Settings(WebSettings, SourceSettings):
     paging: list[Paging] = []
     send_script_output: bool = False
 
+    census_minutes: Annotated[float, Field(gt=0, le=15)] | None = None
+    census_seconds: Annotated[float, Field(gt=0, le=600)] = 30
+    collector: Name | None = None
+
     report_folder: Path = Path("reports")
     report_format: Annotated[Literal["html", "csv", "json"], BeforeValidator(_lower)] = "html"
     report_admin_logs_only: bool = False

@@ -8,6 +8,7 @@ import duckdb
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from poolwatch.answers.metrics import activity as activity_metrics
+from poolwatch.answers.metrics import census as census_metrics
 from poolwatch.answers.metrics import daemons as daemon_metrics
 from poolwatch.answers.metrics import negotiator as negotiator_metrics
 from poolwatch.answers.metrics import waiting as waiting_metrics
@@ -48,6 +49,7 @@ class PoolCollector:
         return [
             *negotiator_metrics.collect(self._session, negotiators),
             *activity_metrics.of_negotiators(self._session, self._now, pools),
+            *census_metrics.collect(self._rows, self._now),
         ]
 
     def of_schedds(self) -> list[Metric]:

@@ -37,6 +37,6 @@ def _own_words() -> frozenset[str]:
         for query in (*worded_queries("rules"), *stories)
         for part in ("title", "verdict", "summary", "fix")
     )
-    waits = (f"{w.label} {w.because} {w.advice} {w.advice_while_waiting}" for w in WAITS.values())
+    waits = (field for wait in WAITS.values() for field in wait if isinstance(field, str))
     phrases = *waits, *STOPS.values(), *CAUSES.values()
     return frozenset(re.findall(r"\w+", " ".join((*templates, *phrases)).lower()))

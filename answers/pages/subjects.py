@@ -59,6 +59,7 @@ def machine(inquiry: Inquiry) -> Row:
     return subject | {
         "story": inquiry.told("machine") if is_whole else None,
         "is_whole": is_whole,
+        "ads": inquiry.paged("ads", inquiry.rows("machine_ads") if is_whole else []),
         "tally": inquiry.rows("run_tally"),
         "runs": inquiry.paged_rows("runs", "run_list"),
     }

@@ -16,7 +16,7 @@ from poolwatch.queries.statements import rows
 _START = attrgetter("started_at")
 
 
-def weigh_verdicts(session: duckdb.DuckDBPyConnection) -> None:
+def fold(session: duckdb.DuckDBPyConnection) -> None:
     verdicts = rows(session, "derived/folds/verdicts")
     cycles = _cycles(session) if verdicts else {}
     weighed = []

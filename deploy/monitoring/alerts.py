@@ -4,7 +4,7 @@ from deploy.monitoring.alert import ANY_POOL, OWN_LABELS, Alert
 
 STARVED_SECONDS = 30 * 60
 SILENT_SECONDS = 15 * 60
-NEVER_PAGING = "no_quota|no_match|concurrency_limit"
+NEVER_PAGING = "no_quota|no_match|concurrency_limit|deferred"
 GROUP = "pool, group"
 POOL_PAGE = "/?pool={pool:url}"
 GROUP_PAGE = "/groups/{group:url}?pool={pool:url}"
@@ -106,6 +106,19 @@ STARVATION = [
         description="It is past the time and deficit set for it, and the deficit is not shrinking.",
         command="poolwatch explain group {group:quoted} --pool {pool:quoted}",
         page=GROUP_PAGE,
+    ),
+    Alert(
+        name="UserStarved",
+        severity="warning",
+        labels=("pool", "submitter"),
+        condition=f"""
+            {kept_while_down("htcondor_submitter_starvation_seconds")} >= {STARVED_SECONDS}
+        """,
+        details={"cause": f"htcondor_submitter_starvation_cause{{{OWN_LABELS}}}"},
+        summary="{submitter} in pool {pool} has starved for {value:duration}: {cause}",
+        description="They have idle jobs that would fit, and get well under their share.",
+        command="poolwatch explain user {submitter:quoted} --pool {pool:quoted}",
+        page="/users/{submitter:url}?pool={pool:url}",
     ),
 ]
 
@@ -289,6 +302,17 @@ DAEMONS = [
         description="The master waits longer before each new start.",
         command="poolwatch sql 'from outages where crashed order by started_at desc limit 20'",
         page=findings("daemon_outage"),
+    ),
+    Alert(
+        name="CensusFailing",
+        severity="warning",
+        labels=("pool", "daemon"),
+        condition=f"{kept_while_down('htcondor_census_failing')} == 1",
+        pending_minutes=15,
+        summary="The census of pool {pool} gets no answer from {daemon}",
+        description="Meanwhile the causes of waiting rest on the logs alone.",
+        command="poolwatch sql 'from gaps order by started_at desc limit 20'",
+        page=findings("gap"),
     ),
 ]
 

@@ -1,4 +1,4 @@
-"""The four dashboards."""
+"""The dashboards."""
 
 from collections.abc import Sequence
 
@@ -53,6 +53,8 @@ CAUSE_COLOURS = {
     "memory_full": "dark-yellow",
     "gpus_full": "super-light-purple",
     "fragmented": "super-light-yellow",
+    "draining": "light-green",
+    "deferred": "dark-green",
     "schedd_limit": "dark-blue",
     "claim_refused": "dark-orange",
     "machine_unreachable": "dark-purple",
@@ -67,6 +69,7 @@ def dashboards() -> list[Dashboard]:
         _board("fair-share", "Fair share", _fair_share(), has_groups=True),
         _board("dag-scripts", "DAG scripts", _dag_scripts()),
         _board("jobs", "Jobs and negotiation", _jobs(), has_groups=True),
+        _board("capacity", "Capacity and priorities", _capacity()),
         _board("pipeline", "Pipeline health", _pipeline()),
     ]
 
@@ -359,6 +362,38 @@ def _jobs() -> list[Builder[Panel]]:
         )
         .data_links([GROUP_PAGE])
         .span(24),
+    ]
+
+
+def _capacity() -> list[Builder[Panel]]:
+    def uses(resource: str) -> dict[str, str]:
+        return {
+            use: f'sum(htcondor_capacity_{use}{{{POOL}, resource="{resource}"}})'
+            for use in ("installed", "claimed", "stranded", "drained", "wanted")
+        }
+
+    def of_submitters(name: str) -> dict[str, str]:
+        return {"{{submitter}}": f"topk(15, htcondor_submitter_{name}{{{POOL}}})"}
+
+    needs = "This needs the census."
+    return [
+        graph("Cores", f"Stranded cores are free, and fit no waiting job. {needs}", uses("cores")),
+        graph("Memory, in MB", needs, uses("memory_mb")),
+        graph("GPUs", needs, uses("gpus")),
+        graph("Priorities", "The worst are the highest.", of_submitters("priority")),
+        graph("Held by submitter", "In slot weights.", of_submitters("used"), stacked=True),
+        graph("Cores wanted by submitter", "Of jobs that only lack room.", of_submitters("wanted")),
+        graph(
+            "Starving users",
+            "In pools without groups.",
+            of_submitters("starvation_seconds"),
+            unit="s",
+        ),
+        graph(
+            "Failing censuses",
+            "The view `gaps` has the reasons.",
+            {"{{daemon}}": f"htcondor_census_failing{{{POOL}}}"},
+        ),
     ]
 
 

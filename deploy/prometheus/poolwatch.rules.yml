@@ -23,7 +23,7 @@ groups:
         (max by (pool, group) (last_over_time(htcondor_group_episode_seconds[10m])) or max by (pool, group) (max_over_time(htcondor_group_starvation_seconds[10m]))) >= max by (pool, group) (last_over_time(poolwatch_paging_starvation_seconds[10m]))
         and max_over_time(max by (pool, group) ((htcondor_group_quota_cores < htcondor_group_demand_cores or htcondor_group_demand_cores) - htcondor_group_used_cores)[15m:1m]) >= max by (pool, group) (last_over_time(poolwatch_paging_deficit_cores[10m]))
         and max_over_time(max by (pool, group) ((htcondor_group_quota_cores < htcondor_group_demand_cores or htcondor_group_demand_cores) - htcondor_group_used_cores)[15m:1m]) >= 0.98 * max_over_time(max by (pool, group) ((htcondor_group_quota_cores < htcondor_group_demand_cores or htcondor_group_demand_cores) - htcondor_group_used_cores)[15m:1m] offset 30m)
-        and on (pool, group) ((htcondor_group_starvation_cause{pool!=""} == 1 or on (pool, group) topk by (pool, group) (1, max_over_time(timestamp(htcondor_group_starvation_cause{pool!=""} == 1)[30m:15s]))) and on (cause) max by (cause) (last_over_time(htcondor_group_starvation_cause{cause!~"no_quota|no_match|concurrency_limit"}[10m])))
+        and on (pool, group) ((htcondor_group_starvation_cause{pool!=""} == 1 or on (pool, group) topk by (pool, group) (1, max_over_time(timestamp(htcondor_group_starvation_cause{pool!=""} == 1)[30m:15s]))) and on (cause) max by (cause) (last_over_time(htcondor_group_starvation_cause{cause!~"no_quota|no_match|concurrency_limit|deferred"}[10m])))
         and on (pool) time() - max by (pool) (last_over_time(htcondor_negotiator_last_cycle_timestamp_seconds[10m])) <= 900
       )
     for: 0m
@@ -35,6 +35,20 @@ groups:
       command: poolwatch explain group {{ $labels.group | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }} --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#groupstarvedpastlimit
       page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/groups/{{ $labels.group | urlquery }}?pool={{ $labels.pool | urlquery }}{{ end }}'
+  - alert: UserStarved
+    expr: |
+      max by (pool, submitter) (
+        (htcondor_submitter_starvation_seconds or last_over_time(htcondor_submitter_starvation_seconds[10m]) and on (job, instance) up == 0) >= 1800
+      )
+    for: 0m
+    labels:
+      severity: warning
+    annotations:
+      summary: '{{ $labels.submitter }} in pool {{ $labels.pool }} has starved for {{ $value | humanizeDuration }}: {{ with printf `htcondor_submitter_starvation_cause{pool=%[1]q, submitter=%[2]q}` $labels.pool $labels.submitter | query }}{{ . | first | label "cause" }}{{ else }}unknown{{ end }}'
+      description: They have idle jobs that would fit, and get well under their share.
+      command: poolwatch explain user {{ $labels.submitter | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }} --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
+      runbook_url: docs/alerts.md#userstarved
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/users/{{ $labels.submitter | urlquery }}?pool={{ $labels.pool | urlquery }}{{ end }}'
 - name: poolwatch-scripts
   rules:
   - alert: PostScriptFailed
@@ -218,6 +232,20 @@ groups:
       command: poolwatch sql 'from outages where crashed order by started_at desc limit 20'
       runbook_url: docs/alerts.md#daemonkeepscrashing
       page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/?pool={{ $labels.pool | urlquery }}&only=daemon_outage{{ end }}'
+  - alert: CensusFailing
+    expr: |
+      max by (pool, daemon) (
+        (htcondor_census_failing or last_over_time(htcondor_census_failing[10m]) and on (job, instance) up == 0) == 1
+      )
+    for: 15m
+    labels:
+      severity: warning
+    annotations:
+      summary: The census of pool {{ $labels.pool }} gets no answer from {{ $labels.daemon }}
+      description: Meanwhile the causes of waiting rest on the logs alone.
+      command: poolwatch sql 'from gaps order by started_at desc limit 20'
+      runbook_url: docs/alerts.md#censusfailing
+      page_url: '{{ with query `topk(1, max by (url) (last_over_time(poolwatch_web_info[10m])))` }}{{ . | first | label "url" }}/?pool={{ $labels.pool | urlquery }}&only=gap{{ end }}'
 - name: poolwatch-pipeline
   rules:
   - alert: PoolwatchDown

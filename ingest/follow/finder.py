@@ -19,7 +19,7 @@ from poolwatch.parsers.recognise import has_unknown_stamps, may_be_unfinished, r
 
 UNKNOWN_STAMPS = "its time stamps are in an unknown form; give DEBUG_TIME_FORMAT as --time-format"
 # `init` names these, though some appear only once a job has run.
-_OPTIONAL_LOG = re.compile(r"/(?:Master|Sched|Shadow|Start|Starter)Log\*$")
+_OPTIONAL_LOG = re.compile(r"/(?:Master|Sched|Shadow|Start|Starter)Log\*$|/epoch_history\*$")
 
 
 @dataclass(frozen=True)

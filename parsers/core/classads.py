@@ -17,6 +17,7 @@ _STRING = re.compile(r'"((?:\\"|[^"])*)"')
 _STRUCTURE = re.compile(r'"(?:\\"|[^"])*+"?|[\[\]{}();,]')
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _EXPRESSION = re.compile(r"/Expr\((.*)\)/", re.DOTALL)
+_NEXT_BRACE = re.compile(rb'(?:[^"{}]++|"(?:[^"\\\n]++|\\.)*+"?)*+([{}]|\Z)')
 
 
 def literal(text: str, depth: int = 0) -> Any:
@@ -65,6 +66,27 @@ def _json_value(value: Any, depth: int) -> Any:
     if isinstance(value, str) and (expression := _EXPRESSION.fullmatch(value)):
         return expression[1]
     return value
+
+
+def object_ends(data: bytes) -> list[int]:
+    """Where each outermost JSON object ends. One that starts a line also ends a torn one."""
+    ends, depth = [], 0
+    for found in _NEXT_BRACE.finditer(data):
+        if found[1] == b"{":
+            if depth and data[found.end() - 2] == ord("\n"):
+                ends.append(found.start(1))
+                depth = 0
+            depth += 1
+        elif found[1] and not (depth := max(0, depth - 1)):
+            ends.append(found.end())
+    return ends
+
+
+def json_record_ends(data: bytes, final: bool) -> list[int]:
+    """Those of an array's objects, and of its closing bracket."""
+    ends = object_ends(data)
+    rest = data[ends[-1] if ends else 0 :]
+    return [*ends, len(data)] if rest and (final or rest.strip() == b"]") else ends
 
 
 def xml_ad(text: str) -> Ad:

@@ -131,6 +131,18 @@ class DaemonState:
 
 
 @dataclass(slots=True)
+class DumpState:
+    """One dump of ads. A file may hold several, and the next begins where the first ad recurs."""
+
+    first_ad: str = ""
+    heard_at: int | None = None
+    collector_started: int | None = None
+    # The time of each part that has begun.
+    begun: dict[str, int] = field(default_factory=dict)
+    last_digest: str = ""
+
+
+@dataclass(slots=True)
 class ParserState:
     clock: ClockState = field(default_factory=ClockState)
     # How often each key has come up in the last few seconds.
@@ -142,6 +154,7 @@ class ParserState:
     negotiator: NegotiatorState = field(default_factory=NegotiatorState)
     dagman: DagmanState = field(default_factory=DagmanState)
     daemon: DaemonState = field(default_factory=DaemonState)
+    dump: DumpState = field(default_factory=DumpState)
 
     def enter_next_file(self) -> None:
         """Carry on in the file that rotation began."""

@@ -7,7 +7,7 @@ from typing import Annotated, Any, get_args
 
 from pydantic import Field, TypeAdapter
 
-from poolwatch.parsers.events import daemons, dagman, history, job, negotiator, pipeline
+from poolwatch.parsers.events import census, daemons, dagman, history, job, negotiator, pipeline
 from poolwatch.parsers.events.base import BaseEvent, LogEvent
 
 Event = LogEvent | pipeline.PipelineEvent
@@ -19,6 +19,7 @@ FAMILIES: dict[Family, type[Event]] = {
     "dagman": dagman.DagEvent,
     "history": history.HistoryEvent,
     "daemons": daemons.DaemonEvent,
+    "census": census.CensusEvent,
     "pipeline": pipeline.PipelineEvent,
 }
 LOG_FAMILIES = [family for family, base in FAMILIES.items() if issubclass(base, LogEvent)]

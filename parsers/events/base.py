@@ -25,12 +25,13 @@ Attributes = Annotated[dict[str, Any], AfterValidator(cleaned)]
 
 Origin = Literal[
     "event_log", "nodes_log", "user_log", "negotiator_log", "match_log", "dagman_out", "history",
-    "master_log", "sched_log", "shadow_log", "start_log", "starter_log",
+    "master_log", "sched_log", "shadow_log", "start_log", "starter_log", "census",
 ]  # fmt: skip
-# History comes in more forms than one, and the events of them all have the origin "history".
+# History and the census come in more forms than one. All forms of each have the one origin.
 LogKind = Literal[
-    Origin, "history_file", "history_long", "history_json", "history_xml", "epoch_file"
-]
+    Origin, "history_file", "history_long", "history_json", "history_xml", "epoch_file",
+    "ads_long", "ads_json",
+]  # fmt: skip
 Guess = Literal["year", "hour"]
 
 

@@ -7,7 +7,14 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from poolwatch.parsers.core.base import Fields, Parser
-from poolwatch.parsers.core.classads import Ad, is_string, literal, xml_ad
+from poolwatch.parsers.core.classads import (
+    Ad,
+    is_string,
+    json_record_ends,
+    literal,
+    object_ends,
+    xml_ad,
+)
 from poolwatch.parsers.core.context import Context
 from poolwatch.parsers.core.signs import Head, Identity, Signs, file_id
 from poolwatch.parsers.core.state import ParserState
@@ -29,7 +36,6 @@ _JOB_FILE = re.compile(r"history\.(?:\d+\.\d+|.*#\d+\.\d+#\d+)(?:\.(?:gz|xz|bz2|
 _RUNS_FILE = re.compile(r"job\.(?:runs\.)?\d+\.\d+\.ads")
 _DUMP = re.compile(r"\ufeff?\s*(?:(?P<json>(?:\[\s*)?\{)|(?P<xml><\?xml|<classads>)|\w+ = )")
 _IS_FINISHED = re.compile(r'\b(?:JobStatus(?: = |": ?|"><i>)[34]\b|EpochWriteDate(?: = |"[:>]))')
-_NEXT_BRACE = re.compile(rb'(?:[^"{}]++|"(?:[^"\\\n]++|\\.)*+"?)*+([{}]|\Z)')
 
 
 def _identify(head: Head) -> Identity | None:
@@ -51,7 +57,7 @@ def _identify_dump(head: Head) -> Identity | None:
         return None
     kind: LogKind
     if start["json"]:
-        kind, ends = "history_json", _object_ends(head.data)
+        kind, ends = "history_json", object_ends(head.data)
     elif start["xml"]:
         kind, ends = "history_xml", [m.end() for m in XmlParser.RECORD_END.finditer(head.data)]
     elif _JOB_FILE.fullmatch(head.name):
@@ -179,9 +185,7 @@ class JsonParser(HistoryParser):
     """The output of `condor_history -json` or `-jsonl`, which is read an object at a time."""
 
     def _record_ends(self, data: bytes, final: bool) -> list[int]:
-        ends = _object_ends(data)
-        rest = data[ends[-1] if ends else 0 :]
-        return [*ends, len(data)] if rest and (final or rest.strip() == b"]") else ends
+        return json_record_ends(data, final)
 
     def _parse_ad(self, record: bytes, offset: int) -> None:
         if not (ad := record.lstrip(b"\xef\xbb\xbf[], \t\r\n")):
@@ -207,17 +211,3 @@ def _fields_of(ad: Ad) -> Fields:
         for name, value in ad.items()
         if (field := FIELDS.get(name.lower()))
     }
-
-
-def _object_ends(data: bytes) -> list[int]:
-    """Where each outermost JSON object ends. One that starts a line also ends a torn one."""
-    ends, depth = [], 0
-    for found in _NEXT_BRACE.finditer(data):
-        if found[1] == b"{":
-            if depth and data[found.end() - 2] == ord("\n"):
-                ends.append(found.start(1))
-                depth = 0
-            depth += 1
-        elif found[1] and not (depth := max(0, depth - 1)):
-            ends.append(found.end())
-    return ends

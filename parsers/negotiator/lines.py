@@ -148,7 +148,8 @@ _TABLE: tuple[tuple[str, str] | tuple[str, str, Fields | Adjust], ...] = (
         for reason, pattern in (
             ("share_used", "Reached submitter resource limit: .*"),
             ("share_used", "Hit submitter limit: .*"),
-            ("ceiling", "Negotiation with {who} skipped because submitterCeiling .*"),
+            # With no slots at all, it says this of those without a ceiling too, and gives INT_MAX.
+            ("ceiling", r"Negotiation with {who} skipped because submitterCeiling \D*\d{{1,9}}"),
             ("ceiling", "This submitter has hit the ceiling .*"),
             ("out_of_time", "Negotiation with {who} skipped because (?:of time|MAX_TIME_PER).*"),
             ("out_of_time", "Reached (?:spin )?deadline for {who} .*"),

@@ -35,6 +35,13 @@ select
 from query_table(changed)
 group by all;
 
+create or replace macro marks_of_censuses(changed) as table
+select * replace ('census' as part, hash(first_at) as key) from marks_of_hours(changed);
+
+create or replace macro marks_of_queued(changed) as table
+select distinct 'queue' as part, hash(cluster_id) as key, cluster_id, now() as first_at
+from query_table(changed);
+
 create or replace macro marks_of_daemons(changed) as table
 select * replace ('daemons' as part, hash(first_at) as key) from marks_of_hours(changed);
 

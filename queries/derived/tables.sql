@@ -14,7 +14,7 @@ create table derived_log_spans (
     family varchar, pool varchar, schedd varchar, origin varchar, file_id varchar, dag varchar,
     hour bigint, first_at timestamptz, last_at timestamptz, events bigint,
     last_offset bigint, file_name varchar, has_only_updates boolean,
-    first_queued_at timestamptz, names_groups boolean, schedd_addresses varchar[]
+    first_queued_at timestamptz, names_groups boolean, schedd_addresses varchar[], own_name varchar
 );
 
 -- One row per line at which a file, a cycle or the negotiator begins or ends.
@@ -130,6 +130,7 @@ create table derived_jobs (
     has_logged_end boolean, is_superseded boolean, status varchar, exit_code bigint, signal bigint,
     remove_reason varchar, universe bigint, dag_node varchar, submit_host varchar,
     request_cpus double, request_memory_mb double, request_gpus double,
+    is_from_census boolean, queued_request struct(cpus double, memory_mb double, gpus double),
     history_line struct(time timestamptz, source varchar, source_offset bigint),
     source varchar, source_offset bigint
 );
@@ -162,7 +163,7 @@ create table derived_waits (
     job_id uuid, owner varchar, acct_group varchar, submitter varchar,
     began_at timestamptz, last_known_at timestamptz,
     started_at timestamptz, ended_at timestamptz, state varchar, detail varchar, machine varchar,
-    hold_code bigint, leads_to_start boolean,
+    hold_code bigint, leads_to_start boolean, is_from_census boolean,
     request_cpus double, request_memory_mb double, request_gpus double
 );
 
@@ -206,3 +207,50 @@ create table derived_blockers (
 
 -- One row: the settings with which derived_blockers was derived.
 create table derived_settings (full_share double, gap_seconds double);
+
+-- One row per schedd whose logs are stored under another name than the one that it calls itself.
+create table derived_schedd_names (pool varchar, own_name varchar, schedd varchar);
+
+-- One row per part of a census that was taken, or that failed.
+create table derived_censuses (
+    pool varchar, time timestamptz, part varchar, schedd varchar, is_whole boolean, failure varchar,
+    source varchar, source_offset bigint
+);
+
+-- In the tables below, the censuses from `since` to `last_seen` all showed the row. They lie within
+-- one hour, and what they show holds until the next.
+
+create table derived_machines (
+    pool varchar, since timestamptz, last_seen timestamptz, machine varchar, cores double,
+    memory_mb double, gpus double, state varchar, start varchar, idle_because varchar,
+    source varchar, source_offset bigint
+);
+
+create table derived_priorities (
+    pool varchar, since timestamptz, last_seen timestamptz, submitter varchar, acct_group varchar,
+    priority double, factor double, ceiling double, share double, entitled double, used double,
+    wanted double, cause varchar, has_groups boolean
+);
+
+create table derived_capacity (
+    pool varchar, since timestamptz, last_seen timestamptz, resource varchar, installed double,
+    claimed double, stranded double, drained double, wanted double, has_queue boolean
+);
+
+-- Idle or held jobs of one cluster, from `proc_id` to `last_proc_id`.
+create table derived_queued (
+    pool varchar, since timestamptz, last_seen timestamptz, schedd varchar, cluster_id bigint,
+    proc_id bigint, last_proc_id bigint, queued bigint, entered bigint, state varchar,
+    owner varchar, submitter varchar, reason varchar, reason_code bigint, universe bigint,
+    request_cpus double, request_memory_mb double, request_gpus double,
+    source varchar, source_offset bigint
+);
+
+-- Why they waited. Without `proc_id`, that goes for all the cluster's idle jobs.
+-- `began_at` is when they became idle, if that was after the census before.
+create table derived_census_causes (
+    pool varchar, since timestamptz, last_seen timestamptz, schedd varchar, cluster_id bigint,
+    proc_id bigint, last_proc_id bigint, submitter varchar, cause varchar, blocked_by varchar,
+    proven boolean, lapses_at double, detail varchar, began_at bigint,
+    source varchar, source_offset bigint
+);

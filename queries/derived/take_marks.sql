@@ -10,6 +10,7 @@ set variable marked_until = (
                 when 'jobs' then family in ('jobs', 'history')
                 when 'cycles' then family = 'negotiator'
                 when 'scripts' then family = 'dagman'
+                when 'census' then family = 'census'
                 when 'dags' then family = 'dagman'
                 else true
             end

@@ -33,7 +33,12 @@ episodes as (
 
 select
     epoch(closed_at) - epoch(latest.started_at) as cycle_seconds,
-    latest.pool_cores,
+    -- A pool without groups logs no size.
+    coalesce(latest.pool_cores, (
+        select arg_max(installed, since) from derived_capacity
+        where pool = $pool and resource = 'cores'
+            and since between to_timestamp($until - 900) and to_timestamp($until + 900)
+    )) as pool_cores,
     acct_group,
     quota_cores,
     used_cores,

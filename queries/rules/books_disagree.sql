@@ -30,7 +30,7 @@ where books_differ_in is not null and finished_at >= $since and finished_at < $u
         )
     )
     and not exists (
-        from gaps
+        from derived_gaps as gaps
         where (gaps.pool, gaps.schedd) = (job.pool, job.schedd) and gaps.started_at <= finished_at
             and coalesce(gaps.ended_at, gaps.started_at) >= submitted_at
     )

@@ -26,7 +26,7 @@ by_owner as (
         min(reserved_for) as reserved_for,
         count(*) filter (is_run) as runs,
         count(*) filter (not is_run) as matches,
-        sum(core_hours) as core_hours,
+        sum(core_hours) as core_hours, min(line.time) as first_at,
         min((cluster_id, proc_id)) filter (is_run) as job,
         list(line order by not is_run, line)[:4] as evidence
     from breaches_among('starts', $since - interval 30 days, the_end())
@@ -34,7 +34,7 @@ by_owner as (
 )
 
 select
-    pool, machine as subject, machine,
+    pool, machine as subject, machine, min(start) as start,
     min(reserved_for) as reserved_for,
     sum(runs)::bigint as runs,
     sum(matches)::bigint as matches,
@@ -43,5 +43,12 @@ select
     min(job[1] || '.' || job[2]) as job,
     flatten(list(evidence order by runs desc, owner))[:8] as evidence
 from by_owner
+left join (
+    select pool, machine, arg_max(start, since) as start
+    from (select pool, machine, min(first_at) as first_at from by_owner group by all)
+    join derived_machines using (pool, machine)
+    where since <= first_at and stale_after(last_seen) >= first_at
+    group by all
+) using (pool, machine)
 group by pool, machine
 order by runs desc, matches desc, machine;

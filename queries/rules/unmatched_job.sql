@@ -1,6 +1,7 @@
 with unmatched as materialized (
     from blockers
-    where cause = 'no_match' and about = 'cluster' and until >= $since and since <= $until
+    where cause = 'no_match' and about = 'cluster' and witness != 'census'
+        and until >= $since and since <= $until
 ),
 
 rejections as materialized (
@@ -25,6 +26,27 @@ requests as (
     having cycles >= 3
 ),
 
+-- What the census has proven needs no rejections. A cluster is named by its first job.
+proofs as (
+    select
+        pool, schedd as job_schedd, cluster_id, coalesce(blocker.proc_id, 0) as proc_id,
+        min(submitter) as submitter, min(acct_group) as acct_group, min(since) as first_at,
+        arg_max(detail, since) as proof, [max(line(
+            {time: since, source: source, source_offset: source_offset}, 'census: ' || detail
+        ))] as evidence
+    from blockers as blocker
+    where cause = 'no_match' and witness = 'census' and proven and until >= $since and since <= $until
+    group by pool, schedd, cluster_id, blocker.proc_id
+    having sum(epoch(until) - epoch(since)) >= 60
+    qualify row_number() over (partition by pool, schedd, cluster_id order by blocker.proc_id) = 1
+),
+
+found as (
+    from proofs
+    union all by name
+    from requests anti join proofs using (pool, job_schedd, cluster_id)
+),
+
 queues as (
     select pool, count(distinct coalesce(job_schedd, schedd_address)) > 1 as has_other_schedds
     from request_lines where time between $since and $until group by pool
@@ -40,6 +62,6 @@ select
         ),
         login_in(submitter, acct_group)
     ) as owner
-from requests as own
-join queues using (pool)
-order by cycles desc, cluster_id, proc_id, job_schedd;
+from found as own
+left join queues using (pool)
+order by cycles desc nulls first, cluster_id, proc_id, job_schedd;

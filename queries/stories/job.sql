@@ -39,6 +39,11 @@ lines as materialized (
         null
     from wanted where history_line is not null
     union all
+    select job_id, pool, schedd,
+        line({time: last_known_at, source: source, source_offset: source_offset}, 'in the census'),
+        'event', null
+    from wanted where is_from_census
+    union all
     select job_id, pool, schedd, script_line(e), if(failed and script = 'post', 'post', 'event'),
         null
     from subjects
@@ -99,7 +104,7 @@ managed as (
 
 select
     s.pool, s.schedd, s.job_id, $name as subject, owner, acct_group, status, remove_reason,
-    wait_seconds, uses_slot, started_at is not null as has_started,
+    is_from_census, wait_seconds, uses_slot, started_at is not null as has_started,
     result_text(exit_code, signal) as result, usage.* exclude (job_id),
     has_failed(status, exit_code, signal) as is_failed, ended_on_hold, hold_reason, dag,
     told.* exclude (pool, schedd, job_id)

@@ -3,7 +3,17 @@ with here as materialized (
     where machine = $name and counted_until >= $first and coalesce(started_at < $last, true)
 ),
 
+advertised as materialized (
+    from machines where machine = $name and since < $last and coalesce(until > $first, true)
+),
+
 lines as (
+    select pool, line({time: since, source: source, source_offset: source_offset}, format(
+        'advertises {} cores, {} MB and {} GPUs; {}{}', number(cores), number(memory_mb),
+        number(gpus), state, coalesce('; START = ' || start, '')
+    )) as line
+    from advertised
+    union all
     select pool, line(
         {time: started_at, source: source, source_offset: source_offset},
         format(
@@ -26,6 +36,30 @@ lines as (
     where time between $first and $last and ends_with(slot, $name) and machine_of(slot) = $name
 ),
 
+starts as (
+    select pool, max(since) as start_changed_at, arg_max(former, since) as former_start
+    from (
+        select *, lag(start) over (partition by pool order by since) as former
+        from advertised where start is not null
+    )
+    where start != former
+    group by pool
+),
+
+idleness as (
+    select pool, arg_max(idle_because, seconds) as idle_because, max(seconds) as idle_seconds
+    from (
+        select pool, idle_because,
+            sum(overlap(since, least(coalesce(until, last_seen), stale_after(last_seen)),
+                $first, $last)) as seconds
+        from until_next_census('derived_machines')
+        where machine = $name and idle_because is not null
+        group by all
+    )
+    where seconds > 0
+    group by pool
+),
+
 usage as (
     select pool, count(*) as runs, count(*) filter (is_failure(wasted_on)) as failures,
         sum(cores * overlap(started_at, counted_until, $first, $last)) / 3600 as core_hours,
@@ -37,6 +71,11 @@ usage as (
 select *, $name as subject
 from (select pool, max(line, $most) as evidence from lines group by pool)
 left join usage using (pool)
+left join (
+    select pool, arg_max(advertised, since) as ad from advertised group by pool
+) using (pool)
+left join (select *, time_text(start_changed_at) as start_changed from starts) using (pool)
+left join idleness using (pool)
 left join (
     select
         pool, count(*) filter (cause = 'claim_refused') as refused,

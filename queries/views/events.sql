@@ -13,4 +13,7 @@ select id, time, kind, pool, schedd, origin, guessed, source, source_offset, fil
 from stored_history
 union all
 select id, time, kind, pool, schedd, origin, guessed, source, source_offset, file_id
-from stored_daemons anti join retracted using (id);
+from stored_daemons anti join retracted using (id)
+union all
+select id, time, kind, pool, schedd, origin, guessed, source, source_offset, file_id
+from stored_census;

@@ -17,5 +17,7 @@ select
     pool, schedd, cluster_id, proc_id, owner, acct_group, submitted_at, started_at, finished_at,
     status, exit_code, signal, remove_reason, wait_seconds, universe, uses_slot, dag_node,
     submitter, owner_evidence, group_evidence, estimated, job_id, source, source_offset,
-    request_cpus, request_memory_mb, request_gpus
+    coalesce(request_cpus, queued_request.cpus) as request_cpus,
+    coalesce(request_memory_mb, queued_request.memory_mb) as request_memory_mb,
+    coalesce(request_gpus, queued_request.gpus) as request_gpus
 from job_details;

@@ -9,7 +9,8 @@ jobs as (
         bool_or(started_at is not null) over (partition by pool, schedd, cluster_id, shape)
             as alike_has_run
     from derived_jobs
-    where by_admin_logs is not true and not is_superseded and cluster_id in (from clusters)
+    where by_admin_logs is not true and not is_superseded and is_from_census is null
+        and cluster_id in (from clusters)
 ),
 
 offered as (

@@ -263,6 +263,37 @@ tests:
               runbook_url: docs/alerts.md#daemonkeepscrashing
               page_url: ""
 
+  - name: a failing census and a starved user
+    interval: 1m
+    input_series:
+      - {series: 'htcondor_census_failing{pool="p", daemon="ap1"}', values: 0x4 1x30}
+      - {series: 'htcondor_census_failing{pool="p", daemon="collector"}', values: 0x4 1x10 0x20}
+      - {series: 'htcondor_submitter_starvation_seconds{pool="p", submitter="ana"}', values: 0+60x35}
+      - {series: 'htcondor_submitter_starvation_cause{pool="p", submitter="ana", cause="gpus_full"}', values: 1x35}
+    alert_rule_test:
+      - {eval_time: 19m, alertname: CensusFailing}
+      - eval_time: 21m
+        alertname: CensusFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, pool: p, daemon: ap1}
+            exp_annotations:
+              summary: The census of pool p gets no answer from ap1
+              description: Meanwhile the causes of waiting rest on the logs alone.
+              command: poolwatch sql 'from gaps order by started_at desc limit 20'
+              runbook_url: docs/alerts.md#censusfailing
+              page_url: ""
+      - {eval_time: 29m, alertname: UserStarved}
+      - eval_time: 30m
+        alertname: UserStarved
+        exp_alerts:
+          - exp_labels: {severity: warning, pool: p, submitter: ana}
+            exp_annotations:
+              summary: "ana in pool p has starved for 30m 0s: gpus_full"
+              description: They have idle jobs that would fit, and get well under their share.
+              command: poolwatch explain user 'ana' --pool 'p'
+              runbook_url: docs/alerts.md#userstarved
+              page_url: ""
+
   - name: misfiled submitters and a breached reservation
     interval: 1m
     input_series:

@@ -73,6 +73,8 @@ def stories(tmp_path_factory):
         events_of(CAPTURES / "crashes/log", pool="crashes"),
         events_of(CAPTURES / "preempt-limits/log", zone="America/Chicago", pool="preempt-limits"),
         events_of(DATA / "causes/scarce-kinds", pool="scarce-kinds"),
+        events_of(CAPTURES / "scarce-kinds/ads", pool="scarce-kinds"),
+        events_of(DATA / "census/live-25.14/census.gz", pool="live"),
         *(
             events_of(CAPTURES / name, zone=ZONES.get(name, "UTC"), schedd=name)
             for name in recorded
@@ -133,7 +135,7 @@ def test_any_history_of_arrivals_gives_the_tables_of_a_rebuild(seed, stories, db
         rebuilt = derived_rows(connection)
     assert all(
         rebuilt[f"derived_{name}"]
-        for name in ("runs", "group_cycles", "script_runs", "dag_runs", "blockers")
+        for name in ("runs", "group_cycles", "script_runs", "dag_runs", "machines", "blockers")
     )
     for name, rows in rebuilt.items():
         assert (name, list(kept_up[name] - rows)[:3], list(rows - kept_up[name])[:3]) == (

@@ -1,9 +1,12 @@
 """A cause is right, or `unknown`. Whoever recorded each pool chose its causes beforehand."""
 
+import json
 from collections import Counter, defaultdict
 
 import pytest
 
+from poolwatch.answers.requests import ExplainRequest
+from poolwatch.database.client import ask
 from tests.support import CAPTURES, DATA, load_pools, rows
 from tests.support.findings import findings_ever
 
@@ -14,7 +17,7 @@ TRUTH = {
     "scarce-kinds": {5: "gpus_full", 6: "memory_full", 7: "fragmented", 8: "no_match", 9: "no_match"},
     "schedd-limits": {1: "schedd_limit", 2: "unknown deferred"},
     "drained": {2: "pool_full draining"},
-    "out-of-the-box": {2: "unknown", 3: "unknown no_match"},
+    "out-of-the-box": {2: "unknown pool_full", 3: "unknown no_match"},
     "group-limit-as-pool-full": {2: "user_limit", 3: "group_limit"},
     "ceiling": {2: "user_limit"},
     "max-jobs-running": {1: "concurrency_limit no_match", 2: "schedd_limit", 3: "schedd_limit"},
@@ -29,6 +32,14 @@ TRUTH = {
 }  # fmt: skip
 # The same pools, as a site sees them that collects no logs from its machines.
 WITHOUT_SIZES = "fair-share", "scarce-kinds", "drained", "small-machines", "reserved-and-off"
+# Those that also have dumps of their ads, and what these then prove.
+PROVEN = {
+    "fair-share": {1: "user_limit", 3: "fair_share", 4: "pool_full"},
+    "scarce-kinds": {5: "gpus_full", 6: "memory_full", 7: "fragmented", 8: "no_match", 9: "no_match"},
+    "schedd-limits": {1: "schedd_limit", 2: "deferred"},
+    "drained": {2: "draining"},
+    "out-of-the-box": {3: "no_match"},
+}  # fmt: skip
 # Every job may have these.
 ROUTINE = {"unknown", "next_cycle", "starting"}
 
@@ -39,6 +50,15 @@ def pools(tmp_path_factory):
     paths |= {name: [CAPTURES / name / "log"] for name in TRUTH.keys() - paths}
     for name in WITHOUT_SIZES:
         paths[f"{name} bare"] = list((DATA / "causes" / name).glob("[EN]*"))
+    for name in PROVEN:
+        folder = CAPTURES / name / "ads" if name == "scarce-kinds" else DATA / "census" / name
+        dumps = sorted(folder.iterdir())
+        paths[f"{name} census"] = [DATA / "causes" / name, *dumps]
+        paths[f"{name} sixth"] = [DATA / "causes" / name, *dumps[2::12], *dumps[3::12]]
+    paths["default install"] = [
+        DATA / "causes/out-of-the-box/NegotiatorLog.gz",
+        DATA / "census/out-of-the-box",
+    ]
     return load_pools(tmp_path_factory.mktemp("causes") / "db", paths, schedd="cm.example.org")
 
 
@@ -60,11 +80,15 @@ def test_the_logs_show_each_clusters_main_cause(waited, pool):
         assert seconds[causes.split()[0]] >= seconds.total() / 3 > 0, (cluster, seconds)
 
 
-@pytest.mark.parametrize("names", [TRUTH, [f"{name} bare" for name in WITHOUT_SIZES]])
-def test_hardly_a_second_has_a_wrong_cause(waited, names):
+@pytest.mark.parametrize(
+    ("names", "variant"),
+    [(TRUTH, ""), (WITHOUT_SIZES, "bare"), (PROVEN, "census"), (PROVEN, "sixth")],
+)
+def test_hardly_a_second_has_a_wrong_cause(waited, names, variant):
     total, wrong = 0, Counter()
-    for pool in names:
-        for cluster, causes in TRUTH[pool.removesuffix(" bare")].items():
+    for name in names:
+        pool = f"{name} {variant}".strip()
+        for cluster, causes in TRUTH[name].items():
             total += waited[pool, cluster].total()
             for cause in waited[pool, cluster].keys() - causes.split() - ROUTINE:
                 wrong[pool, cluster, cause] = waited[pool, cluster][cause]
@@ -113,3 +137,50 @@ def test_only_jobs_that_fit_nothing_are_findings(pools):
     assert found["unmatched_job", "scarce-kinds"] == {"8.0", "9.0"}
     for pool in "gpus-all-busy-during", "slot-weight", "drained", "schedd-limits":
         assert found["unmatched_job", pool] == set()
+
+
+@pytest.mark.parametrize("name", PROVEN)
+def test_with_a_census_nearly_all_waiting_has_its_cause(waited, name):
+    own = {cluster: each for (pool, cluster), each in waited.items() if pool == f"{name} census"}
+    seconds = sum(own.values(), Counter())
+    assert seconds["unknown"] <= 0.05 * seconds.total()
+    assert {cluster: own[cluster].most_common(1)[0][0] for cluster in PROVEN[name]} == PROVEN[name]
+
+
+@pytest.mark.parametrize(
+    ("pool", "kind", "name", "words"),
+    [
+        ("scarce-kinds census", "job", "8.0", "It asks for 16 cores, and the largest machine has 8."),
+        ("scarce-kinds census", "job", "9.0", 'requires OpSysAndVer == "SL6", which no machine meets.'),
+        ("scarce-kinds census", "job", "6.0", "16,000 MB, and the most that is free beside enough cores is 12,416 MB. cms001 held the most."),
+        ("scarce-kinds census", "job", "7.0", "no machine has more than 5 of the"),
+        ("scarce-kinds census", "machine", "wn03", "4 cores, 32,768 MB and 2 GPUs. It had free cores for"),
+        ("scarce-kinds", "job", "6.0", "A census would show more"),
+        ("fair-share census", "user", "student1", "because its factor is 10,000,000."),
+        ("drained census", "machine", "wn02", "while jobs waited, because it was draining."),
+        ("default install", "job", "3.0", "It asks for 900,000 MB of memory, and the largest machine has 32,768."),
+        ("default install", "job", "1.0", "on hold (via condor_hold"),
+    ],
+)  # fmt: skip
+def test_verdicts_give_the_figures(pools, pool, kind, name, words):
+    [story] = json.loads(b"".join(ask(pools, ExplainRequest(what=kind, name=name, pool=pool))))
+    assert words in story["verdict"]
+
+
+def test_the_censuses_views(pools):
+    where = "where pool = 'scarce-kinds census'"
+    installed = f"select resource, installed from capacity {where} order by 1"
+    assert rows(pools, installed) == [("cores", 20), ("gpus", 6), ("memory_mb", 3 * 32768)]
+    starved = f"select submitter, cause from starved_users {where} and seconds > 60 order by 1"
+    assert rows(pools, starved) == [
+        ("bio001", "gpus_full"),
+        ("bio002", "memory_full"),
+        ("student1", "fragmented"),
+    ]
+    standings = """
+        select submitter, round(max(factor)), max(ceiling) from priorities
+        where pool = 'fair-share census' and submitter in ('bio001', 'student1') group by 1 order by 1
+    """
+    assert rows(pools, standings) == [("bio001", 1000, 2), ("student1", 10_000_000, None)]
+    requests = "select owner, request_memory_mb from jobs where pool = 'default install' and cluster_id = 3"
+    assert rows(pools, requests) == [("student1", 900_000)]

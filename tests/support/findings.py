@@ -123,6 +123,8 @@ EXAMPLES = {
     "wrong_zone": (capture("accounting", "log", zone="UTC"), {}),
     "misfiled_submitter": (capture("misfiled-groups"), {}),
     "starved_group": (capture("starvation"), {}),
+    "starved_user": (capture("scarce-kinds", zone="UTC"), {}),
+    "no_event_log": (capture("misfiled-groups", "spool"), {}),
     "failed_dag": (capture("job-kinds", "home/bio002", zone="UTC"), {}),
     "post_script_failure": (capture("post-script", "home/bio001"), {}),
     "hidden_job_failure": (capture("post-script"), {}),

@@ -10,6 +10,8 @@ from (
     select file_id, pool, schedd, source from stored_daemons
     union all
     select file_id, pool, null, source from stored_negotiator
+    union all
+    select file_id, pool, null, source from stored_census
 ) as stored
 join forgotten on stored.file_id = forgotten.file_id
 where coalesce(stored.pool = forgotten.pool, true)

@@ -13,6 +13,8 @@ from (
     union all
     select file_id, source, pool, null, time, source_offset from stored_negotiator
     union all
+    select file_id, source, pool, null, time, source_offset from stored_census
+    union all
     select file_id, source, pool, schedd, time, null from raw_pipeline
 )
 where file_id != ''

@@ -4,7 +4,7 @@ insert into derived_log_spans by name
 with events as (
     select
         'jobs' as family, pool, schedd, origin, time, dag, source, source_offset,
-        submit_host as schedd_address,
+        submit_host as schedd_address, if(origin = 'event_log', global_job_id, null) as global_id,
         code in (ulog_image_size(), ulog_ad_information()) as is_update,
         if(origin = 'event_log', file_id, null) as file_id,
         accounting_group is not null or acct_group is not null as names_group
@@ -17,8 +17,11 @@ with events as (
     select 'dagman' as family, pool, schedd, origin, time, dag, source, source_offset
     from chunk_of('dagman')
     union all by name
-    select 'history' as family, pool, schedd, origin, time, queued, source, source_offset
+    select 'history' as family, pool, schedd, origin, time, queued, source, source_offset,
+        global_job_id as global_id
     from chunk_of('history')
+    union all by name
+    select 'census' as family, pool, origin, time, source, source_offset from chunk_of('census')
 )
 
 select
@@ -28,6 +31,7 @@ select
     count(*) as events,
     list_sort(list(distinct schedd_address) filter (schedd_address is not null))
         as schedd_addresses,
+    schedd_in(min(global_id)) as own_name,
     max(source_offset) as last_offset,
     bool_and(is_update is true) as has_only_updates,
     min(source) as file_name,

@@ -42,7 +42,7 @@ changed_cover as (
 
 affected as (
     select pool, schedd, cluster_id, proc_id, last_known_at as time
-    from derived_jobs as job
+    from (from derived_jobs where is_from_census is null) as job
     semi join changed_gaps as gap
         on job.pool = gap.pool and job.schedd = gap.schedd
         and gap.started_at >= least(began_at, first_seen_at)

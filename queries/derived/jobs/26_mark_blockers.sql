@@ -14,6 +14,10 @@ changed as (
         pool, time, time = started_at, job_id, slot, address, cores, memory_mb, gpus, remote_pool,
         is_from_users_logs and not confirmed, by_admin_logs
     having sum(version) != 0
-)
+),
 
-from marks_of_loads('changed') union all by name from marks_of_hindsight('due_clusters');
+queued as (select cluster_id from derived_queued where cluster_id in (from due_clusters))
+
+from marks_of_loads('changed')
+union all by name from marks_of_hindsight('due_clusters')
+union all by name from marks_of_queued('queued');

@@ -9,7 +9,9 @@ with underserved as materialized (
 
 votes as (
     select
-        cycle_id, own.acct_group, cause, rank, count(*) as rows,
+        cycle_id, own.acct_group, cause, count(*) as rows,
+        -- The ranks from no_match on tell apart one job's causes, and not a group's.
+        least(rank, 6) as rank, witness != 'census' as is_logged,
         bool_and(about = 'group') as is_wide
     from underserved as own
     join (
@@ -31,7 +33,7 @@ judged as materialized (
         coalesce(stated_cause, if(voted = 'user_limit', 'capped', voted), 'unknown') as cause
     from underserved
     left join (
-        select cycle_id, acct_group, arg_min(cause, (rank, is_wide, -rows, cause)) as voted
+        select cycle_id, acct_group, arg_min(cause, (rank, is_logged, is_wide, -rows, cause)) as voted
         from votes group by all
     ) using (cycle_id, acct_group)
 ),

@@ -68,7 +68,8 @@ select
     greatest(piece.since, phase_from) as time, least(piece.until, phase_until) as holds_until,
     case
         -- What is said of the job itself counts from its present wait on.
-        when is_new and if(width = 1, said.since >= started_at, is_standing) is not true
+        when is_new and (witness = 'census' and proven) is not true
+            and if(width = 1, said.since >= started_at, is_standing) is not true
             then wait_cause('next_cycle', 'not yet considered')
         when cause is null then wait_cause('unknown', if(
             negotiated_until is null, 'no NegotiatorLog is loaded', 'no loaded cycle names it'
@@ -83,7 +84,8 @@ select
         when is_disputed then wait_cause('unknown', 'alike jobs waited for different causes')
         else wait_cause(
             cause, said.detail, machine := said.machine, blocked_by := blocked_by,
-            inferred := cause != 'unknown' and (not proven or width in (2, 3))
+            witness := witness, inferred := cause != 'unknown'
+                and (not proven or (width in (2, 3) and witness != 'census'))
         )
     end as why
 from phases
@@ -104,7 +106,8 @@ from query_table(stretches) where state != 'idle';
 create or replace macro waits_among(stretches, since, until) as table
 with changes as (
     select *, hash(
-        why.cause, why.inferred, why.blocked_by, if(why.cause = 'unknown', why.detail, null)
+        why.cause, why.inferred, why.blocked_by, why.witness = 'census',
+        if(why.cause = 'unknown', why.detail, null)
     ) as gist
     from wait_pieces(stretches, since, until)
     qualify gist is distinct from
@@ -116,7 +119,7 @@ select
     coalesce(next_at, if(counted_until > until, until, ended_at)) as ended_at,
     coalesce(next_at, least(counted_until, until)) as counted_until,
     epoch(coalesce(next_at, least(counted_until, until))) - epoch(time) as seconds,
-    why.cause, why.detail, why.machine, why.inferred, job_id, why.blocked_by
+    why.cause, why.detail, why.machine, why.inferred, job_id, why.blocked_by, why.witness
 from (
     select *, lead(time) over (partition by cluster_id, job_id, started_at order by time) as next_at
     from changes

@@ -12,6 +12,12 @@ submitters as materialized (
         select distinct submitter, acct_group from derived_requests
         union
         select distinct victim, null from derived_requests
+        union
+        -- The census's causes name whoever was in the way.
+        select distinct submitter || '@', acct_group from derived_priorities
+        union
+        select distinct blocked_by || '@', null from derived_census_causes
+        where cause in ('pool_full', 'memory_full', 'gpus_full', 'fragmented')
     )
     group by submitter
 ),
@@ -27,6 +33,8 @@ machines as materialized (
     union
     select machine_of(slot) from (select distinct slot from derived_requests)
     where is_seen(null, null)
+    union
+    select distinct machine from derived_machines where is_seen(null, null)
     union
     select machine from claim_failures where is_seen(null, null)
     union

@@ -85,7 +85,7 @@ groups:
             (max by (pool, group) (last_over_time(htcondor_group_episode_seconds[10m])) or max by (pool, group) (max_over_time(htcondor_group_starvation_seconds[10m]))) >= max by (pool, group) (last_over_time(poolwatch_paging_starvation_seconds[10m]))
             and max_over_time(max by (pool, group) ((htcondor_group_quota_cores < htcondor_group_demand_cores or htcondor_group_demand_cores) - htcondor_group_used_cores)[15m:1m]) >= max by (pool, group) (last_over_time(poolwatch_paging_deficit_cores[10m]))
             and max_over_time(max by (pool, group) ((htcondor_group_quota_cores < htcondor_group_demand_cores or htcondor_group_demand_cores) - htcondor_group_used_cores)[15m:1m]) >= 0.98 * max_over_time(max by (pool, group) ((htcondor_group_quota_cores < htcondor_group_demand_cores or htcondor_group_demand_cores) - htcondor_group_used_cores)[15m:1m] offset 30m)
-            and on (pool, group) ((htcondor_group_starvation_cause{pool!=""} == 1 or on (pool, group) topk by (pool, group) (1, max_over_time(timestamp(htcondor_group_starvation_cause{pool!=""} == 1)[30m:15s]))) and on (cause) max by (cause) (last_over_time(htcondor_group_starvation_cause{cause!~"no_quota|no_match|concurrency_limit"}[10m])))
+            and on (pool, group) ((htcondor_group_starvation_cause{pool!=""} == 1 or on (pool, group) topk by (pool, group) (1, max_over_time(timestamp(htcondor_group_starvation_cause{pool!=""} == 1)[30m:15s]))) and on (cause) max by (cause) (last_over_time(htcondor_group_starvation_cause{cause!~"no_quota|no_match|concurrency_limit|deferred"}[10m])))
             and on (pool) time() - max by (pool) (last_over_time(htcondor_negotiator_last_cycle_timestamp_seconds[10m])) <= 900
           )
         instant: true
@@ -112,7 +112,7 @@ groups:
             (max by (pool, group) (last_over_time(htcondor_group_episode_seconds[10m])) or max by (pool, group) (max_over_time(htcondor_group_starvation_seconds[10m]))) >= max by (pool, group) (last_over_time(poolwatch_paging_starvation_seconds[10m]))
             and max_over_time(max by (pool, group) ((htcondor_group_quota_cores < htcondor_group_demand_cores or htcondor_group_demand_cores) - htcondor_group_used_cores)[15m:1m]) >= max by (pool, group) (last_over_time(poolwatch_paging_deficit_cores[10m]))
             and max_over_time(max by (pool, group) ((htcondor_group_quota_cores < htcondor_group_demand_cores or htcondor_group_demand_cores) - htcondor_group_used_cores)[15m:1m]) >= 0.98 * max_over_time(max by (pool, group) ((htcondor_group_quota_cores < htcondor_group_demand_cores or htcondor_group_demand_cores) - htcondor_group_used_cores)[15m:1m] offset 30m)
-            and on (pool, group) ((htcondor_group_starvation_cause{pool!=""} == 1 or on (pool, group) topk by (pool, group) (1, max_over_time(timestamp(htcondor_group_starvation_cause{pool!=""} == 1)[30m:15s]))) and on (cause) max by (cause) (last_over_time(htcondor_group_starvation_cause{cause!~"no_quota|no_match|concurrency_limit"}[10m])))
+            and on (pool, group) ((htcondor_group_starvation_cause{pool!=""} == 1 or on (pool, group) topk by (pool, group) (1, max_over_time(timestamp(htcondor_group_starvation_cause{pool!=""} == 1)[30m:15s]))) and on (cause) max by (cause) (last_over_time(htcondor_group_starvation_cause{cause!~"no_quota|no_match|concurrency_limit|deferred"}[10m])))
             and on (pool) time() - max by (pool) (last_over_time(htcondor_negotiator_last_cycle_timestamp_seconds[10m])) <= 900
           )
           * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
@@ -148,6 +148,72 @@ groups:
       command: poolwatch explain group {{ $labels.group | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }} --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
       runbook_url: docs/alerts.md#groupstarvedpastlimit
       page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/groups/{{ $labels.group | urlquery }}?pool={{ $labels.pool | urlquery }}{{ end }}'
+  - uid: UserStarved
+    title: UserStarved
+    condition: firing
+    data:
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |
+          max by (pool, submitter) (
+            (htcondor_submitter_starvation_seconds or last_over_time(htcondor_submitter_starvation_seconds[10m]) and on (job, instance) up == 0) >= 1800
+          )
+        instant: true
+        range: false
+        refId: A
+      refId: A
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: htcondor_submitter_starvation_cause{pool!=""} or on () vector(0)
+        instant: true
+        range: false
+        refId: cause
+      refId: cause
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (pool, submitter) (
+            (htcondor_submitter_starvation_seconds or last_over_time(htcondor_submitter_starvation_seconds[10m]) and on (job, instance) up == 0) >= 1800
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: __expr__
+      model:
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
+        refId: firing
+      refId: firing
+      relativeTimeRange:
+        from: 0
+        to: 0
+    for: 0m
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      severity: warning
+    annotations:
+      summary: '{{ $labels.submitter }} in pool {{ $labels.pool }} has starved for {{ $values.A.Value | humanizeDuration }}: {{ $values.cause.Labels.cause }}'
+      description: They have idle jobs that would fit, and get well under their share.
+      command: poolwatch explain user {{ $labels.submitter | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }} --pool {{ $labels.pool | reReplaceAll "'" "'\"'\"'" | printf "'%s'" }}
+      runbook_url: docs/alerts.md#userstarved
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/users/{{ $labels.submitter | urlquery }}?pool={{ $labels.pool | urlquery }}{{ end }}'
 - orgId: 1
   name: poolwatch-scripts
   folder: poolwatch
@@ -949,6 +1015,67 @@ groups:
       command: poolwatch sql 'from outages where crashed order by started_at desc limit 20'
       runbook_url: docs/alerts.md#daemonkeepscrashing
       page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/?pool={{ $labels.pool | urlquery }}&only=daemon_outage{{ end }}'
+  - uid: CensusFailing
+    title: CensusFailing
+    condition: firing
+    data:
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |
+          max by (pool, daemon) (
+            (htcondor_census_failing or last_over_time(htcondor_census_failing[10m]) and on (job, instance) up == 0) == 1
+          )
+          and count_over_time((
+          max by (pool, daemon) (
+            (htcondor_census_failing or last_over_time(htcondor_census_failing[10m]) and on (job, instance) up == 0) == 1
+          )
+          )[16m:1m]) >= 16
+        instant: true
+        range: false
+        refId: A
+      refId: A
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: poolwatch-prometheus
+      model:
+        expr: |-
+          max by (pool, daemon) (
+            (htcondor_census_failing or last_over_time(htcondor_census_failing[10m]) and on (job, instance) up == 0) == 1
+          )
+          * on () group_left (url) topk(1, max by (url) (last_over_time(poolwatch_web_info[10m]))) or on () vector(0)
+        instant: true
+        range: false
+        refId: url
+      refId: url
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: __expr__
+      model:
+        conditions:
+        - evaluator:
+            params:
+            - -1
+            type: gt
+        expression: A
+        type: threshold
+        refId: firing
+      refId: firing
+      relativeTimeRange:
+        from: 0
+        to: 0
+    for: 0m
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      severity: warning
+    annotations:
+      summary: The census of pool {{ $labels.pool }} gets no answer from {{ $labels.daemon }}
+      description: Meanwhile the causes of waiting rest on the logs alone.
+      command: poolwatch sql 'from gaps order by started_at desc limit 20'
+      runbook_url: docs/alerts.md#censusfailing
+      page_url: '{{ with index $values.url.Labels "url" }}{{ . }}/?pool={{ $labels.pool | urlquery }}&only=gap{{ end }}'
 - orgId: 1
   name: poolwatch-pipeline
   folder: poolwatch

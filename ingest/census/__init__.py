@@ -1,0 +1,1 @@
+"""Takes the census, and writes it to a file that is followed like any log."""

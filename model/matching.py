@@ -1,0 +1,186 @@
+"""Which slots would take a job if they were empty. HTCondor's own library decides."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property, lru_cache
+from typing import Literal, NamedTuple, Self
+
+import classad2
+
+# Importing it adds functions such as split(). An ad that is parsed before then evaluates to error.
+import htcondor2  # noqa: F401
+
+from poolwatch.model.census import Row
+from poolwatch.model.resources import Resources
+from poolwatch.parsers.census.ad import Ad, quoted
+from poolwatch.parsers.secrets import is_secret
+
+Outcome = Literal["suits", "job_refuses", "machine_refuses", "undecided"]
+
+_NOW = re.compile(r"(?i)\btime\(\)|\b(?:(?:my|target)\.)?CurrentTime\b")
+# The negotiator adds these to ads as it goes.
+_UNKNOWABLE = re.compile(
+    r"(?i)\brandom\(|\b(?:Submitter(?:User|Group)|Submittor|NegotiatorMatchExpr|Remote(?:User|Group))\w+"
+)
+
+
+class Definition(NamedTuple):
+    """What was kept of an ad, as in the event `ad_defined`."""
+
+    text: str
+    lacks: str | None
+    withheld: str | None
+
+    @classmethod
+    def of(cls, event: Row) -> Self:
+        return cls(event["ad"], event.get("lacks"), event.get("withheld"))
+
+    def knows(self, names: frozenset[str]) -> bool:
+        """Whether each of these attributes is either kept, or known to be absent."""
+        absent = names.difference(ad_of(self.text).names)
+        if self.withheld is None:
+            return absent <= set((self.lacks or "").split())
+        return absent.isdisjoint(self.withheld.split()) and not any(map(is_secret, absent))
+
+
+class Shape:
+    """What alike jobs ask for."""
+
+    def __init__(self, definition: Definition) -> None:
+        self.text, self.ad = definition.text, ad_of(definition.text)
+        read = self.ad.references(["Requirements"])
+        self.asks_of_machines = read.others
+        self.knows = cache(lambda names: definition.knows(read.own | names))
+
+    def number(self, name: str) -> float | None:
+        """None if the job has no such attribute, or its value depends on the machine."""
+        value = _parsed(self.text).eval(name) if name in self.ad else None
+        return value if type(value) in (int, float) else None
+
+    @cached_property
+    def request(self) -> Resources | None:
+        cores, memory_mb = self.number("RequestCpus"), self.number("RequestMemory")
+        if cores is None or memory_mb is None:
+            return None
+        return Resources(cores, memory_mb, self.number("RequestGPUs") or 0)
+
+
+shape_of = lru_cache(maxsize=8192)(Shape)
+
+
+class SlotClass(NamedTuple):
+    """Slots that a job cannot tell apart."""
+
+    text: str
+    slots: frozenset[str]
+    # What its START reads of a job. None if the job reads something that was not kept.
+    asks_of_jobs: frozenset[str] | None
+
+
+class Matcher:
+    def __init__(self, slots: Mapping[str, Row], definitions: Mapping[str, Row]) -> None:
+        self._alike: dict[Definition, list[Row]] = defaultdict(list)
+        for slot in slots.values():
+            self._alike[Definition.of(definitions[slot["digest"]])].append(slot)
+        self._classes: dict[frozenset[str], list[SlotClass]] = {}
+
+    def outcomes(self, shape: Shape, time: int) -> dict[Outcome, list[SlotClass]]:
+        asked, found = shape.asks_of_machines, defaultdict(list)
+        if asked not in self._classes:
+            self._classes[asked] = self._classes_for(asked)
+        job = at_time(shape.text, time)
+        for each in self._classes[asked]:
+            reads = each.asks_of_jobs
+            is_known = reads is not None and shape.knows(reads)
+            found[_match(job, at_time(each.text, time)) if is_known else "undecided"].append(each)
+        return found
+
+    def _classes_for(self, asked: frozenset[str]) -> list[SlotClass]:
+        members = defaultdict(list)
+        for definition, slots in self._alike.items():
+            lines, asks_of_jobs = _seen_by(definition, asked)
+            for slot in slots:
+                own = [
+                    f"{name} = {quoted(slot[name])}"
+                    for name in ("machine", "name")
+                    if name in asked
+                ]
+                members["\n".join([lines, *own]), asks_of_jobs].append(slot["name"])
+        return [SlotClass(text, frozenset(names), asks) for (text, asks), names in members.items()]
+
+
+@lru_cache(maxsize=65_536)
+def _seen_by(slot: Definition, asked: frozenset[str]) -> tuple[str, frozenset[str] | None]:
+    ad = ad_of(slot.text)
+    read = ad.references([*asked, "Requirements"]).own
+    asks_of_jobs = ad.references(["Start"]).others - {"currenttime"}
+    return ad.lines(read), asks_of_jobs if slot.knows(asked - {"machine", "name"}) else None
+
+
+ad_of = lru_cache(maxsize=8192)(Ad.from_long)
+
+
+def at_time(text: str, time: int) -> str:
+    """The ad with the census's time in place of the clock's."""
+    return _NOW.sub(str(time), text) if _reads_clock(text) else text
+
+
+@lru_cache(maxsize=16_384)
+def _reads_clock(text: str) -> bool:
+    return _NOW.search(text) is not None
+
+
+@lru_cache(maxsize=262_144)
+def _match(job: str, slot: str) -> Outcome:
+    if not (_is_decidable(job) and _is_decidable(slot)):
+        return "undecided"
+    for own, other in (job, slot), (slot, job):
+        if not _parsed(other).matches(_parsed(own)):
+            # The pool's daemons may know functions that this library does not.
+            result = _parsed(own).lookup("Requirements").eval(_parsed(own), _parsed(other))
+            if result is classad2.Value.Error:
+                return "undecided"
+            return "job_refuses" if own is job else "machine_refuses"
+    return "suits"
+
+
+@lru_cache(maxsize=16_384)
+def _is_decidable(text: str) -> bool:
+    return "Requirements" in _parsed(text) and not _UNKNOWABLE.search(text)
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str) -> classad2.ClassAd:
+    """Empty if HTCondor cannot read it. Callers must not change it."""
+    try:
+        return classad2.parseOne(text, classad2.ParserType.Old)
+    except classad2.ClassAdException:
+        return classad2.ClassAd()
+
+
+def failing_clause(own: str, attribute: str, others: Sequence[str]) -> str | None:
+    """The first clause of an ad's attribute that, with those before it, none of `others` meets."""
+    for clause in _clauses(ad_of(own).expression(attribute) or ""):
+        # Where `attribute` is Requirements, the later line counts.
+        with_clause = _parsed(f"{own}\nRequirements = {clause}")
+        if not (others := [other for other in others if _parsed(other).matches(with_clause)]):
+            return clause
+    return None
+
+
+def _clauses(expression: str) -> list[str]:
+    """The parts that `&&` joins, at any depth of brackets."""
+    depth, cuts, closed_at = 0, [], None
+    for token in re.finditer(r'"(?:\\.|[^"\\])*+"|[()\[\]{}]|&&|\|\||(?<!=)\?', expression):
+        depth += (token[0] in "([{") - (token[0] in ")]}")
+        closed_at = closed_at or (None if depth else token.end())
+        if not depth and token[0] in ("||", "?"):
+            return [expression]
+        if not depth and token[0] == "&&":
+            cuts.append(token.span())
+    if not cuts:
+        is_bracketed = expression.startswith("(") and closed_at == len(expression)
+        return _clauses(expression[1:-1].strip()) if is_bracketed else [expression]
+    edges = zip([0, *(end for _, end in cuts)], [*(start for start, _ in cuts), None], strict=True)
+    return [clause for start, end in edges for clause in _clauses(expression[start:end].strip())]

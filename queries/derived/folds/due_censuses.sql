@@ -1,0 +1,1 @@
+select second_of(getvariable('due_since')) as since;
