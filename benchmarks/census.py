@@ -5,6 +5,7 @@ Its daemons are stand-ins, whose ads HTCondor's library parses from text in plac
 
 import gzip
 import random
+import statistics
 import sys
 import time
 from collections.abc import Iterator
@@ -17,9 +18,15 @@ import classad2
 import htcondor2
 
 from benchmarks.measure import POOLWATCH, Usage, row, run, scratch
+from benchmarks.stored_pool import SITE
+from poolwatch.database.opening import open_for_writing
+from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.census import asking
 from poolwatch.ingest.census.taking import Answer, Taker
 from poolwatch.ingest.census.writing import CensusFile
+from poolwatch.ingest.follow.finder import Source
+from poolwatch.ingest.follow.follower import Follower, Options
+from poolwatch.ingest.store.writer import Store
 
 CAPTURES = Path(__file__).parents[1] / "examples" / "captures"
 MACHINES, SHAPES, CLUSTERS_A_SHAPE, PROCS, USERS = 1563, 1000, 4, 50, 300
@@ -32,6 +39,7 @@ def main() -> None:
     row("A census of 100,000 cores: taken, and landed", _told(usual), "", "", "5 s of CPU, 500 MB")
     ratio = sum(each.cpu_seconds for each in tenfold) / sum(each.cpu_seconds for each in usual)
     row("The same, ten times the pool", _told(tenfold), "", f"{ratio:.1f} times", "10 or less")
+    row("Landing a later one, in a service", _landing_in_service(), "", "", "")
     (folder := scratch() / "day").mkdir()
     answers, dice = _taken(1), random.Random(1)
     with closing(CensusFile(folder / "census")) as file:
@@ -41,6 +49,22 @@ def main() -> None:
     db = scratch() / "day.duckdb"
     usage = run(POOLWATCH, "load", folder, "--db", db)
     row("A day of them", f"{db.stat().st_size / 1e6:.0f} MB; `load` in {usage}", "", "", "50 MB")
+
+
+def _landing_in_service() -> str:
+    """The mean and the worst of the second hour. The matches of the first are remembered."""
+    path, answers, dice, seconds = scratch() / "followed", _taken(1), random.Random(1), []
+    with closing(CensusFile(path)) as file, open_for_writing(scratch() / "db") as connection:
+        store = Store(connection, Refresher(connection))
+        for number in range(24):
+            file.write(MIDNIGHT + STEP * number, answers)
+            answers = [_minutes_later(answer, dice) for answer in answers]
+            began, sources = time.process_time(), [Source(str(path), SITE)]
+            with closing(Follower(sources, store.checkpoints(), Options())) as follower:
+                for batch in follower.to_end():
+                    store.write(batch)
+            seconds.append(time.process_time() - began)
+    return f"{statistics.mean(seconds[12:]):.1f} s of CPU, at most {max(seconds[12:]):.1f}"
 
 
 def _one(scale: int) -> tuple[Usage, Usage]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from typing import Literal, NamedTuple, Self
 
@@ -13,11 +13,14 @@ import htcondor2  # noqa: F401
 
 from poolwatch.model.census import Row
 from poolwatch.model.resources import Resources
+from poolwatch.model.slots import SlotSet, numbers_in, sets_by
 from poolwatch.parsers.census.ad import Ad, quoted
 from poolwatch.parsers.secrets import is_secret
 
 Outcome = Literal["suits", "job_refuses", "machine_refuses", "undecided"]
 
+_NAMES = "machine", "name"
+_MACHINE_IS = re.compile(r'(?i)\bMachine (?:[=!]=|=[?!]=|is|isnt) "([\w.-]+)"')
 _NOW = re.compile(r"(?i)\btime\(\)|\b(?:(?:my|target)\.)?CurrentTime\b")
 # The negotiator adds these to ads as it goes.
 _UNKNOWABLE = re.compile(
@@ -52,6 +55,12 @@ class Shape:
         read = self.ad.references(["Requirements"])
         self.asks_of_machines = read.others
         self.knows = cache(lambda names: definition.knows(read.own | names))
+        self.universe, self.starts_at = self.number("JobUniverse"), self.number("DeferralTime")
+        # A job that only compares Machine with some names finds all other machines alike.
+        self.named_machines: list[str] | None = _MACHINE_IS.findall(self.text)
+        otherwise = Ad.from_long(_MACHINE_IS.sub("true", self.text)).references(["Requirements"])
+        if not otherwise.others.isdisjoint(_NAMES):
+            self.named_machines = None
 
     def number(self, name: str) -> float | None:
         """None if the job has no such attribute, or its value depends on the machine."""
@@ -73,41 +82,49 @@ class SlotClass(NamedTuple):
     """Slots that a job cannot tell apart."""
 
     text: str
-    slots: frozenset[str]
+    slots: SlotSet
     # What its START reads of a job. None if the job reads something that was not kept.
     asks_of_jobs: frozenset[str] | None
 
 
 class Matcher:
-    def __init__(self, slots: Mapping[str, Row], definitions: Mapping[str, Row]) -> None:
-        self._alike: dict[Definition, list[Row]] = defaultdict(list)
-        for slot in slots.values():
-            self._alike[Definition.of(definitions[slot["digest"]])].append(slot)
-        self._classes: dict[frozenset[str], list[SlotClass]] = {}
+    def __init__(self, slots: Sequence[Row], definitions: Mapping[str, Row]) -> None:
+        self._slots, by_digest = slots, sets_by(slot["digest"] for slot in slots)
+        self._alike = [(Definition.of(definitions[key]), own) for key, own in by_digest.items()]
+        self._classes_for = cache(self._classes)
 
     def outcomes(self, shape: Shape, time: int) -> dict[Outcome, list[SlotClass]]:
-        asked, found = shape.asks_of_machines, defaultdict(list)
-        if asked not in self._classes:
-            self._classes[asked] = self._classes_for(asked)
-        job = at_time(shape.text, time)
-        for each in self._classes[asked]:
-            reads = each.asks_of_jobs
-            is_known = reads is not None and shape.knows(reads)
+        job, found = at_time(shape.text, time), defaultdict(list)
+        for each in self._told_apart(shape):
+            is_known = each.asks_of_jobs is not None and shape.knows(each.asks_of_jobs)
             found[_match(job, at_time(each.text, time)) if is_known else "undecided"].append(each)
         return found
 
-    def _classes_for(self, asked: frozenset[str]) -> list[SlotClass]:
-        members = defaultdict(list)
-        for definition, slots in self._alike.items():
-            lines, asks_of_jobs = _seen_by(definition, asked)
-            for slot in slots:
-                own = [
-                    f"{name} = {quoted(slot[name])}"
-                    for name in ("machine", "name")
-                    if name in asked
-                ]
-                members["\n".join([lines, *own]), asks_of_jobs].append(slot["name"])
-        return [SlotClass(text, frozenset(names), asks) for (text, asks), names in members.items()]
+    def _told_apart(self, shape: Shape) -> Iterator[SlotClass]:
+        """A definition has no names, so those are added where the job may read them."""
+        for text, slots, asks in self._classes_for(shape.asks_of_machines):
+            if shape.named_machines is None:
+                for number in numbers_in(slots):
+                    names = (f"{key} = {quoted(self._slots[number][key])}" for key in _NAMES)
+                    yield SlotClass("\n".join([text, *names]), 1 << number, asks)
+                continue
+            for machine in shape.named_machines:
+                if own := slots & self._by_machine.get(machine.lower(), 0):
+                    slots &= ~own
+                    spelt = self._slots[own.bit_length() - 1]["machine"]
+                    yield SlotClass(f"{text}\nMachine = {quoted(spelt)}", own, asks)
+            if slots:
+                yield SlotClass(text + '\nMachine = "?"' * bool(shape.named_machines), slots, asks)
+
+    @cached_property
+    def _by_machine(self) -> dict[str, SlotSet]:
+        return sets_by(slot["machine"].lower() for slot in self._slots)
+
+    def _classes(self, asked: frozenset[str]) -> list[SlotClass]:
+        members: dict[tuple[str, frozenset[str] | None], SlotSet] = defaultdict(int)
+        for definition, slots in self._alike:
+            members[_seen_by(definition, asked)] |= slots
+        return [SlotClass(text, slots, asks) for (text, asks), slots in members.items()]
 
 
 @lru_cache(maxsize=65_536)
@@ -115,7 +132,7 @@ def _seen_by(slot: Definition, asked: frozenset[str]) -> tuple[str, frozenset[st
     ad = ad_of(slot.text)
     read = ad.references([*asked, "Requirements"]).own
     asks_of_jobs = ad.references(["Start"]).others - {"currenttime"}
-    return ad.lines(read), asks_of_jobs if slot.knows(asked - {"machine", "name"}) else None
+    return ad.lines(read), asks_of_jobs if slot.knows(asked.difference(_NAMES)) else None
 
 
 ad_of = lru_cache(maxsize=8192)(Ad.from_long)

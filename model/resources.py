@@ -8,13 +8,6 @@ class Resources(NamedTuple):
     memory_mb: float = 0
     gpus: float = 0
 
-    def holds(self, wanted: Self) -> bool:
-        return (
-            self.cores >= wanted.cores
-            and self.memory_mb >= wanted.memory_mb
-            and self.gpus >= wanted.gpus
-        )
-
     def less(self, taken: Self) -> "Resources":
         return Resources(
             self.cores - taken.cores, self.memory_mb - taken.memory_mb, self.gpus - taken.gpus

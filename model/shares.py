@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from itertools import takewhile
 
 from poolwatch.model.census import Row
 
@@ -43,13 +44,13 @@ class Shares:
         own = self.standings.get(submitter)
         return own["ceiling"] if own and own["ceiling"] and own["used"] >= own["ceiling"] else None
 
-    def ahead_of(self, submitter: str, cores: float) -> list[str]:
+    def ahead_of(self, submitter: str, cores: float) -> Iterable[str]:
         """Who waits with a better priority, the best first; none if the job is within its share."""
         own = self.standings.get(submitter)
         if not own or own["used"] + cores <= self.entitled[submitter]:
             return []
         waiting = self._waiting[own["acct_group"]]
-        return [name for name in waiting if self.standings[name]["priority"] < own["priority"]]
+        return takewhile(lambda name: self.standings[name]["priority"] < own["priority"], waiting)
 
     def compared(self, submitter: str, better: str) -> str:
         own, other = self.standings[submitter], self.standings[better]

@@ -7,9 +7,10 @@ busy, so that is inferred from the pool's load.
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from poolwatch.model import shortage
+from poolwatch.model.load import Load, shortage
 from poolwatch.model.resources import Resources
-from poolwatch.model.rooms import Room
+from poolwatch.model.slots import Shortage
+from poolwatch.model.start_logs import KnownSlots
 
 _LIMITS = {
     "concurrency_limit": "concurrency_limit",
@@ -23,8 +24,8 @@ _LIMITS = {
 class Cycle(NamedTuple):
     started_at: float
     holds_until: float
-    load: shortage.Load
-    rooms: list[Room] | None
+    load: Load
+    slots: KnownSlots | None
 
 
 class Verdict(NamedTuple):
@@ -79,25 +80,25 @@ def _weigh(verdict: Verdict, cycle: Cycle, full_share: float) -> Finding | None:
     if witness == "matched" and lacked == "had_room":
         return Finding("next_cycle")
     # The matches themselves raise the memory in use, so its peak says nothing after them.
-    if witness == "matched" and lacked == "memory_full" and not cycle.rooms:
+    if witness == "matched" and lacked == "memory_full" and not cycle.slots:
         return Finding("unknown")
     return Finding("unknown" if lacked in (None, "had_room", "too_large") else lacked)
 
 
 def _lacked(
     verdict: Verdict, cycle: Cycle, full_share: float
-) -> shortage.Shortage | Literal["too_large"] | None:
+) -> Shortage | Literal["too_large"] | None:
     request = verdict.request
     if cycle.load.is_full:
         return "pool_full"
-    if not cycle.rooms:
-        return shortage.in_pool(request, cycle.load, fits=verdict.fits, full_share=full_share)
-    free = [room.free for room in cycle.rooms if room.size.holds(request)]
-    busy = [slot for slot in free if not slot.holds(request)]
+    if not cycle.slots:
+        return shortage(request, cycle.load, fits=verdict.fits, full_share=full_share)
+    suitable = cycle.slots.size.holding(request)
+    busy = suitable & ~cycle.slots.free.holding(request)
     # If the negotiator found only claimed slots to suit the job, those with room do not.
     if verdict.witness == "slot_claimed":
-        free = busy
+        suitable = busy
     # The slots with room may be reserved, and those that would take the job full.
-    if 0 < len(busy) < len(free):
+    if busy and busy != suitable:
         return None
-    return shortage.on_slots(request, free) if free else "too_large"
+    return cycle.slots.free.shortage(request, suitable) if suitable else "too_large"

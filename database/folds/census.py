@@ -74,7 +74,7 @@ def _note_part(tables: dict[str, Stretches], pool: Pool, taken: Row) -> None:
 def _queued(queue: Listing) -> Iterator[tuple[Values, Values]]:
     for jobs in queue.records.values():
         shape = shape_of(Definition.of(queue.definitions[jobs["digest"]]))
-        asks = shape.number("JobUniverse"), *(shape.request or (None, None, None))
+        asks = shape.universe, *(shape.request or (None, None, None))
         yield (*(jobs[field] for field in _JOB_FIELDS), *asks), _place(jobs)
 
 

@@ -7,9 +7,9 @@ from operator import attrgetter
 import duckdb
 
 from poolwatch.database.folds.tables import fill
+from poolwatch.model.load import Load
 from poolwatch.model.resources import Resources
-from poolwatch.model.rooms import Rooms, SlotChange
-from poolwatch.model.shortage import Load
+from poolwatch.model.start_logs import SlotChange, SlotWatch
 from poolwatch.model.verdicts import Cycle, Verdict, causes
 from poolwatch.queries.statements import rows
 
@@ -41,7 +41,7 @@ def _cycles(session: duckdb.DuckDBPyConnection) -> dict[str, list[Cycle]]:
     for row in rows(session, "derived/folds/slot_changes"):
         size, held = (row[name] and Resources(*row[name]) for name in ("size", "held"))
         changes[row["pool"]].append(SlotChange(row["time"], row["slot"], size, held))
-    rooms = {pool: Rooms(own) for pool, own in changes.items()}
+    watches = {pool: SlotWatch(own) for pool, own in changes.items()}
     cycles = defaultdict(list)
     for row in rows(session, "derived/folds/cycle_loads"):
         pool, held = row["pool"], Resources(*row["held"])
@@ -52,7 +52,7 @@ def _cycles(session: duckdb.DuckDBPyConnection) -> dict[str, list[Cycle]]:
             row["is_full"],
             row["is_unclaimed"],
         )
-        needs_rooms = pool in rooms and not load.is_full
-        free = rooms[pool].at(row["busiest_at"], held.cores) if needs_rooms else None
-        cycles[pool].append(Cycle(row["started_at"], row["holds_until"], load, free))
+        needs_slots = pool in watches and not load.is_full
+        slots = watches[pool].at(row["busiest_at"], held.cores) if needs_slots else None
+        cycles[pool].append(Cycle(row["started_at"], row["holds_until"], load, slots))
     return cycles

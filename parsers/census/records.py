@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from itertools import chain, repeat
 from typing import Any
 
 from poolwatch.parsers.census.ad import Ad
@@ -29,6 +30,7 @@ PASSING = re.compile(
 )
 _RESOURCES = {"cores": "Cpus", "memory_mb": "Memory", "gpus": "GPUs"}
 _HOLDERS = {"core_holder": "Cpus", "memory_holder": "Memory", "gpu_holder": "GPUs"}
+_ITEM = re.compile(r'"[^"]*"|[\w.]+')
 _UNCLAIMED = "unclaimed", "backfill", "owner", "drained", "draining"
 
 
@@ -152,13 +154,18 @@ def _make_empty(ad: Ad) -> None:
 
 
 def _holder(ad: Ad, resource: str) -> str | None:
+    """A partitionable slot has a list for each attribute of its children."""
     prefix = "Child" if ad.value("PartitionableSlot") else ""
-    columns = (ad.value(prefix + name) for name in (resource, "AccountingGroup", "RemoteUser"))
-    amounts, groups, users = (each if isinstance(each, list) else [each] for each in columns)
+    amounts, groups, users = (
+        _ITEM.findall(ad.expression(prefix + name) or "")
+        for name in (resource, "AccountingGroup", "RemoteUser")
+    )
     held: Counter[str] = Counter()
-    for amount, group, user in zip(amounts, groups + [None] * len(amounts), users, strict=False):
-        held[str(group or user or "").rpartition("@")[0]] += int(_number(amount))
-    return next((name for name, amount in held.most_common() if name and amount), None)
+    for amount, group, user in zip(amounts, chain(groups, repeat("")), users, strict=False):
+        if amount.isdecimal():
+            held[group if "@" in group else user] += int(amount)
+    [(name, most)] = held.most_common(1) or [("", 0)]
+    return name.strip('"').rpartition("@")[0] or None if most else None
 
 
 def _number(value: Any) -> float:

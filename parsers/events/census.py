@@ -37,9 +37,7 @@ class AdDefined(CensusEvent):
     digest: str
     ad: Words = Field(description="Lines of `Name = expression`. A slot is given as if empty.")
     lacks: str | None = Field(None, description="Names that it is known not to have.")
-    withheld: str | None = Field(
-        None, description="Or else, those that were not kept, secrets aside."
-    )
+    withheld: str | None = Field(None, description="Or else, those not kept, but for secrets.")
 
 
 class Record(CensusEvent):

@@ -56,8 +56,8 @@ def pools(tmp_path_factory):
     return load_pools(folder / "db", paths)
 
 
-def machines_that_fit(version):
-    """By -better-analyze, which counts slots. Only wn02 has two, and a job fits both or neither."""
+def slots_that_fit(version):
+    """By -better-analyze. There are four slots."""
     text = gzip.decompress((live(version) / "better-analyze.gz").read_bytes()).decode()
     for job, said in re.findall(r"### .* (\d+\.\d+)\n((?:(?!###).*\n)*)", text):
         refusals = re.findall(r"(\d+) (?:slots )?(?:are rejected by|reject) your job", said)
@@ -74,14 +74,10 @@ def test_we_agree_with_better_analyze_on_what_fits_each_idle_job(pools, version,
             and coalesce(job.proc_id between found.proc_id and last_proc_id, true)
     """
     ours = {
-        job: 0 if cause == "no_match" else int(re.search(r"fits (\d+) machine", detail)[1])
+        job: 0 if cause == "no_match" else int(re.search(r"fits (\d+) slot", detail)[1])
         for job, cause, detail in rows(pools, query)
     }
-    # Of the jobs that fit anything, only those of clusters 2, 5 and 6 cannot use wn02.
-    theirs = {
-        job: slots - (slots > 0 and job[0] not in "256")
-        for job, slots in machines_that_fit(version)
-    }
+    theirs = dict(slots_that_fit(version))
     assert len(theirs) == 26
     # No cycle has yet told the schedd that wn02 reads this job's `Lab`, so a dump does not keep it.
     assert ours == {job: n for job, n in theirs.items() if (way, job) != ("dumped", "5.0")}

@@ -55,10 +55,13 @@ def listing(record, definition, **more):
 @pytest.mark.parametrize(
     ("slot", "job", "cause", "words"),
     [
-        ("", "", "pool_full", "It fits 1 machine"),
+        ("", "", "pool_full", "It fits 1 slot"),
         ("", 'Requirements = split(TARGET.CondorVersion)[1] == "25.14.1"', "pool_full", ""),
         ("", "ImageSize = 20000000\nRequestMemory = ImageSize / 1000", "no_match", "20,000 MB"),
-        ("", 'Requirements = Machine == "wn01"', "pool_full", ""),
+        ("", 'Requirements = Machine == "WN01"', "pool_full", ""),
+        ("", 'Requirements = Machine =!= "wn02"', "pool_full", ""),
+        ("", 'Requirements = Machine != "wn02" && !regexp("^wn0", TARGET.Machine)', "no_match", "regexp"),
+        ("", 'Requirements = Name == "slot1@wn01"', "pool_full", ""),
         ("", 'Requirements = (Memory > 1) && ((Machine == "a&&b" || HasX) && true)', "no_match", 'requires Machine == "a&&b" || HasX,'),
         ("Start = Cpus > 0 && Lab == 7", 'Lab = 6\nAutoClusterAttrs = "Lab"', "no_match", "START requires Lab == 7."),
         ("Start = IsNight\nIsNight = time() % 86400 == 43200", "", "pool_full", ""),

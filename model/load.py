@@ -1,12 +1,9 @@
-"""What a request lacked: on slots of known size, or else in a pool known only by its runs."""
+"""What a request lacked in a pool that is known only by its runs."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from poolwatch.model.resources import Resources
-
-# A cause of waiting, or `had_room` if the request lacked nothing.
-Shortage = Literal["pool_full", "memory_full", "gpus_full", "fragmented", "had_room"]
+from poolwatch.model.slots import Shortage
 
 
 class Load(NamedTuple):
@@ -20,21 +17,7 @@ class Load(NamedTuple):
     is_unclaimed: bool | None
 
 
-def on_slots(request: Resources, free: Sequence[Resources]) -> Shortage:
-    """`free` is what is left on each slot that would take the request if it were empty."""
-    with_cores = [slot for slot in free if slot.cores >= request.cores]
-    with_gpus = [slot for slot in with_cores if slot.gpus >= request.gpus]
-    if any(slot.memory_mb >= request.memory_mb for slot in with_gpus):
-        return "had_room"
-    if with_gpus:
-        return "memory_full"
-    if with_cores:
-        return "gpus_full"
-    is_scattered = request.cores > 1 and sum(slot.cores for slot in free) >= request.cores
-    return "fragmented" if is_scattered else "pool_full"
-
-
-def in_pool(request: Resources, load: Load, *, fits: bool, full_share: float) -> Shortage | None:
+def shortage(request: Resources, load: Load, *, fits: bool, full_share: float) -> Shortage | None:
     """None if the load cannot tell. `fits` says that some machine is known to take the request."""
     held, peak = load.held, load.peak
     if load.is_unclaimed:
