@@ -48,7 +48,14 @@ def main() -> None:
             answers = [_minutes_later(answer, dice) for answer in answers]
     db = scratch() / "day.duckdb"
     usage = run(POOLWATCH, "load", folder, "--db", db)
-    row("A day of them", f"{db.stat().st_size / 1e6:.0f} MB; `load` in {usage}", "", "", "50 MB")
+    added = (db.stat().st_size - (scratch() / "census-1.duckdb").stat().st_size) / 1e6
+    row(
+        "What a day of them adds to the database",
+        f"{added:.0f} MB",
+        f"`load`: {usage}",
+        "",
+        "50 MB",
+    )
 
 
 def _landing_in_service() -> str:

@@ -79,6 +79,8 @@ class Listing:
 class Pool:
     time: int = 0
     listings: dict[tuple[str, str | None], Listing] = field(default_factory=dict)
+    # A digest of all the events that it rests on.
+    version: int = 0
 
     def fresh(self, part: str, schedd: str | None = None) -> Listing | None:
         listing = self.listings.get((part, schedd))
@@ -96,7 +98,9 @@ def censuses(events_in_order: Iterable[Row]) -> Iterator[tuple[Pool, list[Row]]]
     for time, at_once in groupby(events_in_order, itemgetter("time")):
         taken = []
         for key, of_part in groupby(at_once, itemgetter("part", "schedd")):
-            if header := pool.listings.setdefault(key, Listing()).take(time, list(of_part)):
+            events = list(of_part)
+            pool.version = hash((pool.version, *(tuple(event.values()) for event in events)))
+            if header := pool.listings.setdefault(key, Listing()).take(time, events):
                 taken.append(header)
         if taken:
             pool.time = time

@@ -1,7 +1,9 @@
 """Replays the censuses of the due hours, and keeps what each showed for as long as it stood."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -21,6 +23,8 @@ _JOB_FIELDS = (
 )  # fmt: skip
 
 Values = tuple[Any, ...]
+# Each fact has details, which may change while it stands.
+Facts = dict[Values, Values]
 
 
 class Stretches:
@@ -33,7 +37,7 @@ class Stretches:
     def add(self, time: int, *values: Any) -> None:
         self.rows.append([time, time, *values])
 
-    def note(self, time: int, facts: Mapping[Values, Values], scope: Hashable = None) -> None:
+    def note(self, time: int, facts: Facts, scope: Hashable = None) -> None:
         """These are all the facts of that scope now. Each keeps the details that it first had."""
         before, self._open[scope] = self._open.get(scope, {}), {}
         for fact, details in facts.items():
@@ -57,18 +61,32 @@ def _fold(events: Iterable[Row], since: int) -> dict[str, Stretches]:
     for pool, parts in censuses(events):
         if pool.time >= since:
             for taken in parts:
-                _note_part(tables, pool, taken)
-            if machines := pool.fresh("machines"):
-                _note_diagnosis(tables, pool, machines)
+                key = taken["part"], taken["schedd"]
+                tables["censuses"].add(pool.time, *key, pool.listings[key].is_whole, *_place(taken))
+            for (table, scope), facts in _shown(_Moment(pool.version, pool)).items():
+                # Capacity is averaged over the censuses, so each has rows of its own.
+                tables[table].note(pool.time, facts, pool.time if table == "capacity" else scope)
     return tables
 
 
-def _note_part(tables: dict[str, Stretches], pool: Pool, taken: Row) -> None:
-    key = taken["part"], taken["schedd"]
-    listing = pool.listings[key]
-    tables["censuses"].add(pool.time, *key, listing.is_whole, *_place(taken))
-    if taken["part"] == "queue":
-        tables["queued"].note(pool.time, dict(_queued(listing)), scope=key)
+@dataclass(frozen=True)
+class _Moment:
+    version: int
+    pool: Pool = field(compare=False)
+
+
+@lru_cache(maxsize=16)
+def _shown(moment: _Moment) -> dict[tuple[str, str | None], Facts]:
+    """By table and scope. Each new census has its whole hour folded again, hence the cache."""
+    pool = moment.pool
+    shown: dict[tuple[str, str | None], Facts] = {
+        ("queued", schedd): dict(_queued(queue))
+        for (part, schedd), queue in pool.listings.items()
+        if part == "queue" and queue.time == pool.time
+    }
+    if machines := pool.fresh("machines"):
+        shown |= {(table, None): facts for table, facts in _diagnosed(pool, machines).items()}
+    return shown
 
 
 def _queued(queue: Listing) -> Iterator[tuple[Values, Values]]:
@@ -78,19 +96,19 @@ def _queued(queue: Listing) -> Iterator[tuple[Values, Values]]:
         yield (*(jobs[field] for field in _JOB_FIELDS), *asks), _place(jobs)
 
 
-def _note_diagnosis(tables: dict[str, Stretches], pool: Pool, machines: Listing) -> None:
-    diagnosis, time = Diagnosis(pool, machines), pool.time
-    idle_because, has_queue = diagnosis.idle_because(), any(pool.queues())
-    for use in capacity.capacity(machines, diagnosis, idle_because) if machines.is_whole else ():
-        tables["capacity"].add(time, *use, has_queue)
+def _diagnosed(pool: Pool, machines: Listing) -> dict[str, Facts]:
+    diagnosis = Diagnosis(pool, machines)
+    idle_because, has_groups = diagnosis.idle_because(), diagnosis.shares.has_groups
+    uses = capacity.capacity(machines, diagnosis, idle_because) if machines.is_whole else ()
     places = {slot["machine"]: _place(slot) for slot in machines.records.values()}
     by_machine = capacity.by_machine(machines, idle_because)
-    tables["machines"].note(time, {(name, *by_machine[name]): places[name] for name in places})
     standings = capacity.standings(diagnosis) if pool.fresh("priorities") else {}
-    has_groups = diagnosis.shares.has_groups
-    facts = ((name, *own, has_groups) for name, own in standings.items())
-    tables["priorities"].note(time, dict.fromkeys(facts, ()))
-    tables["causes"].note(time, dict(_causes(diagnosis, pool)))
+    return {
+        "capacity": {(*use, any(pool.queues())): () for use in uses},
+        "machines": {(name, *own): places[name] for name, own in by_machine.items()},
+        "priorities": {(name, *own, has_groups): () for name, own in standings.items()},
+        "causes": dict(_causes(diagnosis, pool)),
+    }
 
 
 def _causes(diagnosis: Diagnosis, pool: Pool) -> Iterator[tuple[Values, Values]]:
