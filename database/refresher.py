@@ -26,7 +26,11 @@ MIN_MARKS_FOR_LANES = 10_000
 LANES = min(len(os.sched_getaffinity(0)), 4)
 
 # The modules in folds/, by the SQL step that each follows.
-FOLD_AFTER = {"derived/census/1_due_hours": "census", "derived/blockers/02_verdicts": "verdicts"}
+FOLD_AFTER = {
+    "derived/jobs/2_records": "jobs",
+    "derived/census/1_due_hours": "census",
+    "derived/blockers/02_verdicts": "verdicts",
+}
 
 
 class Marks(NamedTuple):

@@ -1,5 +1,5 @@
--- One row per job id that is derived again, with the times of all its events. `job_key` stands for
--- the id in the steps that follow.
+-- One row per job id that is derived again, with the times of all its events. `id_number` stands
+-- for the id in the steps that follow.
 create or replace temp table due_jobs as
 -- A factory's own events have the proc -1. They bear on all its jobs, so each brings the other.
 with spans as (
@@ -17,7 +17,7 @@ with spans as (
     )
 )
 
-select *, row_number() over () as job_key, null::boolean as by_admin_logs
+select *, row_number() over (order by pool, schedd, cluster_id, proc_id) as id_number
 from (
     select pool, schedd, cluster_id, proc_id, min(first_at) as first_at, max(last_at) as last_at
     from spans group by all
