@@ -14,6 +14,7 @@ from poolwatch import model
 from poolwatch.answers.waiting import WAITS
 from poolwatch.database import folds
 from poolwatch.ingest.statements import statements_beside
+from poolwatch.parsers import census
 from poolwatch.parsers.events.codes import JobCode
 from poolwatch.queries import statements as queries
 from poolwatch.queries.statements import names_in
@@ -103,7 +104,7 @@ def _views() -> str:
 @cache
 def _tables_fingerprint() -> str:
     steps = (name for part in ("marks", "folds", *PARTS) for name in names_in(f"derived/{part}"))
-    folders = (Path(package.__path__[0]) for package in (model, folds))
+    folders = (Path(package.__path__[0]) for package in (model, folds, census))
     python = (path.read_text("utf-8") for each in folders for path in sorted(each.rglob("*.py")))
     # A rebuild can take many minutes, and a reworded comment is no reason for one.
     return _digest(_COMMENTS.sub("", _tables() + _text(*steps) + "".join(python)))

@@ -25,8 +25,9 @@ class Listing:
     # If not, it keeps what was there before, and may lack what has come since.
     is_whole: bool = False
 
-    # Whether `records` goes back to a whole census.
-    _knows_all: bool = False
+    is_refilling: bool = False
+    _whole_at: int = 0
+    _listed_at: dict[str, int] = field(default_factory=dict)
     # What the daemon itself last listed, which the next changes apply to.
     _listed: dict[str, Row] = field(default_factory=dict)
 
@@ -54,18 +55,22 @@ class Listing:
             if not record["digest"] or record["digest"] in self.definitions
         }
         self.time_before = self.time if time - self.time <= FRESH_SECONDS else 0
-        former = self.records if self.time_before else {}
-        are_all_back = self._knows_all and former and former.keys() <= usable.keys()
-        self.is_whole = (
-            "census_failed" not in kinds
-            and len(usable) == len(self._listed)
-            and bool(are_all_back or not self._is_refilling(taken))
+        former = {
+            name: record
+            for name, record in self.records.items()
+            if time - self._listed_at[name] <= FRESH_SECONDS
+        }
+        are_all_back = time - self._whole_at <= FRESH_SECONDS and former.keys() <= usable.keys()
+        self.is_refilling = not (former and are_all_back) and self._has_restarted(taken)
+        self.is_whole = not (
+            self.is_refilling or "census_failed" in kinds or len(usable) < len(self._listed)
         )
-        self._knows_all = self.is_whole or (self._knows_all and bool(former))
+        self._whole_at = time if self.is_whole else self._whole_at
+        self._listed_at |= dict.fromkeys(usable, time)
         self.time, self.records = time, usable if self.is_whole else former | usable
         return taken
 
-    def _is_refilling(self, taken: Row) -> bool:
+    def _has_restarted(self, taken: Row) -> bool:
         """Whether the collector has just been restarted, in a pool that was already running."""
         started = taken["collector_started"]
         if taken["part"] != "machines" or not started or taken["time"] - started > REFILL_SECONDS:

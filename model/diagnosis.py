@@ -123,6 +123,8 @@ class Diagnosis:
         )
         if shape.starts_at and shape.starts_at > time:
             cause = Cause("deferred", "Its deferral_time has not come.", lapses_at=shape.starts_at)
+        elif shape.starts_at is None and "DeferralTime" in shape.ad:
+            suitable, undecided = 0, large
         elif self._slots and not suitable and not undecided:
             size = mismatch.too_large(request, self._size)
             why = (size, None) if size else mismatch.refusal(shape, outcomes, self._slots, time)
@@ -166,9 +168,10 @@ class Diagnosis:
         return Cause(lacked, detail, holder, is_whole)
 
     def _may_be_limited(self, demand: Demand) -> bool:
-        """No ad shows the limits of concurrency, nor whether a group may use surplus."""
+        """By what the census does not show: concurrency, surplus, or the weight of the slot."""
         return (
             self.shares.has_groups
+            or self.shares.has_ceiling(demand.submitter)
             or "." in demand.submitter
             or bool(demand.shape.ad.value("ConcurrencyLimits"))
             or demand.shape.universe == _PARALLEL

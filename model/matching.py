@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from typing import Literal, NamedTuple, Self
 
@@ -15,6 +16,7 @@ from poolwatch.model.census import Row
 from poolwatch.model.resources import Resources
 from poolwatch.model.slots import SlotSet, numbers_in, sets_by
 from poolwatch.parsers.census.ad import Ad, quoted
+from poolwatch.parsers.census.records import PASSING
 from poolwatch.parsers.secrets import is_secret
 
 Outcome = Literal["suits", "job_refuses", "machine_refuses", "undecided"]
@@ -63,9 +65,13 @@ class Shape:
             self.named_machines = None
 
     def number(self, name: str) -> float | None:
-        """None if the job has no such attribute, or its value depends on the machine."""
-        value = _parsed(self.text).eval(name) if name in self.ad else None
-        return value if type(value) in (int, float) else None
+        """None unless the job's ad alone gives it, at any time, and it is a possible figure."""
+        lines = self.ad.lines(self.ad.references([name]).own)
+        if name in self.ad and not _NOW.search(lines) and not _UNKNOWABLE.search(lines):
+            with suppress(classad2.ClassAdException):
+                value = _parsed(self.text).eval(name)
+                return float(value) if type(value) in (int, float) and 0 <= value <= 1e12 else None
+        return None
 
     @cached_property
     def request(self) -> Resources | None:
@@ -152,14 +158,24 @@ def _reads_clock(text: str) -> bool:
 def _match(job: str, slot: str) -> Outcome:
     if not (_is_decidable(job) and _is_decidable(slot)):
         return "undecided"
-    for own, other in (job, slot), (slot, job):
-        if not _parsed(other).matches(_parsed(own)):
-            # The pool's daemons may know functions that this library does not.
-            result = _parsed(own).lookup("Requirements").eval(_parsed(own), _parsed(other))
-            if result is classad2.Value.Error:
-                return "undecided"
-            return "job_refuses" if own is job else "machine_refuses"
-    return "suits"
+    try:
+        if not _parsed(slot).matches(_parsed(job)):
+            return _unless_in_error(job, slot, "job_refuses")
+        if _parsed(job).matches(_parsed(slot)):
+            return "suits"
+        # A START that reads the slot's state or load may take the job once the slot is empty.
+        read = ad_of(slot).references(["Start"]).own - {"machine", "name", "clockmin", "clockday"}
+        is_passing = any(PASSING.fullmatch(name) and name in ad_of(slot) for name in read)
+        return "undecided" if is_passing else _unless_in_error(slot, job, "machine_refuses")
+    except classad2.ClassAdException:
+        # The library gives up on some hundreds of nested clauses.
+        return "undecided"
+
+
+def _unless_in_error(own: str, other: str, refusal: Outcome) -> Outcome:
+    """The pool's daemons may know functions that this library does not."""
+    result = _parsed(own).lookup("Requirements").eval(_parsed(own), _parsed(other))
+    return "undecided" if result is classad2.Value.Error else refusal
 
 
 @lru_cache(maxsize=16_384)
@@ -178,11 +194,12 @@ def _parsed(text: str) -> classad2.ClassAd:
 
 def failing_clause(own: str, attribute: str, others: Sequence[str]) -> str | None:
     """The first clause of an ad's attribute that, with those before it, none of `others` meets."""
-    for clause in _clauses(ad_of(own).expression(attribute) or ""):
-        # Where `attribute` is Requirements, the later line counts.
-        with_clause = _parsed(f"{own}\nRequirements = {clause}")
-        if not (others := [other for other in others if _parsed(other).matches(with_clause)]):
-            return clause
+    with suppress(classad2.ClassAdException, RecursionError):
+        for clause in _clauses(ad_of(own).expression(attribute) or ""):
+            # Where `attribute` is Requirements, the later line counts.
+            with_clause = _parsed(f"{own}\nRequirements = {clause}")
+            if not (others := [other for other in others if _parsed(other).matches(with_clause)]):
+                return clause
     return None
 
 

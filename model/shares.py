@@ -40,6 +40,9 @@ class Shares:
             self.entitled |= {name: held * weights[name] / total for name in names}
             self._waiting[group] = [name for name in names if name in waiting]
 
+    def has_ceiling(self, submitter: str) -> bool:
+        return bool(self.standings.get(submitter, {}).get("ceiling"))
+
     def ceiling_reached(self, submitter: str) -> float | None:
         own = self.standings.get(submitter)
         return own["ceiling"] if own and own["ceiling"] and own["used"] >= own["ceiling"] else None

@@ -99,7 +99,7 @@ def _queued(queue: Listing) -> Iterator[tuple[Values, Values]]:
 def _diagnosed(pool: Pool, machines: Listing) -> dict[str, Facts]:
     diagnosis = Diagnosis(pool, machines)
     idle_because, has_groups = diagnosis.idle_because(), diagnosis.shares.has_groups
-    uses = capacity.capacity(machines, diagnosis, idle_because) if machines.is_whole else ()
+    uses = () if machines.is_refilling else capacity.capacity(machines, diagnosis, idle_because)
     places = {slot["machine"]: _place(slot) for slot in machines.records.values()}
     by_machine = capacity.by_machine(machines, idle_because)
     standings = capacity.standings(diagnosis) if pool.fresh("priorities") else {}

@@ -7,8 +7,9 @@ HTCondor's library cannot be interrupted, so `taking` runs these in a process of
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import classad2
 import htcondor2
@@ -59,11 +60,13 @@ def ask_schedd(location: str, asked_by_machines: list[str]) -> list[tuple[Fields
     groups = [Ad.from_long(text) for text in _texts(grouped)]
     scattered = [group for group in groups if not _procs_in_a_row(group)]
     procs_of = _scattered_procs(schedd, scattered, groups) if scattered else {}
-    return [
-        records.jobs(group, procs, asked_by_machines)
-        for group in groups
-        for procs in _procs_in_a_row(group) or procs_of.get(_key(group), [])
-    ]
+    found = []
+    for group in groups:
+        # One odd job must not cost the whole queue.
+        with suppress(ValueError):
+            ranges = _procs_in_a_row(group) or procs_of.get(_key(group), [])
+            found += [records.jobs(group, procs, asked_by_machines) for procs in ranges]
+    return found
 
 
 def _procs_in_a_row(group: Ad) -> list[range]:
@@ -100,5 +103,13 @@ def _ranges(procs: Iterable[int]) -> Iterator[range]:
         yield range(numbers[0], numbers[-1] + 1)
 
 
-def _texts(ads: Iterable[Any]) -> list[str]:
-    return [ad.printOld() for ad in ads]
+def _texts(ads: Iterable[classad2.ClassAd]) -> list[str]:
+    return [_text(ad) for ad in ads]
+
+
+def _text(ad: classad2.ClassAd) -> str:
+    try:
+        return str(ad.printOld())
+    except UnicodeDecodeError as error:
+        # A reason for a hold can quote a file's name in another encoding.
+        return error.object.decode(errors="replace")

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -12,6 +13,8 @@ from typing import Any
 from poolwatch.parsers.census import records
 from poolwatch.parsers.census.ad import Ad
 from poolwatch.parsers.core.base import Fields
+
+MOST_NAMES = 500
 
 Ask = Callable[..., Any]
 
@@ -72,9 +75,14 @@ class Taker:
     def _read_by(self, side: str, ads: Iterable[Ad]) -> list[str]:
         """The other side's attributes that this side's Requirements have read within the hour."""
         now = time.monotonic()
-        self._read_at = {key: at for key, at in self._read_at.items() if now - at < 3600} | {
-            (side, name): now for ad in ads for name in ad.references(["Requirements"]).others
-        }
+        readers = Counter(name for ad in ads for name in ad.references(["Requirements"]).others)
+        recent = {key: at for key, at in self._read_at.items() if now - at < 3600}
+        # Users can name any number of attributes, and each slot's definition lists them.
+        room = MOST_NAMES - sum(reader == side for reader, _ in recent)
+        new = [name for name, _ in readers.most_common() if (side, name) not in recent]
+        kept = [name for name in readers if (side, name) in recent]
+        kept += [name for name in new if len(name) <= 50][:room]
+        self._read_at = recent | {(side, name): now for name in kept}
         return sorted(name for reader, name in self._read_at if reader == side)
 
 

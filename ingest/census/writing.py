@@ -22,9 +22,15 @@ class _Written:
     digests: set[str] = field(default_factory=set)
 
 
+class _Rotating(RotatingFileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """A handler would only print the error, and the whole record with it."""
+        raise
+
+
 class CensusFile:
     def __init__(self, path: Path, *, rotates: bool = True) -> None:
-        self._file = RotatingFileHandler(
+        self._file = _Rotating(
             path, maxBytes=FILE_BYTES * rotates, backupCount=ROTATED_FILES, encoding="utf-8"
         )
         self._written: dict[tuple[str, str | None], _Written] = {}

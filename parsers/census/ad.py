@@ -45,6 +45,9 @@ class Ad:
     def assign(self, name: str, expression: object) -> None:
         self._assignments[name.lower()] = name, str(expression)
 
+    def remove(self, name: str) -> None:
+        del self._assignments[name.lower()]
+
     def expression(self, name: str) -> str | None:
         return self._assignments.get(name.lower(), (None, None))[1]
 

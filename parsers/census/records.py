@@ -9,9 +9,11 @@ from typing import Any
 
 from poolwatch.parsers.census.ad import Ad
 from poolwatch.parsers.core.base import Fields
+from poolwatch.parsers.core.classads import is_string
 from poolwatch.parsers.core.signs import file_id
-from poolwatch.parsers.secrets import is_secret
+from poolwatch.parsers.secrets import is_secret, without_secrets
 
+MAX_DEFINITION = 40_000
 JOB_STATES = {1: "idle", 5: "held"}
 JOB_IDENTITY = "ClusterId", "JobStatus", "QDate", "EnteredCurrentStatus", "Owner"
 JOB_SHAPE = (
@@ -68,7 +70,13 @@ def jobs(
 ) -> tuple[Fields, Fields]:
     """The record and the definition of idle or held jobs that the ad stands for."""
     ad.require(*JOB_IDENTITY, "Requirements")
-    cluster, state = ad.value("ClusterId"), JOB_STATES[ad.value("JobStatus")]
+    # A job's owner can give most of these any value.
+    cluster, queued, entered = (
+        _typed(ad, name, int) for name in ("ClusterId", "QDate", "EnteredCurrentStatus")
+    )
+    state, owner = JOB_STATES[ad.value("JobStatus")], _typed(ad, "Owner", str)
+    if None in (cluster, queued, entered, owner):
+        raise ValueError("a job's id, owner or time is not a plain value")
     record = {
         "kind": "jobs_seen",
         "name": f"{cluster}.{procs[0]}",
@@ -76,13 +84,14 @@ def jobs(
         "proc_id": procs[0],
         "last_proc_id": procs[-1],
         "state": state,
-        "queued": ad.value("QDate"),
-        "entered": ad.value("EnteredCurrentStatus"),
-        "owner": ad.value("Owner"),
-        "submitter": ad.value("AccountingGroup") or ad.value("Owner"),
+        "queued": queued,
+        "entered": entered,
+        "owner": owner,
+        "submitter": _typed(ad, "AccountingGroup", str) or owner,
     }
     if state == "held":
-        record |= {"reason": ad.value("HoldReason"), "reason_code": ad.value("HoldReasonCode")}
+        record["reason"] = _typed(ad, "HoldReason", str)
+        record["reason_code"] = _typed(ad, "HoldReasonCode", int)
     # The negotiator has told the schedd which attributes the machines read.
     significant = re.findall(r"\w+", str(ad.value("AutoClusterAttrs") or ""))
     requests = (name for name in ad.names if name.startswith("request"))
@@ -131,6 +140,9 @@ def _defined(
     dropped = (name for name in ad.names - kept if not is_secret(name))
     others = " ".join(sorted(dropped if is_whole else kept - ad.names))
     text = ad.lines(kept)
+    # Of an ad that is huge, or that matching could use only with its secrets, nothing is known.
+    if len(text) + len(others) > MAX_DEFINITION or without_secrets(text) != text:
+        text, rest, others = "", "lacks", ""
     digest = {"digest": file_id(f"{text}\n{rest} {others}")}
     return record | digest, {"kind": "ad_defined", "ad": text, rest: others} | digest
 
@@ -149,6 +161,10 @@ def _make_empty(ad: Ad) -> None:
     )
     if "AvailableGPUs" in ad and devices:
         ad.assign("AvailableGPUs", "{ " + ",".join(devices) + " }")
+    # The defrag daemon puts `false` in place of the START of a machine that it drains.
+    if ad.value("Draining") is True and ad.value("Start") is False:
+        ad.remove("Start")
+        ad.assign("Requirements", "true")
     if ad.value("Requirements") is False:
         ad.assign("Requirements", "Start" if "Start" in ad else "true")
 
@@ -166,6 +182,16 @@ def _holder(ad: Ad, resource: str) -> str | None:
             held[group if "@" in group else user] += int(amount)
     [(name, most)] = held.most_common(1) or [("", 0)]
     return name.strip('"').rpartition("@")[0] or None if most else None
+
+
+def _typed(ad: Ad, name: str, wanted: type) -> Any:
+    """None for another type, or an absurd number. Text is cut short, and loses its secrets."""
+    match ad.value(name):
+        case str(text) if wanted is str and is_string(ad.expression(name) or ""):
+            return without_secrets(text)[:2000]
+        case int(number) if wanted is int and 0 <= number < 2**32:
+            return int(number)
+    return None
 
 
 def _number(value: Any) -> float:

@@ -5,6 +5,7 @@ import json
 import re
 import socket
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -147,6 +148,13 @@ def test_a_census_that_has_not_all_landed_takes_nothing_away(db, logs, monkeypat
     again = [line.replace(str(NOON), str(NOON + 60)) for line in lines]
     (logs / "census").write_text("".join(lines + again[:5]))
     assert rows(load(db, logs), "select count(*), count(until) from machines") == [(3, 0)]
+    assert rows(db, "select source from gaps") == [("census of machines",)]
+
+
+def test_a_census_that_cannot_be_written_is_an_error(monkeypatch):
+    file = CensusFile(Path("/dev/full"), rotates=False)
+    with pytest.raises(OSError, match="No space"):
+        file.write(NOON, census_of(live("25.14"), monkeypatch))
 
 
 @pytest.fixture

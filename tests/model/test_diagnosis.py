@@ -82,6 +82,14 @@ def listing(record, definition, **more):
         ("", "Requirements = onlyOurSiteHas(Memory)", None, None),
         ("", 'Args = "x"\nRequirements = Args == "x"', None, None),
         ("", "Requirements = ((", None, None),
+        pytest.param("", "Requirements = " + " && ".join(f'Machine != "bad{n}"' for n in range(1000)), None, None, id="blacklist"),
+        ("", f"DeferralTime = {NOW}000000", None, None),
+        ("", "DeferralTime = CurrentTime + 60", None, None),
+        ("", 'RequestCpus = real("NaN")', None, None),
+        ("", "RequestMemory = 100000000000000000\nRequirements = true", None, None),
+        ('State = "Claimed"\nStart = State == "Unclaimed"', "", None, None),
+        ("Start = LoadAvg < 4", "", None, None),
+        ("Cpus = 8\nDraining = true\nStart = false", "", "draining", "wn01 has room"),
     ],
 )  # fmt: skip
 def test_the_cause_of_one_job_on_one_machine(slot, job, cause, words):
@@ -91,3 +99,17 @@ def test_the_cause_of_one_job_on_one_machine(slot, job, cause, words):
     found = next((demand.cause for demand in Diagnosis(pool, machines).demands), None)
     assert (found and found.cause) == cause
     assert not found or words in found.detail
+
+
+def test_a_jobs_odd_values_and_secrets_do_not_reach_its_record():
+    odd = """
+        JobStatus = 5
+        AccountingGroup = 5
+        HoldReasonCode = "x"
+        HoldReason = "Failed to execute '/x' with arguments --password hunter2: (errno=2)"
+        Requirements = Url == "https://example.org/?token=hunter2"
+    """
+    record, definition = records.jobs(Ad.from_long(JOB + odd), range(1))
+    assert (record["submitter"], record["reason_code"]) == ("ana", None)
+    assert "Failed to execute" in record["reason"]
+    assert "hunter2" not in str([record, definition])

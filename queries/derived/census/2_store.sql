@@ -32,10 +32,14 @@ select * exclude (since, last_seen) replace (stored_name(e.pool, e.schedd) as sc
 from dated('folded_censuses') as e
 union all by name
 select
-    pool, time, part, stored_name(e.pool, e.schedd) as schedd, min(reason) as failure,
+    pool, time, part, stored_name(e.pool, e.schedd) as schedd,
+    coalesce(min(reason), 'some of its records, or the census before it, are missing') as failure,
     min(source) as source, min(source_offset) as source_offset
 from chunk_of('census') as e
-where kind = 'census_failed' and is_due_census(time)
+where is_due_census(time) and (kind = 'census_failed' or (
+    kind = 'census_taken' and hash(pool, second_of(time), part, schedd)
+        not in (select hash(pool, since, part, schedd) from folded_censuses)
+))
 group by e.pool, time, part, e.schedd;
 
 delete from derived_machines where is_due_census(since);

@@ -13,6 +13,14 @@ submitters as materialized (
         union
         select distinct victim, null from derived_requests
         union
+        -- A cause can quote a START, which may name people who have never submitted.
+        select unnest(regexp_extract_all(literal, '[\w.-]+')) || '@', null
+        from (
+            select unnest(regexp_extract_all(start, '"[^"]*"')) as literal
+            from (select distinct start from derived_machines)
+            where regexp_matches(start, '(?i)owner|user|group') and not is_seen(null, null)
+        )
+        union
         -- The census's causes name whoever was in the way.
         select distinct submitter || '@', acct_group from derived_priorities
         union
