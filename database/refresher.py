@@ -27,6 +27,7 @@ LANES = min(len(os.sched_getaffinity(0)), 4)
 
 # The modules in folds/, by the SQL step that each follows.
 FOLD_AFTER = {
+    "derived/daemons/1_daemon_lines": "stops",
     "derived/jobs/2_records": "jobs",
     "derived/census/1_due_hours": "census",
     "derived/blockers/02_verdicts": "verdicts",

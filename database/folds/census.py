@@ -14,6 +14,7 @@ from poolwatch.database.folds.tables import fill
 from poolwatch.model import capacity
 from poolwatch.model.census import FRESH_SECONDS, Listing, Pool, Row, censuses
 from poolwatch.model.diagnosis import Diagnosis
+from poolwatch.model.jobs.stops import stop_cause
 from poolwatch.model.matching import Definition, shape_of
 from poolwatch.queries.statements import each_row, rows
 
@@ -93,7 +94,8 @@ def _queued(queue: Listing) -> Iterator[tuple[Values, Values]]:
     for jobs in queue.records.values():
         shape = shape_of(Definition.of(queue.definitions[jobs["digest"]]))
         asks = shape.universe, *(shape.request or (None, None, None))
-        yield (*(jobs[field] for field in _JOB_FIELDS), *asks), _place(jobs)
+        cause = stop_cause(jobs["reason_code"], jobs["reason"]) if jobs["state"] == "held" else None
+        yield (*(jobs[field] for field in _JOB_FIELDS), cause, *asks), _place(jobs)
 
 
 def _diagnosed(pool: Pool, machines: Listing) -> dict[str, Facts]:

@@ -112,7 +112,7 @@ def _add_life(rows: Rows, number: int, by_admin_logs: bool | None, life: Life) -
         *((last_ad.time, last_ad.source, last_ad.source_offset) if last_ad else (None, None, None)),
     ))  # fmt: skip
     rows["steps"] += ((key, step.row, step.time) for step in steps if step.code != IMAGE_SIZE)
-    rows["waits"] += ((key, *wait[:3], *wait.state) for wait in life.waits)
+    rows["waits"] += ((key, *wait[:3], *wait.state, wait.state.hold_cause) for wait in life.waits)
     is_booked = life.books.booked_seconds is not None and not life.books.differ_in
     for run in life.runs:
         # It takes two records to confirm a run: its events, and history.

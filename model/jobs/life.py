@@ -25,6 +25,7 @@ from poolwatch.model.jobs.records import (
     Schedd,
 )
 from poolwatch.model.jobs.runs import Run, logged_runs
+from poolwatch.model.jobs.stops import is_by_policy
 from poolwatch.parsers.events.codes import JobCode
 
 _STATUS_AFTER = (
@@ -39,6 +40,7 @@ class Result(NamedTuple):
     exit_code: int | None = None
     signal: int | None = None
     remove_reason: str | None = None
+    is_removed_by_policy: bool = False
 
 
 class Life(NamedTuple):
@@ -145,7 +147,8 @@ def _result(job: Job) -> Result:
         statuses = (_STATUS_AFTER.get(step.code) for step in reversed(job.steps))
         return Result(next(filter(None, statuses), None))
     if not (ending.code == TERMINATED if ending else ad and ad.status == COMPLETED_STATUS):
-        return Result("removed", remove_reason=first(ending and ending.reason, ad and ad.reason))
+        reason = first(ending and ending.reason, ad and ad.reason)
+        return Result("removed", None, None, reason, is_by_policy(reason))
     # A torn event may lack the result.
     has_result = ending and (ending.exit_code is not None or ending.signal is not None)
     told = ending if has_result or not ad else ad

@@ -17,6 +17,7 @@ from poolwatch.model.jobs.records import (
     SUBMIT,
 )
 from poolwatch.model.jobs.runs import Run
+from poolwatch.model.jobs.stops import stop_cause
 
 _SUBMITTED_ON_HOLD = 15
 
@@ -26,6 +27,10 @@ class State(NamedTuple):
     detail: str | None = None
     machine: str | None = None
     hold_code: int | None = None
+
+    @property
+    def hold_cause(self) -> str | None:
+        return stop_cause(self.hold_code, self.detail) if self.state == "held" else None
 
 
 class Wait(NamedTuple):

@@ -60,6 +60,19 @@ _WORDS = (
     (f"{_OPENS_WITH}Transfer (in|out)put files failure", "transfer_failure"),
     (_MEMORY, "memory_limit"),
 )
+_NOTICES = {
+    "rank": "rank_preemption",
+    "priority": "priority_preemption",
+    "preempt_expression": "machine_policy",
+    "draining": "machine_policy",
+    "shutdown": "machine_policy",
+    "vacate_command": "command",
+    "lease_expired": "schedd_lost",
+    "starter_died": "system_error",
+    "out_of_memory": "memory_limit",
+    "not_started": "start_failure",
+    "removed": "job_policy",
+}
 _BY_COMMAND = re.compile(r"(?m)\(by user [^()]*\)$|^via condor_rm|^removed because <OtherJobRemove")
 
 
@@ -75,6 +88,15 @@ def stop_cause(code: int | None, reason: str | None) -> str:
         return _CAUSE_OF_CODE[code]
     otherwise = "system_error" if code in (BY_EXCEPTION, 1007) else "unknown"
     return next((cause for words, cause in _WORDS if re.search(words, reason or "")), otherwise)
+
+
+def noticed_cause(kind: str, code: int | None, subcode: int | None, text: str | None) -> str:
+    """By a daemon's `job_stopped`."""
+    if kind in _NOTICES:
+        return _NOTICES[kind]
+    if code in (21, 34) and subcode == 102:
+        return "memory_limit"
+    return stop_cause(BY_EXCEPTION if kind == "exception" else code, text)
 
 
 def is_by_policy(reason: str | None) -> bool:

@@ -49,7 +49,7 @@ create table derived_daemon_lines (
     daemon varchar, name varchar, pid bigint, down_since bigint, crashed boolean,
     cluster_id bigint, proc_id bigint, slot varchar, submitter varchar, startd_address varchar,
     reason varchar, reason_code bigint, reason_subcode bigint, text varchar,
-    cores double, memory_mb double, gpus double,
+    cores double, memory_mb double, gpus double, stopped_by varchar,
     id uuid, source varchar, source_offset bigint
 );
 
@@ -128,7 +128,8 @@ create table derived_jobs (
     has_logged_submission boolean, uses_slot boolean, own_schedd varchar, zone_error double,
     logged_seconds double, booked_seconds double, books_differ_in varchar,
     has_logged_end boolean, is_superseded boolean, status varchar, exit_code bigint, signal bigint,
-    remove_reason varchar, universe bigint, dag_node varchar, submit_host varchar,
+    remove_reason varchar, is_removed_by_policy boolean,
+    universe bigint, dag_node varchar, submit_host varchar,
     request_cpus double, request_memory_mb double, request_gpus double,
     is_from_census boolean, queued_request struct(cpus double, memory_mb double, gpus double),
     history_line struct(time timestamptz, source varchar, source_offset bigint),
@@ -163,7 +164,8 @@ create table derived_waits (
     job_id uuid, owner varchar, acct_group varchar, submitter varchar,
     began_at timestamptz, last_known_at timestamptz,
     started_at timestamptz, ended_at timestamptz, state varchar, detail varchar, machine varchar,
-    hold_code bigint, leads_to_start boolean, is_from_census boolean,
+    hold_code bigint, hold_cause varchar,
+    leads_to_start boolean, is_from_census boolean,
     request_cpus double, request_memory_mb double, request_gpus double
 );
 
@@ -241,8 +243,8 @@ create table derived_capacity (
 create table derived_queued (
     pool varchar, since timestamptz, last_seen timestamptz, schedd varchar, cluster_id bigint,
     proc_id bigint, last_proc_id bigint, queued bigint, entered bigint, state varchar,
-    owner varchar, submitter varchar, reason varchar, reason_code bigint, universe bigint,
-    request_cpus double, request_memory_mb double, request_gpus double,
+    owner varchar, submitter varchar, reason varchar, reason_code bigint, hold_cause varchar,
+    universe bigint, request_cpus double, request_memory_mb double, request_gpus double,
     source varchar, source_offset bigint
 );
 

@@ -8,7 +8,7 @@ with holds as (
 reasons as (
     select
         pool, owner, min(acct_group) as acct_group, count(distinct job_id) as jobs,
-        min(detail) as example, stop_cause(min(hold_code), min(detail)) as cause
+        min(detail) as example, arg_min(hold_cause, coalesce(detail, '')) as cause
     from holds
     group by pool, owner, hold_code, reason_pattern(detail)
 ),

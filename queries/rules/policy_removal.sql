@@ -18,7 +18,7 @@ removed as (
         end as set_by
     from period_jobs
     join few('losses') using (job_id)
-    where finished_at < $until and is_by_policy(remove_reason) and core_hours is not null
+    where finished_at < $until and is_removed_by_policy and core_hours is not null
 )
 
 select

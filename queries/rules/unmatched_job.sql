@@ -1,6 +1,6 @@
 with unmatched as materialized (
     from blockers
-    where cause = 'no_match' and about = 'cluster' and witness != 'census'
+    where cause = 'no_match' and about = 'cluster' and witness != 'census' and proc_id >= 0
         and until >= $since and since <= $until
 ),
 

@@ -12,15 +12,7 @@ create or replace macro closes_run(code) as code in (
     ulog_evicted(), ulog_terminated(), ulog_shadow_exception(), ulog_aborted(), ulog_held(),
     ulog_node_terminated(), ulog_reconnect_failed()
 );
-create or replace macro reports_usage(code)
-    as code in (ulog_evicted(), ulog_terminated(), ulog_node_terminated());
 create or replace macro leaves_queue(code) as code in (ulog_terminated(), ulog_aborted());
-
--- Whole clusters are no jobs, and ads, DAGMan's notes and an execute node's events are no steps.
-create or replace macro is_step(code) as code < 100 and code not in (
-    ulog_generic(), ulog_post_script_terminated(), ulog_ad_information(), ulog_pre_skip(),
-    ulog_cluster_submit(), ulog_cluster_remove(), ulog_factory_paused(), ulog_factory_resumed()
-);
 
 -- The value of `Name = value` in a job's submit notes.
 create or replace macro noted(notes, name) as
@@ -29,7 +21,6 @@ create or replace macro noted(notes, name) as
 -- JobUniverse. DAGMan runs in the scheduler's.
 create or replace macro scheduler_universe() as 7;
 create or replace macro grid_universe() as 9;
-create or replace macro parallel_universe() as 11;
 create or replace macro local_universe() as 12;
 create or replace macro uses_slot(universe)
     as coalesce(universe not in (scheduler_universe(), grid_universe(), local_universe()), true);
@@ -37,12 +28,6 @@ create or replace macro uses_slot(universe)
 -- A reason less the paths, addresses and numbers that make each one unique.
 create or replace macro reason_pattern(reason) as
     left(regexp_replace(reason, '\S*[/@]\S*|<[^>]*>|\d+', '…', 'g'), 200);
-
--- Whether a job was removed by a policy, which can give any reason. The schedd signs the reason of
--- every command with its user, and has its own words for the nodes of a DAG that was removed.
-create or replace macro is_by_policy(reason) as reason != '' and not regexp_matches(
-    reason, '(?m)\(by user [^()]*\)$|^via condor_rm|^removed because <OtherJobRemove'
-);
 
 -- The kinds of waste that a machine can be to blame for.
 create or replace macro is_failure(wasted_on) as
@@ -52,31 +37,11 @@ create or replace macro is_same_job_id(one, other) as
     one.pool = other.pool and one.schedd = other.schedd and one.cluster_id = other.cluster_id
         and one.proc_id = other.proc_id;
 
--- The order in which a job's events of one second most likely happened.
-create or replace macro usual_order(code) as coalesce(
-    list_position(
-        [
-            ulog_submit(), ulog_node_execute(), ulog_execute(), ulog_image_size(),
-            ulog_suspended(), ulog_unsuspended(), ulog_disconnected(), ulog_reconnected(),
-            ulog_node_terminated(), ulog_reconnect_failed(), ulog_shadow_exception(),
-            ulog_evicted(), ulog_terminated(), ulog_held(), ulog_aborted(), ulog_released()
-        ],
-        code
-    ),
-    2
-);
-
 -- JobStatus, as history gives it.
 create or replace macro status_idle() as 1;
 create or replace macro status_removed() as 3;
 create or replace macro status_completed() as 4;
 create or replace macro status_held() as 5;
-
--- A job's number of starts by its last ad. A schedd that crashes during a run forgets to count it.
-create or replace macro starts_in_history(ad) as if(
-    ad.status = status_completed() and ad.last_started is not null, greatest(ad.starts, 1),
-    coalesce(ad.starts, (ad.last_started is not null)::int)
-);
 
 -- A figure that no job can have is unknown. One bad record must not overflow the arithmetic.
 create or replace macro plausible(figure, most) as if(figure between 0 and most, figure, null);
@@ -85,7 +50,3 @@ create or replace macro plausible_cpu_seconds(figure) as plausible(figure, 1e12)
 create or replace macro plausible_count(figure) as plausible(figure, 100000);
 create or replace macro plausible_mb(figure) as plausible(figure, 1e9);
 create or replace macro plausible_epoch(figure) as plausible(figure, 1e10);
-
--- A job can keep more cores busy than it was given, but not more than a machine has.
-create or replace macro possible_cpu_seconds(figure, seconds, cores)
-    as plausible(figure, (coalesce(seconds, 30 * 86400) + 60) * greatest(256, 4 * cores));

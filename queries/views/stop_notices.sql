@@ -36,18 +36,7 @@ select
     coalesce(run.slot, slot) as slot,
     cluster_id,
     proc_id,
-    case
-        when reason in ('rank', 'priority') then reason || '_preemption'
-        when reason in ('preempt_expression', 'draining', 'shutdown') then 'machine_policy'
-        when reason = 'vacate_command' then 'command'
-        when reason = 'lease_expired' then 'schedd_lost'
-        when reason = 'starter_died' then 'system_error'
-        when reason = 'out_of_memory' then 'memory_limit'
-        when reason = 'not_started' then 'start_failure'
-        when reason = 'removed' then 'job_policy'
-        when reason_code in (21, 34) and reason_subcode = 102 then 'memory_limit'
-        else stop_cause(if(reason = 'exception', vacated_by_exception(), reason_code), text)
-    end as stopped_by,
+    stopped_by,
     text as detail,
     origin,
     source,

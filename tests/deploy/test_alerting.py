@@ -1,5 +1,6 @@
 """From growing logs, through Kafka and Prometheus, to a webhook."""
 
+import gzip
 import json
 import re
 import shlex
@@ -7,7 +8,7 @@ import subprocess
 import time
 from contextlib import ExitStack
 
-from tests.support import ANY_PORT, ROOT, count, eventually, poolwatch, require
+from tests.support import ANY_PORT, DATA, ROOT, count, eventually, poolwatch, require
 from tests.support.monitoring import (
     GRAFANA_RULES,
     RULES,
@@ -132,6 +133,7 @@ def test_trouble_in_the_logs_reaches_a_webhook_and_so_does_its_end(db, start, to
         eventually(
             lambda: site.statuses("PostScriptFailed", "dag"), failed | {"cleanup.dag": "resolved"}
         )
+        play_a_census(tmp_path / "flows")
         check_the_dashboards(site)
         check_the_metrics(consumer.get("/metrics")[1], shipper.get("/metrics")[1])
 
@@ -199,6 +201,13 @@ def check_grafanas_rules(site):
         if alerts:
             firing.add(rule["title"])
     assert firing >= {"GroupStarved", "PostScriptFailed"}
+
+
+def play_a_census(folder):
+    """A recorded one, which ends now."""
+    text = gzip.decompress((DATA / "census/live-25.14/census.gz").read_bytes()).decode()
+    shift = int(time.time()) - json.loads(text.splitlines()[-1])["time"]
+    (folder / "census").write_text(re.sub(r"\b17\d{8}\b", lambda at: str(int(at[0]) + shift), text))
 
 
 def check_the_dashboards(site):

@@ -9,6 +9,7 @@ import duckdb
 import pytest
 from pyarrow.parquet import read_table
 
+from poolwatch.ingest.store import schema
 from poolwatch.ingest.store.archive import Archive
 from poolwatch.parsers.events import LOG_FAMILIES
 from tests.golden import survey
@@ -132,6 +133,7 @@ def test_the_upgrade_takes_out_secrets_and_closes_the_files(tmp_path):
 
 def archive_as_stored(db):
     with duckdb.connect(db) as connection:
+        schema.migrate(connection)
         archive = Archive(connection, db)
         archive.renew()
         list(archive.move(utc("2100-01-01")))

@@ -255,7 +255,7 @@ def test_a_database_from_before_the_archive_opens_whole(db, logs, tmp_path):
     with duckdb.connect(old := tmp_path / "old.duckdb") as connection:
         schema.migrate(connection, older)
         connection.execute(f"attach '{db}' as new (read_only)")
-        for table in expected.keys() - {"raw_daemons"}:
+        for table in expected.keys() - {"raw_daemons", "raw_census"}:
             columns = ", ".join(f'"{name}"' for name in connection.table(table).columns)
             connection.execute(f"insert into {table} select {columns} from new.{table}")
     assert rows(old, "select id from events order by id") == rows(

@@ -142,7 +142,7 @@ def test_a_reason_keeps_no_claim_secret_and_forges_no_banner():
 @pytest.mark.parametrize("version", VERSIONS)
 def test_the_queue_is_no_history(version):
     queue = content(RECORDED / version / "queue.gz")
-    assert recognise(queue, "queue") is None
+    assert recognise(queue, "queue").origin == "ads_long"
     assert len(parse(content(RECORDED / version / "long.gz") + queue)) == 5
 
 

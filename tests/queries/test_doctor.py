@@ -115,7 +115,7 @@ def reserved_nodes(db):
     finding = about(found, "reserved_machine", "wn03.example.org")
     assert "4 runs by student1" in finding["summary"]
     assert "grid001" not in json.dumps(finding)
-    assert "condor_status -af:r Start" in finding["fix"]
+    assert "condor_status wn03.example.org -af:r Start" in finding["fix"]
     assert (
         subjects(findings(db), "reserved_machine") == subjects(found, "reservation_unchecked") == []
     )

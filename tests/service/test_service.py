@@ -100,7 +100,7 @@ def test_queries_can_only_read_the_database(db, serve, tmp_path):
             sql(query, db=db)
     assert contents(db) == before
     assert not list(tmp_path.glob("o*"))
-    assert count(db, "starvation_between('blockers', the_beginning(), the_end())") == 0
+    assert count(db, "starvation_between(the_beginning(), the_end())") == 0
     service.stop()
 
 

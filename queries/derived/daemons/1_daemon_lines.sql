@@ -4,7 +4,7 @@ create or replace temp table former_lines as from derived_daemon_lines where is_
 
 delete from derived_daemon_lines where is_in_chunk(time);
 
-insert into derived_daemon_lines by name
+create or replace temp table due_lines as
 with lines as (
     select * exclude (guessed, file_id) from chunk_of('daemons')
     union all by name
@@ -14,4 +14,7 @@ with lines as (
     where kind = 'preemption'
 )
 
-from lines anti join retracted using (id) order by time;
+from lines anti join retracted using (id);
+
+-- The next step, in Python, fills this.
+create or replace temp table folded_stops (line bigint, stopped_by varchar);

@@ -40,8 +40,8 @@ create or replace temp table folded_jobs (
     owner_evidence varchar, submitter varchar, named_group varchar, group_evidence varchar,
     lacks_ad boolean, has_ads boolean, log_owner varchar, universe bigint, uses_slot boolean,
     request_cpus double, request_gpus double, request_memory_mb double, status varchar,
-    exit_code bigint, signal bigint, remove_reason varchar, logged_seconds double,
-    booked_seconds double, books_differ_in varchar, submitted_at double, started_at double,
+    exit_code bigint, signal bigint, remove_reason varchar, is_removed_by_policy boolean,
+    logged_seconds double, booked_seconds double, books_differ_in varchar, submitted_at double, started_at double,
     finished_at double, began_at double, first_seen_at double, last_known_at double,
     has_logged_submission boolean, has_logged_end boolean, is_superseded boolean, zone_error double,
     own_schedd varchar, dag_node varchar, submit_host varchar, source varchar, source_offset bigint,
@@ -50,7 +50,7 @@ create or replace temp table folded_jobs (
 
 create or replace temp table folded_waits (
     job bigint, started_at double, ended_at double, leads_to_start boolean, state varchar,
-    detail varchar, machine varchar, hold_code bigint
+    detail varchar, machine varchar, hold_code bigint, hold_cause varchar
 );
 
 create or replace temp table folded_runs (

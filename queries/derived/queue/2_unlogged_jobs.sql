@@ -15,8 +15,8 @@ select
     arg_max_null(gone_at, last_seen) as gone_at,
     unnest(arg_max(
         struct_pack(
-            owner, submitter, reason, reason_code, universe, request_cpus, request_memory_mb,
-            request_gpus, source, source_offset
+            owner, submitter, reason, reason_code, hold_cause, universe, request_cpus,
+            request_memory_mb, request_gpus, source, source_offset
         ),
         (last_seen, since)
     ))
@@ -25,7 +25,7 @@ group by pool, schedd, cluster_id, proc_id, queued, state, entered;
 
 insert into derived_jobs by name
 select
-    * exclude (state, started_at, last_seen, gone_at, reason, reason_code),
+    * exclude (state, started_at, last_seen, gone_at, reason, reason_code, hold_cause),
     if(gone_at is null, state, null) as status, began_at as submitted_at,
     last_seen as last_known_at, uses_slot(universe) as uses_slot, true as is_from_census,
     coalesce(nullif(claimed_group(submitter), ''), '<none>') as acct_group,
