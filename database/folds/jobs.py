@@ -82,7 +82,7 @@ def _fold_id(
     # Where users' logs or notes tell of an id, it is folded again from the administrator's alone.
     has_users_word = len(logged) < len(events) or any(each.noted for each in logged)
     story = story_of(events, ads, schedd, factory if has_users_word else of_admin)
-    if times := [each.time for each in (*events, *story.copies, *ads)]:
+    if times := [each.time for each in events + story.copies] + [ad.time for ad in ads]:
         rows["spans"].append((number, min(times), max(times), story.sifted.has_unconfirmed))
     rows["surplus"] += ((row, *shift) for row, shift in story.surplus.items())
     rows["disbelieved"] += ((each.row, each.time, why) for each, why in story.sifted.disbelieved)
@@ -103,12 +103,13 @@ def _add_life(rows: Rows, number: int, by_admin_logs: bool | None, life: Life) -
     booked_start = ad.first_started if ad and ad.starts > 0 and not is_whole else None
     named = [hint.own_schedd for hint in job.hints if hint.code == AD]
     rows["jobs"].append((
-        key, number, by_admin_logs, record.id, *life.claim, *life.request, *life.result, *life.books,
-        life.queued_at, first(booked_start, job.first_started_at), job.finished_at, job.began_at,
-        steps[0].time if steps else None, job.last_known_at, job.submitted_at is not None,
-        bool(job.ending) or not steps, job.is_superseded, job.zone_error,
-        first(ad and ad.named_schedd, least(named)), least([step.dag_node for step in steps]),
-        least([step.submit_host for step in steps]), record.source, record.source_offset,
+        key, number, by_admin_logs, record.id, *life.claim, *life.request, *life.result,
+        *life.books, life.queued_at, first(booked_start, job.first_started_at), job.finished_at,
+        job.began_at, steps[0].time if steps else None, job.last_known_at,
+        job.submitted_at is not None, bool(job.ending) or not steps, job.is_superseded,
+        job.zone_error, first(ad and ad.named_schedd, least(named)),
+        least([step.dag_node for step in steps]), least([step.submit_host for step in steps]),
+        record.source, record.source_offset,
         *((last_ad.time, last_ad.source, last_ad.source_offset) if last_ad else (None, None, None)),
     ))  # fmt: skip
     rows["steps"] += ((key, step.row, step.time) for step in steps if step.code != IMAGE_SIZE)

@@ -67,8 +67,9 @@ def _run_of_epoch(ad: Ad, latest: Ad) -> Run:
         stop_detail=reason, exit_code=ad.exit_code, signal=ad.signal, nodes=ad.nodes, slot=ad.slot,
         machine=ad.machine, remote_pool=ad.remote_pool or "", cores=ad.cores, gpus=ad.gpus,
         memory_mb=ad.memory_mb, request_memory_mb=ad.request_memory_mb,
-        used_memory_mb=ad.used_memory_mb, cpu_seconds=ad.run_cpu_seconds, checkpoint_at=checkpoint_at,
-        estimated_because="contact_lost" if outcome == "lost" else None, is_from_history=True,
+        used_memory_mb=ad.used_memory_mb, cpu_seconds=ad.run_cpu_seconds,
+        checkpoint_at=checkpoint_at, is_from_history=True,
+        estimated_because="contact_lost" if outcome == "lost" else None,
         source=ad.source, source_offset=ad.source_offset,
     )  # fmt: skip
 

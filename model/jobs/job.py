@@ -19,7 +19,7 @@ from poolwatch.parsers.events.codes import JobCode
 
 # The order in which a job's events of one second most likely happened.
 _USUAL_ORDER = {
-    JobCode[name]: place
+    int(JobCode[name]): place
     for place, name in enumerate((
         "SUBMIT", "NODE_EXECUTE", "EXECUTE", "IMAGE_SIZE", "SUSPENDED", "UNSUSPENDED",
         "DISCONNECTED", "RECONNECTED", "NODE_TERMINATED", "RECONNECT_FAILED", "SHADOW_EXCEPTION",

@@ -15,7 +15,7 @@ from poolwatch.model.jobs.stops import VAGUE
 def mend(
     job: Job, runs: list[Run], epochs: list[Epoch], last: LastRun | None, schedd: Schedd
 ) -> None:
-    lanes, matched = defaultdict(list), set()
+    lanes, matched = defaultdict(list), set[int]()
     for run in runs:
         lanes[run.node].append(run.last_sign_at)
     for run in runs:

@@ -210,13 +210,13 @@ def _run_of(attempt: _Attempt, nodes: int | None) -> Run | None:
     opening, closer, usage = attempt.opening, attempt.closer, attempt.if_settled(attempt.usage)
     if not (opening or closer or attempt.first_sign_at):
         return None
+    is_start_logged = opening.rank == EVENT_LOG_RANK if opening else attempt.is_in_event_log
     run = Run(
         has_start=bool(opening), closer=closer, first_sign_at=attempt.first_sign_at,
         last_sign_at=attempt.last_sign_at, last_file_id=attempt.last_file_id,
         used_memory_mb=attempt.used_memory_mb, suspended_seconds=attempt.suspended_seconds,
         suspended_since=attempt.suspended_at[0] if attempt.suspended_at else None,
-        is_from_users_logs=(opening.rank != EVENT_LOG_RANK if opening else not attempt.is_in_event_log)
-        or bool(closer and closer.rank != EVENT_LOG_RANK),
+        is_from_users_logs=not is_start_logged or bool(closer and closer.rank != EVENT_LOG_RANK),
     )  # fmt: skip
     if record := opening or closer:
         run.source, run.source_offset = record.source, record.source_offset

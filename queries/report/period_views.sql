@@ -33,7 +33,8 @@ from cut;
 create temp view period_jobs with (defer_binding) as
 select
     pool, schedd, cluster_id, proc_id, job_id, owner, acct_group, submitter, submitted_at,
-    started_at, finished_at, status, exit_code, signal, remove_reason, wait_seconds, uses_slot
+    started_at, finished_at, status, exit_code, signal, remove_reason, is_removed_by_policy,
+    wait_seconds, uses_slot
 from job_details
 where coalesce(finished_at, if(is_superseded, last_known_at, the_end())) >= period().since
     and (finished_at >= period().since or finished_at is null)
