@@ -1,11 +1,12 @@
 """Simulates a pool and writes its logs, in HTCondor 23.9's wording. One seed gives one result.
 
 Users submit single jobs, clusters and DAGs. Some jobs are evicted, held or
-removed, and some fail. The negotiator's figures are those of the jobs.
+removed, and some fail. Each start follows a logged match, on a machine that has room.
 """
 
 import heapq
 import itertools
+import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -25,6 +26,7 @@ GROUPS = [
 ]
 MEAN_RUN_SECONDS = 3600
 JOBS_A_SUBMISSION = 4.8
+CORES = 1, 1, 1, 1, 2, 4, 8
 STEPS_PER_WRITE = 20_000
 
 _EVICTED = """Job was evicted.
@@ -36,6 +38,7 @@ _EVICTED = """Job was evicted.
 
 # A process yields the seconds until its next step.
 Process = Iterator[float]
+UNTIL_MATCHED = math.inf
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,12 @@ class Shape:
     machines: int = 250
     cycle_seconds: int = 60
     first_cluster: int = 1000
+
+    @property
+    def machine_cores(self) -> int:
+        """Together the machines have at least a quarter more than the jobs need."""
+        needed = self.jobs_a_day * MEAN_RUN_SECONDS / 86_400 * sum(CORES) / len(CORES)
+        return max(*CORES, 4 * math.ceil(1.25 * needed / self.machines / 4))
 
 
 def group_names(count: int) -> list[str]:
@@ -97,6 +106,7 @@ class _Job:
     group: str
     dag: str | None = None
     exit_code: int | None = None
+    machine: int = 0
 
     @cached_property
     def owner(self) -> str:
@@ -109,6 +119,25 @@ class _Job:
     @cached_property
     def padded_id(self) -> str:
         return f"({self.cluster:03}.{self.proc:03}.000)"
+
+
+class _Machines:
+    def __init__(self, count: int, cores: int) -> None:
+        self._free = dict.fromkeys(range(1, count + 1), cores)
+        self._with_free: list[dict[int, None]] = [{} for _ in range(cores)]
+        self._with_free.append(dict.fromkeys(self._free))
+
+    def claim(self, cores: int) -> int | None:
+        """The fullest machine that has room."""
+        machine = next((next(iter(some)) for some in self._with_free[cores:] if some), None)
+        if machine:
+            self.give_back(machine, -cores)
+        return machine
+
+    def give_back(self, machine: int, cores: int) -> None:
+        del self._with_free[self._free[machine]][machine]
+        self._free[machine] += cores
+        self._with_free[self._free[machine]][machine] = None
 
 
 @lru_cache(4)
@@ -130,18 +159,18 @@ class Pool:
         self.now, self.submitted = float(start), 0
         self._clusters, self._order = itertools.count(shape.first_cluster), itertools.count()
         self._due: list[tuple[float, int, Process]] = []
-        self._idle: dict[str, dict[_Job, None]] = {group: {} for group in self.groups}
-        self._matched: dict[str, list[tuple[_Job, int]]] = defaultdict(list)
+        self._idle: dict[str, dict[_Job, Process]] = {group: {} for group in self.groups}
         self._used, self._busy_slots = Counter[str](), set[tuple[int, int]]()
+        self._machines = _Machines(shape.machines, shape.machine_cores)
         self._start(self._submissions())
         self._start(self._negotiator())
 
     def run_until(self, is_done: Callable[[], bool]) -> None:
         while not is_done():
             for _ in range(STEPS_PER_WRITE):
-                self.now, _, process = heapq.heappop(self._due)
-                if (pause := next(process, None)) is not None:
-                    self._start(process, pause)
+                self.now, _, self._process = heapq.heappop(self._due)
+                if (pause := next(self._process, math.inf)) < math.inf:
+                    self._start(self._process, pause)
                 if is_done():
                     break
             self.logs.flush()
@@ -157,29 +186,24 @@ class Pool:
         while True:
             yield rng.expovariate(self.jobs_a_day / JOBS_A_SUBMISSION / 86_400)
             # A few users submit most of the work.
-            user, cores = (
-                int(self.shape.users * rng.random() ** 2),
-                rng.choice((1, 1, 1, 1, 2, 4, 8)),
-            )
+            user, cores = int(self.shape.users * rng.random() ** 2), rng.choice(CORES)
             if rng.random() < 0.01:
                 self._start(self._dag(user, cores))
                 continue
             cluster, size = next(self._clusters), rng.choice((1, 1, 1, 1, 1, 1, 2, 5, 10, 20))
-            # Now and then a large submission waits, and its group starves.
-            size, wait = (300, 2400) if rng.random() < 0.001 else (size, 0)
-            for proc in range(size):
+            # Now and then a large submission fills the pool, and other groups starve.
+            for proc in range(300 if rng.random() < 0.001 else size):
                 job = _Job(cluster, proc, user, cores, int(self.now), self._group_of(user))
-                self._start(self._life(job, wait))
+                self._start(self._life(job))
 
-    def _life(self, job: _Job, wait: float = 0) -> Process:
+    def _life(self, job: _Job) -> Process:
         rng = self.rng
         self.submitted += 1
         node = f"\n    DAG Node: node{job.cluster}" if job.dag else ""
         self._event(job, 0, f"Job submitted from host: {SCHEDD}{node}")
         while True:
-            self._idle[job.group][job] = None
-            yield wait + 1 + rng.expovariate(1 / 120)
-            del self._idle[job.group][job]
+            self._idle[job.group][job] = self._process
+            yield UNTIL_MATCHED
             fate = rng.choices(("ends", "evicted", "held", "removed"), (93, 4, 2, 1))[0]
             yield from self._run(job, fate)
             if fate == "held":
@@ -194,15 +218,8 @@ class Pool:
 
     def _run(self, job: _Job, fate: str) -> Process:
         rng, cores = self.rng, job.cores
-        machine, seconds = (
-            rng.randrange(1, self.shape.machines),
-            5 + int(rng.expovariate(1 / MEAN_RUN_SECONDS)),
-        )
+        machine, seconds = job.machine, 5 + int(rng.expovariate(1 / MEAN_RUN_SECONDS))
         memory, busy = rng.randrange(20, 2000 * cores), rng.uniform(0.2, 1) * cores
-        # Other jobs run on a claim that is there already.
-        if rng.random() < 0.4:
-            self._matched[job.group].append((job, machine))
-        self._used[job.group] += cores
         slot = next(n for n in itertools.count(1) if (machine, n) not in self._busy_slots)
         self._busy_slots.add((machine, slot))
         self._event(
@@ -223,6 +240,7 @@ class Pool:
         )
         yield seconds / 2
         self._used[job.group] -= cores
+        self._machines.give_back(machine, cores)
         self._busy_slots.remove((machine, slot))
         usage = {
             "cpu": f"Usr {_duration(busy * seconds)}, Sys {_duration(seconds / 50)}",
@@ -306,16 +324,14 @@ class Pool:
         return _stamp(int(self.now), "%m/%d/%y %H:%M:%S")
 
     def _negotiator(self) -> Process:
-        # Somewhat more than the jobs need, at 2.6 cores each.
-        quota = 1 + int(3 * self.jobs_a_day * MEAN_RUN_SECONDS / 86_400 / len(self.groups))
         while True:
-            for message in self._cycle(quota):
+            for message in self._cycle():
                 self._say("NegotiatorLog", message)
-            self._matched.clear()
             yield self.shape.cycle_seconds
 
-    def _cycle(self, quota: int) -> Iterator[str]:
-        cores = quota * len(self.groups)
+    def _cycle(self) -> Iterator[str]:
+        cores = self.shape.machines * self.shape.machine_cores
+        quota = cores // len(self.groups)
         yield "---------- Started Negotiation Cycle ----------"
         yield "Phase 1:  Obtaining ads from collector ..."
         yield f"group quotas: assigning group quotas from {cores} available weighted slots"
@@ -325,9 +341,9 @@ class Pool:
             quotas = f"{group:20} {subtree:8} {subtree:8}"
             yield f"{quotas}        Y        Y        N {used:8} {demand:8} 1 0"
         yield "group quotas: allocation round 1"
-        for group in self.groups:
-            if self._matched[group] or self._idle[group]:
-                yield f"Group {group} - BEGIN NEGOTIATION with a quota limit of {quota}"
+        for group in sorted(self.groups, key=self._used.__getitem__):
+            if self._idle[group]:
+                yield f"Group {group} - BEGIN NEGOTIATION with a quota limit of {cores}"
                 yield "Phase 4.1:  Negotiating with schedds ..."
                 yield from self._turn(group)
                 yield " negotiateWithGroup resources used submitterAds length 0 "
@@ -336,19 +352,24 @@ class Pool:
         yield "---------- Finished Negotiation Cycle ----------"
 
     def _turn(self, group: str) -> Iterator[str]:
-        count = "request count 1 of 1"
-        refused = [(job, 0) for job in itertools.islice(self._idle[group], 1)]
-        for job, machine in (*self._matched[group], *refused):
-            who, slot = f"{job.submitter}@example.org", f"slot1@wn{machine:03}.example.org"
-            request = f"{job.cluster}.{job.proc} {who} {SCHEDD}"
+        """Each submitter's jobs are matched in order, until one finds no room."""
+        by_submitter = defaultdict(list)
+        for job in self._idle[group]:
+            by_submitter[f"{job.submitter}@example.org"].append(job)
+        for who, jobs in by_submitter.items():
             yield f"  Negotiating with {who} at {SCHEDD}"
             yield "0 seconds so far for this submitter"
-            yield f"    Request {job.cluster:05}.{job.proc:05}: autocluster 3 ({count})"
-            if machine:
+            for job in jobs:
+                request, count = f"{job.cluster}.{job.proc} {who} {SCHEDD}", "request count 1 of 1"
+                yield f"    Request {job.cluster:05}.{job.proc:05}: autocluster 3 ({count})"
+                if not (machine := self._machines.claim(job.cores)):
+                    yield f"      Rejected {request}: no match found"
+                    break
+                job.machine, slot = machine, f"slot1@wn{machine:03}.example.org"
+                self._used[group] += job.cores
+                self._start(self._idle[group].pop(job), self.rng.uniform(1, 3))
                 yield f"      Matched {request} preempting none {startd(machine)} {slot}"
                 yield f"      Successfully matched with {slot}"
-            else:
-                yield f"      Rejected {request}: no match found"
 
 
 def _duration(seconds: float) -> str:
