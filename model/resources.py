@@ -12,3 +12,15 @@ class Resources(NamedTuple):
         return Resources(
             self.cores - taken.cores, self.memory_mb - taken.memory_mb, self.gpus - taken.gpus
         )
+
+    def plus(self, more: Self) -> "Resources":
+        return Resources(
+            self.cores + more.cores, self.memory_mb + more.memory_mb, self.gpus + more.gpus
+        )
+
+    def holds(self, request: Self) -> bool:
+        return (
+            self.cores >= request.cores
+            and self.memory_mb >= request.memory_mb
+            and self.gpus >= request.gpus
+        )

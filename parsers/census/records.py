@@ -32,6 +32,7 @@ PASSING = re.compile(
 )
 _RESOURCES = {"cores": "Cpus", "memory_mb": "Memory", "gpus": "GPUs"}
 _HOLDERS = {"core_holder": "Cpus", "memory_holder": "Memory", "gpu_holder": "GPUs"}
+_FOR_REPLAY = {"partitionableslot", "slotweight", "rank"}
 _ITEM = re.compile(r'"[^"]*"|[\w.]+')
 _UNCLAIMED = "unclaimed", "backfill", "owner", "drained", "draining"
 
@@ -61,7 +62,7 @@ def slot(ad: Ad, asked_by_jobs: Collection[str] | None = None) -> tuple[Fields, 
     _make_empty(ad)
     read = ad.names if asked_by_jobs is None else ad.references(asked_by_jobs).own
     lasting = {name for name in read if not PASSING.fullmatch(name)}
-    kept = lasting | ad.references(["Requirements", "Start"]).own
+    kept = lasting | ad.references(["Requirements", "Start"]).own | _FOR_REPLAY
     return _defined(record, ad, kept, is_whole=asked_by_jobs is None)
 
 
