@@ -19,7 +19,7 @@ from poolwatch.parsers.events import FAMILIES, LOG_FAMILIES, Family
 from poolwatch.queries.statements import names_in, statement
 
 # A chunk is as much time as holds this many events. It bounds the memory of a refresh.
-CHUNK_EVENTS = 400_000
+CHUNK_EVENTS = 250_000
 # DuckDB gives tables as small as a chunk's one core each. So with this many marks, a chunk's jobs
 # are dealt out by cluster to lanes that run side by side.
 MIN_MARKS_FOR_LANES = 10_000
@@ -56,13 +56,12 @@ class Refresher:
         while marks := self.marks():
             self._refresh_chunk(self._connection, marks[0])
 
-    def catch_up(self) -> Iterator[int]:
-        """Deal with every mark, and commit each chunk. Yields how many remain before each."""
+    def catch_up(self) -> Iterator[Marks]:
+        """Deal with every mark, and commit each chunk. Before each, yields its part's marks."""
         with transaction(self._connection):
             self._take_settings()
         while marks := self.marks():
-            yield sum(each.number for each in marks)
-            due = marks[0]
+            yield (due := marks[0])
             lanes = LANES if due.part == "jobs" and due.number >= MIN_MARKS_FOR_LANES else 1
             with ThreadPoolExecutor(lanes) as threads:
                 list(threads.map(partial(self._refresh_lane, due, lanes), range(lanes)))

@@ -12,16 +12,16 @@ import duckdb
 
 
 def run(name: str, session: duckdb.DuckDBPyConnection) -> None:
-    _imported(name).fold(session)
+    import_with_htcondor(f"{__name__}.{name}").fold(session)
 
 
 @cache
-def _imported(name: str) -> ModuleType:
+def import_with_htcondor(module: str) -> ModuleType:
     """HTCondor's library reads the host's configuration as it loads, and exits if that is bad."""
     given = os.environ.get("CONDOR_CONFIG")
     os.environ["CONDOR_CONFIG"] = "ONLY_ENV"
     try:
-        return import_module(f"{__name__}.{name}")
+        return import_module(module)
     finally:
         del os.environ["CONDOR_CONFIG"]
         os.environ.update({"CONDOR_CONFIG": given} if given else {})

@@ -8,15 +8,19 @@ from typing import Any
 
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from poolwatch.database.folds.tables import as_arrow, tuples_of
+from poolwatch.database.folds.workers import in_workers
 from poolwatch.model.jobs.life import Life, story_of
 from poolwatch.model.jobs.nulls import first, least
 from poolwatch.model.jobs.records import AD, EVENT_LOG_RANK, IMAGE_SIZE, Ad, Event, Gap, Schedd
-from poolwatch.queries.statements import statement
+from poolwatch.queries.statements import table
 
 Rows = dict[str, list[tuple[Any, ...]]]
 
+# This bounds a worker's memory. With less than two parts, starting the workers does not pay.
+RECORDS_IN_A_PART = 15_000
 _INPUTS = "job_ids", "job_events", "job_ads", "schedds"
 _NUMBER = attrgetter("id_number")
 _RUN = attrgetter(
@@ -24,14 +28,30 @@ _RUN = attrgetter(
     "used_memory_mb", "started_at", "ended_at", "last_sign_at", "silent_since", "suspended_since",
     "outcome", "stopped_by", "stop_detail", "exit_code", "signal", "cpu_seconds",
     "suspended_seconds", "wasted_on", "wasted_seconds", "estimated_because", "remote_pool",
-    "is_from_users_logs",
+    "request_disk_kb", "used_disk_kb", "checkpoints", "is_from_users_logs",
 )  # fmt: skip
 
 
 def fold(session: duckdb.DuckDBPyConnection) -> None:
-    inputs = [session.sql(statement(f"derived/folds/{name}")).to_arrow_table() for name in _INPUTS]
-    for name, table in folded(*inputs).items():
-        session.from_arrow(table).insert_into(f"folded_{name}")
+    inputs = [table(session, f"derived/folds/{name}") for name in _INPUTS]
+    if (count := (len(inputs[1]) + len(inputs[2])) // RECORDS_IN_A_PART) > 1:
+        results = in_workers(folded, list(_parts(*inputs, count=count)))
+    else:
+        results = [folded(*inputs)]
+    for result in results:
+        for name, content in result.items():
+            session.from_arrow(content).insert_into(f"folded_{name}")
+
+
+def _parts(
+    ids: pa.Table, events: pa.Table, ads: pa.Table, schedds: pa.Table, *, count: int
+) -> Iterator[tuple[pa.Table, ...]]:
+    """Each has whole clusters, since a factory's events bear on all its jobs."""
+    part_of_id = pc.modulo(ids["cluster_id"], count)
+    for part in range(count):
+        numbers = ids["id_number"].filter(pc.equal(part_of_id, part))
+        own = (each.filter(pc.is_in(each["id_number"], numbers)) for each in (ids, events, ads))
+        yield *own, schedds
 
 
 def folded(
@@ -96,7 +116,8 @@ def _fold_id(
 
 
 def _add_life(rows: Rows, number: int, by_admin_logs: bool | None, life: Life) -> None:
-    job, key, steps = life.job, len(rows["jobs"]), life.job.steps
+    # The key is unique among all workers' rows.
+    job, key, steps = life.job, number << 32 | len(rows["jobs"]), life.job.steps
     record, ad, last_ad = job.first_record, job.history, job.last_ad
     # If the log begins after the submission, its first start may not be the job's first.
     is_whole = job.submitted_at is not None and job.first_started_at is not None

@@ -23,6 +23,9 @@ class Hinted(NamedTuple):
     was_resized: bool = False
 
 
+_NO_HINTS = Hinted()
+
+
 def by_node(job: Job, runs: list[Run]) -> Iterator[Run]:
     """History tells of a parallel job as a whole, and some logs lack the events of its nodes."""
     for run in runs:
@@ -36,7 +39,7 @@ def by_node(job: Job, runs: list[Run]) -> Iterator[Run]:
 
 
 def size(run: Run, job: Job, request: Request) -> None:
-    history, hinted = job.history, _hinted(job, run) if run.cores is None else Hinted()
+    history, hinted = job.history, _hinted(job, run) if run.cores is None else _NO_HINTS
     allocated = run.cores
     if history and history.cores is not None:
         outranks = run.is_from_users_logs and run.is_last and job.last_ad and run.node is None
@@ -47,13 +50,7 @@ def size(run: Run, job: Job, request: Request) -> None:
     run.gpus = first(run.gpus, history and history.gpus, hinted.gpus, asked_gpus) or 0
     run.memory_mb = first(run.memory_mb, history and history.memory_mb)
     run.request_memory_mb = first(run.request_memory_mb, request.memory_mb)
-    estimates = {
-        None: allocated,
-        "cores_of_another_run": None if hinted.was_resized else hinted.cores,
-        "cores_requested": first(run.request_cores, hinted.request_cores, request.cores),
-        "cores_assumed": 1,
-    }
-    how, run.cores = next(each for each in estimates.items() if each[1] is not None)
+    how, run.cores = (None, allocated) if allocated is not None else _estimate(run, hinted, request)
     run.estimated_because, run.has_size = run.estimated_because or how, how != "cores_assumed"
     # A job can keep more cores busy than it was given, but not more than a machine has.
     seconds = first(minus(run.ended_at, run.started_at), 30 * 86_400) or 0
@@ -61,6 +58,13 @@ def size(run: Run, job: Job, request: Request) -> None:
         run.cpu_seconds, (seconds + 60) * max(256, 4 * (run.cores or 0))
     ):
         run.cpu_seconds = None
+
+
+def _estimate(run: Run, hinted: Hinted, request: Request) -> tuple[str, float]:
+    if hinted.cores is not None and not hinted.was_resized:
+        return "cores_of_another_run", hinted.cores
+    asked = first(run.request_cores, hinted.request_cores, request.cores)
+    return ("cores_assumed", 1) if asked is None else ("cores_requested", asked)
 
 
 def _hinted(job: Job, run: Run) -> Hinted:

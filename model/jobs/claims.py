@@ -33,9 +33,9 @@ class Claim(NamedTuple):
 class Request(NamedTuple):
     universe: int | None
     uses_slot: bool
-    cores: float | None
-    gpus: float | None
-    memory_mb: float | None
+    cores: float | None = None
+    gpus: float | None = None
+    memory_mb: float | None = None
 
 
 def claim_of(job: Job, ads: list[Event]) -> Claim:
@@ -54,6 +54,9 @@ def claim_of(job: Job, ads: list[Event]) -> Claim:
         said.append((2, "history", history.owner, submitter, history.acct_group))
     if noted := next((step.noted for step in job.steps if step.noted), None):
         said.append((4, "notes", noted[0], _submitter(noted[2], noted[1]), noted[1]))
+    log_owner = least([hint.writer for hint in job.hints])
+    if not said:
+        return Claim(None, None, None, None, None, True, False, log_owner)
     owner = least((rank, owner, how) for rank, how, owner, _, _ in said if owner is not None)
     claim = min(
         (each for each in said if each[3] is not None),
@@ -62,7 +65,7 @@ def claim_of(job: Job, ads: list[Event]) -> Claim:
     )
     return Claim(
         owner and owner[1], owner and owner[2], claim[3], claim[4], claim[1],
-        not is_logged, bool(ads), least([hint.writer for hint in job.hints]),
+        not is_logged, bool(ads), log_owner,
     )  # fmt: skip
 
 
@@ -100,8 +103,8 @@ def request_of(job: Job, ads: list[Event]) -> Request:
         return asked[2] if asked else history and getattr(history, name)
 
     uses_slot = universe not in (SCHEDULER, GRID, LOCAL) and not is_routed
-    requests = map(earliest, ("request_cores", "request_gpus", "request_memory_mb"))
-    return Request(universe, uses_slot, *requests)
+    names = ("request_cores", "request_gpus", "request_memory_mb") if ads or history else ()
+    return Request(universe, uses_slot, *map(earliest, names))
 
 
 def _apparent_universe(steps: list[Event]) -> int | None:

@@ -19,11 +19,9 @@ def mend(
     for run in runs:
         lanes[run.node].append(run.last_sign_at)
     for run in runs:
-        candidates = [epoch for epoch in epochs if _may_be(run, epoch)]
-        matched.update(epoch.ad.row for epoch in candidates)
-        epoch = min(candidates, key=lambda each: _distance(run, each), default=None)
-        if epoch:
-            _take_epoch(run, epoch)
+        if candidates := epochs and [epoch for epoch in epochs if _may_be(run, epoch)]:
+            matched.update(epoch.ad.row for epoch in candidates)
+            _take_epoch(run, min(candidates, key=lambda each: _distance(run, each)))
         elif run.ended_at is None:
             _find_end(job, run, last, schedd)
         if run.started_at is None:
@@ -33,9 +31,9 @@ def mend(
             run.started_at = _start_by_history(run, last, bool(is_first)) or run.first_sign_at
         if run.outcome == "lost":
             run.estimated_because = "contact_lost"
-        elif not epoch and not run.has_start:
+        elif not candidates and not run.has_start:
             run.estimated_because = "start_missing"
-        elif not epoch and run.ended_at != run.closed_at:
+        elif not candidates and run.ended_at != run.closed_at:
             run.estimated_because = "end_missing"
     runs += (epoch.run for epoch in epochs if epoch.ad.row not in matched)
 

@@ -15,11 +15,19 @@ def first(*values: T | None) -> T | None:
 
 
 def least(values: Iterable[Comparable | None]) -> Comparable | None:
-    return min([value for value in values if value is not None], default=None)
+    best = None
+    for value in values:
+        if value is not None and (best is None or value < best):
+            best = value
+    return best
 
 
 def greatest(values: Iterable[Comparable | None]) -> Comparable | None:
-    return max([value for value in values if value is not None], default=None)
+    best = None
+    for value in values:
+        if value is not None and (best is None or value > best):
+            best = value
+    return best
 
 
 def total(values: Iterable[float | None]) -> float | None:

@@ -67,6 +67,8 @@ class Event(NamedTuple):
     request_gpus: float | None
     request_memory_mb: float | None
     used_memory_mb: float | None
+    request_disk_kb: float | None
+    used_disk_kb: float | None
     cpu_seconds: float | None
     execute_seconds: float | None
     requeued: bool | None
@@ -75,6 +77,7 @@ class Event(NamedTuple):
     signal: int | None
     reason: str | None
     reason_code: int | None
+    reason_subcode: int | None
     transfer_type: int | None
     owner: str | None
     acct_group: str | None

@@ -60,10 +60,13 @@ class Run:
     request_cores: float | None = None
     request_memory_mb: float | None = None
     used_memory_mb: float | None = None
+    request_disk_kb: float | None = None
+    used_disk_kb: float | None = None
     cpu_seconds: float | None = None
     suspended_seconds: float | None = None
     suspended_since: float | None = None
     checkpoint_at: float | None = None
+    checkpoints: int = 0
     uncommitted_seconds: float | None = None
     wasted_on: str | None = None
     wasted_seconds: float | None = None
@@ -246,7 +249,7 @@ def _run_of(attempt: _Attempt, nodes: int | None) -> Run | None:
         _end(run, attempt, closer, disconnections, length)
     elif disconnections:
         run.silent_since = disconnections[0].time
-    run.checkpoint_at = _checkpoint_at(run, attempt, usage)
+    _take_checkpoints(run, attempt, usage)
     return run
 
 
@@ -254,6 +257,7 @@ def _take_usage(run: Run, attempt: _Attempt, usage: Event) -> float | None:
     """Gives the length of the run, as the event reports it."""
     run.exit_code, run.signal, run.cpu_seconds = usage.exit_code, usage.signal, usage.cpu_seconds
     run.request_cores, run.request_memory_mb = usage.request_cores, usage.request_memory_mb
+    run.request_disk_kb, run.used_disk_kb = usage.request_disk_kb, usage.used_disk_kb
     run.memory_mb, length = first(run.memory_mb, usage.memory_mb), usage.execute_seconds
     # A user's start must not shorten or shrink a run whose end the EventLog has.
     if attempt.opening and attempt.opening.rank != EVENT_LOG_RANK == usage.rank:
@@ -339,12 +343,12 @@ def _lose(run: Run, closer: Event, disconnection: str | None, silent_for: float)
         run.stopped_by = stops.stop_cause(stops.BY_LOST_CONTACT, closer.reason)
 
 
-def _checkpoint_at(run: Run, attempt: _Attempt, usage: Event | None) -> float | None:
-    if usage and (usage.checkpointed or usage.reason_code == stops.AFTER_CHECKPOINT):
-        return run.ended_at
+def _take_checkpoints(run: Run, attempt: _Attempt, usage: Event | None) -> None:
     # The last transfer of a job that has exited, or whose transfer fails, is its output.
     ends_with_output = run.stopped_by in ("exit", "transfer_failure") or (
         run.outcome == "held" and at_most(minus(run.closed_at, attempt.last_saved_at), 5)
     )
     saves = sorted(attempt.saves_began_at, reverse=True)[ends_with_output:]
-    return saves[0] if saves else None
+    run.checkpoint_at, run.checkpoints = saves[0] if saves else None, len(saves)
+    if usage and (usage.checkpointed or usage.reason_code == stops.AFTER_CHECKPOINT):
+        run.checkpoint_at, run.checkpoints = run.ended_at, max(1, len(saves))

@@ -27,6 +27,7 @@ class State(NamedTuple):
     detail: str | None = None
     machine: str | None = None
     hold_code: int | None = None
+    hold_subcode: int | None = None
 
     @property
     def hold_cause(self) -> str | None:
@@ -76,7 +77,8 @@ def _changes(job: Job, runs: list[Run], queued_at: float | None) -> Iterator[Cha
         if step.code == SUBMIT:
             yield step.time, place, 0, at_first
         elif step.code == HELD:
-            yield step.time, place, 0, State("held", step.reason, None, step.reason_code)
+            held = State("held", step.reason, None, step.reason_code, step.reason_subcode)
+            yield step.time, place, 0, held
         elif step.transfer_type in INPUT_STAGES:
             yield step.time, place, 0, _STARTING
         elif step.code == RELEASED or step.code in CLOSES_RUN:

@@ -21,6 +21,8 @@ def sifted(copies: list[Event], surplus: Container[int], ads: list[Ad], schedd: 
     kept = [copy for copy in copies if copy.row not in surplus]
     if all(copy.rank == EVENT_LOG_RANK for copy in kept):
         return Sifted(kept, [], False)
+    if not (schedd.coverage or ads or any(copy.rank == EVENT_LOG_RANK for copy in copies)):
+        return Sifted(kept, [], True)
     logged = [copy for copy in copies if copy.rank == EVENT_LOG_RANK]
     ids, torn = {e.id for e in logged}, {(e.code, e.time) for e in logged if e.torn}
     believed, unconfirmed, own_logs = [], [], {e.file_id for e in copies if e.row in surplus}

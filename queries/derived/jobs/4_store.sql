@@ -15,7 +15,8 @@ select
 from folded_steps as step
 join job_copies as e on e.rowid = copy
 join job_rows using (job)
-order by step.time;
+-- A job's steps side by side compress better.
+order by last_known_at, job, step.time;
 
 insert into derived_runs by name
 select

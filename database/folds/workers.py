@@ -1,0 +1,36 @@
+"""Processes that share a large fold. loky starts them without forking our threads."""
+
+import gc
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor, Executor
+from functools import cache
+from typing import Any, TypeVar
+
+MAX_WORKERS = 4
+# They leave after this time without work.
+IDLE_SECONDS = 20
+_STARTING = threading.Lock()
+
+Result = TypeVar("Result")
+
+
+def in_workers(work: Callable[..., Result], arguments: Sequence[tuple[Any, ...]]) -> list[Result]:
+    try:
+        with _STARTING:
+            results = _workers().map(work, *zip(*arguments, strict=True))
+        return list(results)
+    except BrokenExecutor:
+        # A worker was killed. The next call starts others.
+        _workers.cache_clear()
+        return [work(*each) for each in arguments]
+
+
+@cache
+def _workers() -> Executor:
+    from loky import ProcessPoolExecutor, cpu_count
+
+    # A fold makes no cycles of references, so no time need go on looking for them.
+    count = min(cpu_count(), MAX_WORKERS)
+    workers: Executor = ProcessPoolExecutor(count, timeout=IDLE_SECONDS, initializer=gc.disable)
+    return workers
