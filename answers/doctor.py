@@ -1,16 +1,19 @@
 """Runs every rule in rules/. Each may read the period's runs and jobs from temporary views."""
 
+from collections import Counter
 from datetime import UTC, datetime
 from typing import Any
 
 import duckdb
 
+from poolwatch.answers import findings
+from poolwatch.answers.dags import with_innermost
+from poolwatch.answers.findings import Case
 from poolwatch.answers.names import known_name
 from poolwatch.answers.period import Period
-from poolwatch.answers.worded_query import WordedQuery, evidence_of, worded_queries
+from poolwatch.answers.worded_query import WordedQuery, worded_queries
+from poolwatch.answers.wording import ADMIN
 from poolwatch.queries.statements import Row, prepare, rows
-
-WEEK_SECONDS = 7 * 86_400
 
 
 def examine(
@@ -24,25 +27,53 @@ def examine(
 ) -> Row:
     """Without a period, examine the last seven days that have data."""
     latest = rows(session, "lookups/latest_time", now=now)[0]["latest"] or now
-    edges = (period.since, period.until) if period else (latest + 1 - WEEK_SECONDS, latest + 1)
-    since, until = (datetime.fromtimestamp(edge, UTC) for edge in edges)
+    period = period or Period.ending(latest, "UTC")
+    since, until = (datetime.fromtimestamp(edge, UTC) for edge in (period.since, period.until))
     parameters = {"before": since, "since": since, "until": until, "pool": pool, "now": now}
-    prepare_period(session, parameters)
+    facts = prepare_period(session, parameters)
+    prepare_starvation(session, parameters)
     group = group and known_name(session, "group", group)
     user = user and known_name(session, "user", user)
     found = [
-        worded(rule, case)
+        case
         for rule in rules(session)
-        for case in cases(session, rule, parameters)
-        if is_within(case.get("acct_group"), group) and (not user or user in owners_of(case))
+        for case in cases(session, rule, parameters, facts)
+        if is_within(case.row.get("acct_group"), group) and (not user or user in case.owners)
     ]
-    return {"since": since, "until": until, "findings": found}
+    states = acknowledged(session)
+    morning = findings.morning_list(found, states)
+    return facts | {
+        "since": since,
+        "until": until,
+        "findings": [c.worded() | {"acknowledged": c.is_acknowledged(states)} for c in found],
+        "ongoing": _section(morning.ongoing),
+        "new": _section(morning.new),
+        "over": morning.over,
+        "acknowledged": morning.acknowledged,
+        # What to store in order to acknowledge a finding or an item, by its id.
+        "states": {case.id: {case.id: case.state} for case in found}
+        | {item.id: {c.id: c.state for c in item.cases} for item in findings.merged(found)},
+    }
 
 
-def prepare_period(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> None:
-    """With a `user` among the parameters, the views hold only that user's runs and jobs."""
+def _section(items: list[findings.Item]) -> Row:
+    shown, rest = findings.foremost(items)
+    more = Counter(item.cases[0].rule.name for item in rest)
+    return {"items": [item.worded(ADMIN) for item in shown], "more": more}
+
+
+def acknowledged(session: duckdb.DuckDBPyConnection) -> dict[str, str]:
+    found = rows(session, "lookups/acknowledged", prefix=findings.ACKNOWLEDGED)
+    return {row["id"]: row["state"] for row in found}
+
+
+def prepare_period(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> Row:
+    """With a `user` among the parameters, the views hold only that user's runs and jobs.
+
+    Gives the row of report/period_facts.sql.
+    """
     prepare(session, ["report/period", "report/period_views"], {"user": None} | parameters)
-    prepare_starvation(session, parameters)
+    return rows(session, "report/period_facts")[0]
 
 
 def prepare_starvation(session: duckdb.DuckDBPyConnection, parameters: dict[str, Any]) -> None:
@@ -60,35 +91,15 @@ def rules(session: duckdb.DuckDBPyConnection) -> list[WordedQuery]:
 
 
 def cases(
-    session: duckdb.DuckDBPyConnection, rule: WordedQuery, parameters: dict[str, Any]
-) -> list[Row]:
-    """The worst first."""
+    session: duckdb.DuckDBPyConnection, rule: WordedQuery, parameters: dict[str, Any], facts: Row
+) -> list[Case]:
+    """The worst first. `facts` are those that `prepare_period` gave."""
     pool = parameters["pool"]
     return [
-        row for row in rule.rows(session, parameters) if not pool or row["pool"] in (None, pool)
+        Case(rule, facts | (with_innermost(session, row) if "culprits" in row else row))
+        for row in rule.rows(session, parameters)
+        if not pool or row["pool"] in (None, pool)
     ]
-
-
-def worded(rule: WordedQuery, row: Row) -> Row:
-    return {
-        "rule": rule.name,
-        "title": rule.words["title"],
-        "pool": row["pool"],
-        "subject": row["subject"],
-        "acct_group": row.get("acct_group"),
-        "owners": owners_of(row),
-        "summary": rule.say("summary", row),
-        "evidence": evidence_of(row),
-        "fix": rule.say("fix", row),
-        "example": rule.show("example", row),
-    }
-
-
-def owners_of(row: Row) -> list[str]:
-    """The users that a finding is about, as far as its rule names them."""
-    offenders = (each["owner"] for each in row.get("offenders") or ())
-    named = row.get("owner"), row.get("file_owner"), *(row.get("owners") or ()), *offenders
-    return sorted({owner for owner in named if owner})
 
 
 def is_within(acct_group: str | None, ancestor: str | None) -> bool:

@@ -9,6 +9,7 @@ from poolwatch.answers.bills.bill import Part
 from poolwatch.answers.bills.drawing_up import bill_of, stored_bill
 from poolwatch.answers.doctor import examine
 from poolwatch.answers.explain import explain
+from poolwatch.answers.limits import explain_pools
 from poolwatch.answers.report import Reports
 from poolwatch.answers.requests import (
     ApelRequest,
@@ -17,6 +18,7 @@ from poolwatch.answers.requests import (
     DocumentRequest,
     ReportRequest,
 )
+from poolwatch.answers.wording import Reader
 from poolwatch.queries.statements import rows
 
 
@@ -50,6 +52,8 @@ def document(session: duckdb.DuckDBPyConnection, request: DocumentRequest) -> ob
                 group=request.group,
                 user=request.user,
             )
+    if request.what == "pool":
+        return explain_pools(session, request.period, request.pool, time.time())
     return explain(
         session,
         request.what,
@@ -57,4 +61,5 @@ def document(session: duckdb.DuckDBPyConnection, request: DocumentRequest) -> ob
         pool=request.pool,
         schedd=request.schedd,
         period=request.period,
+        reader=Reader(is_admin=not request.for_user),
     )

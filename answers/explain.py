@@ -7,12 +7,13 @@ from typing import Literal, NamedTuple
 
 import duckdb
 
-from poolwatch.answers import timeline
-from poolwatch.answers.doctor import prepare_starvation
+from poolwatch.answers import doctor, timeline
+from poolwatch.answers.dags import with_innermost
 from poolwatch.answers.names import known_name
 from poolwatch.answers.period import Period
 from poolwatch.answers.waiting import main_wait
 from poolwatch.answers.worded_query import WordedQuery, evidence_of
+from poolwatch.answers.wording import ADMIN, Reader
 from poolwatch.parsers.errors import QueryError
 from poolwatch.queries.statements import Row, prepare, rows
 
@@ -40,10 +41,11 @@ def explain(
     pool: str | None = None,
     schedd: str | None = None,
     period: Period | None = None,
+    reader: Reader = ADMIN,
 ) -> list[Row]:
     """Usually one story, but a name can be in several pools and a job id can be used again."""
     name = _name(session, kind, given, pool=pool, schedd=schedd)
-    return [story.told for story in stories(session, kind, name, pool, schedd, period)]
+    return [story.told for story in stories(session, kind, name, pool, schedd, period, reader)]
 
 
 def stories(
@@ -53,23 +55,67 @@ def stories(
     pool: str | None,
     schedd: str | None,
     period: Period | None,
+    reader: Reader,
+    run: str | None = None,
 ) -> list[Story]:
-    """`name` is as the logs have it. The jobs' waits stay in the temporary table `story_waits`."""
+    """`name` is as the logs have it. The jobs' waits stay in the temporary table `story_waits`.
+
+    A DAG's story is of its `run`, or else of its latest.
+    """
     subject = _subject(kind, name)
-    parameters = subject | {"pool": pool, "schedd": schedd, "most": timeline.MOST_TO_FOLD}
+    parameters = subject | {
+        "pool": pool,
+        "schedd": schedd,
+        "most": timeline.MOST_TO_FOLD,
+        "run": run,
+    }
     parameters |= _times(session, kind, parameters, period)
     is_cluster = kind == "job" and subject["proc"] is None
     story = WordedQuery(f"stories/{'cluster' if is_cluster else kind}")
     waits: list[Row] = []
     logs: list[Row] = []
     if kind == "group":
-        prepare_starvation(session, parameters)
+        doctor.prepare_starvation(session, parameters)
     if kind in _WITH_WAITS:
         prepare(session, ["stories/waits"], parameters)
         waits = rows(session, "stories/time_by_cause", **parameters)
         logs = rows(session, "stories/loaded_logs")
     chosen = _choose(story.rows(session, parameters), kind, name, pool, schedd)
-    return [Story(row, _told(story, row, waits, logs, period)) for row in chosen]
+    if kind == "dag":
+        chosen = [_with_open_nodes(session, with_innermost(session, row), reader) for row in chosen]
+    elif kind in ("job", "machine"):
+        chosen = [
+            row | {"fault": _fault(session, row.get("suspect"), row["pool"])} for row in chosen
+        ]
+    return [Story(row, _told(story, row, waits, logs, period, reader)) for row in chosen]
+
+
+def _fault(session: duckdb.DuckDBPyConnection, suspect: Row | None, pool: str) -> Row | None:
+    """What `doctor` says of a machine at that time. Few machines fail enough to be worth asking."""
+    if not suspect:
+        return None
+    parameters = suspect | {"before": suspect["since"], "pool": pool}
+    if not rows(session, "stories/machine_failures", **parameters):
+        return None
+    facts = doctor.prepare_period(session, parameters)
+    found = doctor.cases(session, WordedQuery("rules/failing_machine"), parameters, facts)
+    return next((case.row for case in found if case.row["machine"] == suspect["machine"]), None)
+
+
+def _with_open_nodes(session: duckdb.DuckDBPyConnection, run: Row, reader: Reader) -> Row:
+    """Adds to each open node what its job is waiting for."""
+    for node in (run["open_nodes"] or ()) if run["status"] == "running" else ():
+        node["wait"] = None
+        if node["cluster_id"] and node["status"] == "queued":
+            parameters = _subject("job", str(node["cluster_id"]))
+            parameters |= {"pool": run["pool"], "schedd": run["schedd"]}
+            parameters |= _times(session, "job", parameters, None)
+            prepare(session, ["stories/waits"], parameters)
+            found = rows(session, "stories/time_by_cause", **parameters)
+            own = (w for w in found if (w["pool"], w["schedd"]) == (run["pool"], run["schedd"]))
+            current = next((wait for wait in own if wait["is_current"]), None)
+            node["wait"] = current and current | {"logs": [], "reader": reader}
+    return run
 
 
 def _name(session: duckdb.DuckDBPyConnection, kind: Kind, given: str, **place: str | None) -> str:
@@ -130,11 +176,16 @@ def _flags(place: Row) -> str:
 
 
 def _told(
-    story: WordedQuery, row: Row, all_waits: list[Row], all_logs: list[Row], period: Period | None
+    story: WordedQuery,
+    row: Row,
+    all_waits: list[Row],
+    all_logs: list[Row],
+    period: Period | None,
+    reader: Reader,
 ) -> Row:
-    logs = [log for log in all_logs if log["pool"] == row["pool"]]
+    logs = [log for log in all_logs if log["pool"] == row["pool"]] if reader.is_admin else None
     waits = [
-        wait | {"logs": logs}
+        wait | {"logs": logs, "reader": reader}
         for wait in all_waits
         if all(wait[key] in (None, row.get(key)) for key in ("pool", "schedd", "job_id"))
     ]
@@ -154,8 +205,8 @@ def _told(
     return {
         "pool": row["pool"],
         "subject": row["subject"],
-        "verdict": story.say("verdict", row),
+        "verdict": story.say("verdict", row, reader),
         "time_by_cause": sorted(times, key=lambda each: -each["seconds"]),
         "timeline": timeline.folded(evidence_of({"evidence": lines})),
-        "conclusion": story.say("summary", row),
+        "conclusion": story.say("summary", row, reader),
     }

@@ -19,9 +19,13 @@ def known_name(session: duckdb.DuckDBPyConnection, kind: str, given: str) -> str
     given = _plain(kind, given)
     if found:
         raise QueryError(f"which {kind} {given}? There are: {', '.join(sorted(found)[:10])}")
+    raise unknown_name(kind, given, names)
+
+
+def unknown_name(kind: str, given: str, names: Collection[str]) -> QueryError:
     # Job ids come nearest first, by number.
-    near = names[:5] if kind == "job" else nearest(kind, given, names)
-    raise QueryError(f"no {kind} is named {given}; the nearest are: {', '.join(near) or 'none'}")
+    near = list(names)[:5] if kind == "job" else nearest(kind, given, names)
+    return QueryError(f"no {kind} is named {given}; the nearest are: {', '.join(near) or 'none'}")
 
 
 def fitting(kind: str, given: str, names: Collection[str]) -> list[str]:

@@ -10,6 +10,8 @@ from pydantic import BaseModel
 from poolwatch.parsers.core.stamps import YEARS
 from poolwatch.parsers.errors import ExplainedError
 
+WEEK_SECONDS = 7 * 86_400
+
 
 class Period(BaseModel):
     """From `since` up to but not including `until`. The period before runs from `before`.
@@ -62,6 +64,12 @@ class Period(BaseModel):
             for edge in (since, until)
         )
         return cls(label=label, zone=zone.key, before=2 * since - until, since=since, until=until)
+
+    @classmethod
+    def ending(cls, last_at: float, zone: str, seconds: int = WEEK_SECONDS) -> Self:
+        """The time up to a last event, which is within it."""
+        until = int(last_at) + 1
+        return cls(label="", zone=zone, before=until - seconds, since=until - seconds, until=until)
 
     @classmethod
     def _of_days(cls, label: str, zone: ZoneInfo, *days: date) -> Self:

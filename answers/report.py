@@ -7,10 +7,11 @@ from functools import cached_property
 
 import duckdb
 
-from poolwatch.answers import doctor
+from poolwatch.answers import doctor, limits
+from poolwatch.answers.findings import Case
 from poolwatch.answers.names import known_name
 from poolwatch.answers.period import Period
-from poolwatch.answers.worded_query import WordedQuery
+from poolwatch.answers.wording import Reader
 from poolwatch.parsers.errors import QueryError
 from poolwatch.queries.statements import Row, prepare, rows
 
@@ -57,7 +58,7 @@ class Reports:
         for number, group in enumerate(self._groups):
             try:
                 report = self._report(number, group, now)
-                reports.append(self._of_user(report, number) if self._user else report)
+                reports.append(self._of_user(report) if self._user else report)
             except QueryError as error:
                 reports.append({"error": str(error)})
         return reports
@@ -69,7 +70,8 @@ class Reports:
 
     def _prepare(self, now: float) -> None:
         self._parameters["now"] = now
-        doctor.prepare_period(self._session, self._parameters)
+        self._facts = doctor.prepare_period(self._session, self._parameters)
+        doctor.prepare_starvation(self._session, self._parameters)
         steps = "period_usage", "period_shares", "period_schedds", "members"
         prepare(self._session, [f"report/{step}" for step in steps], self._parameters)
 
@@ -111,19 +113,21 @@ class Reports:
             "findings": list(_worst_of_each_rule(cases, group)),
             "waiting": waiting,
             "fullness": self._rows("fullness"),
+            "limits": [] if is_empty else self._limits(waiting, of_group=bool(group or self._user)),
+            "requests": self._rows("requests", number),
             "holds": [] if self._user else self._rows("holds", number),
             "failed_scripts": [] if self._user else self._rows("scripts", number),
             "timeline": {"step_seconds": self._step, "points": self._rows("timeline", number)},
             "completeness": doubts | self._coverage(now, shows_paths=not (group or self._user)),
         }
 
-    def _of_user(self, report: Row, number: int) -> Row:
+    def _of_user(self, report: Row) -> Row:
         """Only the user's runs were counted, so figures of groups and of the pool would mislead."""
         own = {
             level: [row | {"usage_share": None} for row in report[level]]
             for level in ("totals", "users")
         }
-        return report | own | {"groups": [], "requests": self._rows("user/requests", number)}
+        return report | own | {"groups": []}
 
     def _coverage(self, now: float, *, shows_paths: bool) -> Row:
         gaps, period = self._rows("gaps"), self._period
@@ -145,12 +149,21 @@ class Reports:
             ],
         }
 
+    def _limits(self, waiting: list[Row], *, of_group: bool) -> list[Row]:
+        reader = Reader(is_admin=not of_group, is_on_page=True)
+        found = limits.limits(
+            self._pools, self._rows("fullness"), waiting, reader, of_group=of_group
+        )
+        return [_without(row, "command", "timeline", "time_by_cause", "subject") for row in found]
+
     @cached_property
-    def _cases(self) -> list[tuple[WordedQuery, list[Row]]]:
-        session = self._session
-        return [
-            (rule, doctor.cases(session, rule, self._parameters)) for rule in doctor.rules(session)
-        ]
+    def _pools(self) -> list[Row]:
+        return limits.pool_rows(self._session, self._parameters)
+
+    @cached_property
+    def _cases(self) -> list[list[Case]]:
+        session, facts = self._session, self._facts
+        return [doctor.cases(session, r, self._parameters, facts) for r in doctor.rules(session)]
 
     def _rows(self, query: str, report: int | None = None) -> list[Row]:
         """The query's rows for the report of that number, or else those that all reports share."""
@@ -173,12 +186,10 @@ def _of_level(level: str, usage: list[Row]) -> list[Row]:
     ]
 
 
-def _worst_of_each_rule(
-    cases: list[tuple[WordedQuery, list[Row]]], group: str | None
-) -> Iterator[Row]:
-    for rule, found in cases:
-        if own := [case for case in found if not group or _is_about(rule, case, group)]:
-            yield _without(doctor.worded(rule, own[0]), "evidence") | {"others": len(own) - 1}
+def _worst_of_each_rule(cases: list[list[Case]], group: str | None) -> Iterator[Row]:
+    for found in cases:
+        if own := [case for case in found if not group or _is_about(case, group)]:
+            yield _without(own[0].worded(), "evidence") | {"others": len(own) - 1}
 
 
 def _with_shares(groups: list[Row], shares: list[Row]) -> list[Row]:
@@ -196,9 +207,10 @@ def _with_shares(groups: list[Row], shares: list[Row]) -> list[Row]:
     )
 
 
-def _is_about(rule: WordedQuery, case: Row, group: str) -> bool:
+def _is_about(case: Case, group: str) -> bool:
     # Which group a misfiled submitter meant is a guess, so its user may be another's.
-    return rule.name != "misfiled_submitter" and doctor.is_within(case.get("acct_group"), group)
+    is_misfiled = case.rule.name == "misfiled_submitter"
+    return not is_misfiled and doctor.is_within(case.row.get("acct_group"), group)
 
 
 def _jobs(row: Row) -> int:

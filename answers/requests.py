@@ -48,11 +48,12 @@ class DoctorRequest(BaseModel):
 
 class ExplainRequest(BaseModel):
     kind: Literal["explain"] = "explain"
-    what: Literal["job", "user", "group", "machine", "dag"]
+    what: Literal["job", "user", "group", "machine", "dag", "pool"]
     name: str
     pool: str | None = None
     schedd: str | None = None
     period: Period | None = None
+    for_user: bool = False
     variables: dict[str, str] = {}
 
 
@@ -85,6 +86,13 @@ class ParquetRequest(BaseModel):
     variables: dict[str, str] = {}
 
 
+class ReplayRequest(BaseModel):
+    kind: Literal["replay"] = "replay"
+    period: Period | None = None
+    pool: str | None = None
+    variables: dict[str, str] = {}
+
+
 class PageRequest(BaseModel):
     kind: Literal["page"] = "page"
     question: Question
@@ -97,6 +105,12 @@ class BackupRequest(BaseModel):
 
 DocumentRequest = ReportRequest | DoctorRequest | ExplainRequest | BillRequest | ApelRequest
 Request = Annotated[
-    SqlRequest | MetricsRequest | DocumentRequest | ParquetRequest | PageRequest | BackupRequest,
+    SqlRequest
+    | MetricsRequest
+    | DocumentRequest
+    | ParquetRequest
+    | ReplayRequest
+    | PageRequest
+    | BackupRequest,
     Field(discriminator="kind"),
 ]

@@ -4,6 +4,7 @@ import re
 import tomllib
 from typing import Any, NamedTuple
 
+from poolwatch.answers import holds
 from poolwatch.answers.wording import clipped, listed
 from poolwatch.queries.statements import ROOT
 
@@ -18,6 +19,7 @@ class Wait(NamedTuple):
     because_proven: str = ""
     advice: str = ""
     advice_while_waiting: str = ""
+    for_user: str = ""
     rank: int | None = None
     is_standing: bool = False
 
@@ -96,8 +98,9 @@ def proof(wait: Row) -> str:
     """The census's figures, as further sentences; or what a census would add."""
     if wait["witness"] != "census":
         is_guess = wait["cause"] in _PROVABLE and (wait["inferred"] or wait["cause"] == "unknown")
-        has_census = any(log["origin"] == "census" for log in wait["logs"])
-        return "A census would show more; set census_minutes." * (is_guess and not has_census)
+        has_census = any(log["origin"] == "census" for log in wait["logs"] or ())
+        is_of_use = is_guess and not has_census and wait["reader"].is_admin
+        return "A census would show more; set census_minutes." if is_of_use else ""
     detail = "" if "{detail}" in WAITS[wait["cause"]].because else str(wait["detail"])
     if wait["jobs"] > 1:
         detail = re.sub("^(?:It|The job)(?= )", "One of them", detail)
@@ -106,19 +109,27 @@ def proof(wait: Row) -> str:
 
 
 def advice(wait: Row) -> str:
-    words = WAITS[wait["cause"]]
-    if wait["cause"] == "no_match" and wait["witness"] == "census":
-        return ""
+    """Goes on from `because`, and ends the sentence."""
+    words, reader = WAITS[wait["cause"]], wait["reader"]
+    if wait["cause"] == "held":
+        step = holds.first_step(wait["hold"] | {"reason": wait["detail"]}, reader)
+        release = "Then release {them} with condor_release.".format_map(_agreeing(wait["jobs_now"]))
+        return f". {step} {release}" if wait["is_current"] else "."
     text = (wait["is_current"] and words.advice_while_waiting) or words.advice
-    return text and f"; {text.format_map(_agreeing(wait['jobs']))}"
+    text = text if reader.is_admin else words.for_user
+    if not text or (wait["cause"] == "no_match" and wait["witness"] == "census"):
+        return "."
+    return f"; {text.format_map(_agreeing(wait['jobs']))}."
 
 
 def stopped(cause: str, runs: int = 1) -> str:
     return STOPS[cause].format_map(_agreeing(runs))
 
 
-def hint(loaded: list[Row], question: str) -> str:
-    """Names the logs that may answer the question, unless they are loaded already."""
+def hint(loaded: list[Row] | None, question: str) -> str:
+    """Names the logs that may answer the question. A user's `loaded` is None."""
+    if loaded is None:
+        return "; ask your administrator"
     origins = {log["origin"] for log in loaded}
     lacking = [name for origin, name in WITNESSES[question].items() if origin not in origins]
     whose = "the machine's" if question == "stop" else "the"

@@ -1,6 +1,7 @@
 """How figures and causes are put into words."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 NOTHING = "\N{EN DASH}"
 # The most of a user's text that a metric's label holds.
@@ -34,6 +35,16 @@ _CAUSES_OF_NO_GROUP = {
     "claim_refused": "the machines that they were matched to refused their claims",
     "machine_unreachable": "the machines that they were matched to did not answer",
 }
+
+
+class Reader(NamedTuple):
+    """An administrator gets the knob, and a user plain words. A page has links for commands."""
+
+    is_admin: bool = True
+    is_on_page: bool = False
+
+
+ADMIN = Reader()
 
 
 def amount(value: float | None) -> str:
@@ -96,3 +107,17 @@ def listed(names: Sequence[str], total: int) -> str:
     """The first few of `total` names, as in "a, b and 3 more"."""
     *others, last = [*names, f"{total - len(names):,} more"] if total > len(names) else names
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    return listed(names[:most], len(names))
+
+
+def size(megabytes: float) -> str:
+    return f"{megabytes:,.0f} MB" if megabytes < 20 * 1024 else f"{megabytes / 1024:,.0f} GB"
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return NOTHING
+    return "<1%" if 0 < share < 0.005 else f"{share:,.0%}"

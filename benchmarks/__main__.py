@@ -9,6 +9,7 @@ from benchmarks import (
     latency,
     loading,
     million,
+    replay,
     shapes,
     shipping,
     startup,
@@ -31,6 +32,8 @@ PARTS: dict[str, Callable[[], None]] = {
     "shapes": shapes.main,
     "waiting": waiting.main,
     "census": census.main,
+    "accuracy": replay.accuracy,
+    "replay": replay.speed,
     "latency": _latency,
     "million": million.main,
 }

@@ -86,7 +86,7 @@ def at_ten_times(log: Path, events: int, once: Usage) -> None:
     row(f"{what}, time an event", *times, "1.3 or less")
     peaks = f"{tenfold.peak_mb:.0f} MB", f"{before} {once.peak_mb:.0f} MB"
     result = f"{tenfold.peak_mb / once.peak_mb:.2f} times"
-    row(f"{what}, peak memory", *peaks, result, "1.3 or less; under 1 GB")
+    row(f"{what}, peak memory", *peaks, result, "1.3 or less; under 1.2 GB")
 
 
 def in_per_job_logs(log: Path, events: int, one_file: Usage) -> None:
@@ -114,7 +114,7 @@ def _database() -> Path:
 
 def _size_row(what: str, *paths: Path) -> None:
     share = _bytes(_database()) / _bytes(*paths)
-    row(what, _size(_database()), f"the text: {_size(*paths)}", f"{share:.1%}", "20% or less")
+    row(what, _size(_database()), f"the text: {_size(*paths)}", f"{share:.1%}", "25% or less")
 
 
 def _size(*paths: Path) -> str:

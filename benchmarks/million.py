@@ -61,8 +61,9 @@ def commands(stored: StoredPool) -> None:
     stored.time_commands(
         WHAT,
         {
-            "A week's report": ("60 s", "report", "--from", week, "--to", now, *out),
-            "`doctor`": ("30 s", "doctor"),
+            "A week's report": ("20 s", "report", "--from", week, "--to", now, *out),
+            "`doctor`": ("5 s", "doctor"),
+            "`explain user`": ("2 s", "explain", "user", "user001"),
             "A day's usage by owner": ("1 s", "sql", usage, *out),
             "`explain job`": ("", "explain", "job", f"{stored.finished_job()}.0"),
         },

@@ -39,7 +39,10 @@ def measure(db: Path, size: str) -> None:
         "The list of DAGs": ("/dags", "1 s", viewers),
         "A DAG's page": (f"/dags?dag={quote(own['dag'])}", "1 s", viewers[:1]),
         "A search": ("/search?q=wn", "1 s", viewers),
-        "A week's report": ("/reports", "5 s", viewers[:2]),
+        "A week's report": ("/reports", "1 s", viewers[:2]),
+        "What limited the pool": ("/pool", "1 s", viewers[:1]),
+        "The list of users": ("/users", "1 s", viewers[:2]),
+        "The requests to change": ("/requests", "1 s", viewers),
     }
     (no_logs := scratch() / "no-logs").mkdir()
     (settings := scratch() / "pages.toml").write_text(

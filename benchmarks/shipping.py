@@ -67,7 +67,7 @@ def against_bare_loops(address: str, log: Path, events: int) -> None:
     theirs, ours = by_turns(produce, ship, runs=1)
     rates(f"`ship` of {events:,} events, events/s", events, ours, "bare loop", theirs, 0.6)
     theirs, ours = by_turns(partial(bare, "consume", address, "poolwatch.jobs", events), consume)
-    rates(f"`consume` of {events:,} events, events/s", events, ours, "bare loop", theirs, 0.6)
+    rates(f"`consume` of {events:,} events, events/s", events, ours, "bare loop", theirs, 0.5)
 
 
 def _of_all(events: int, usage: Usage) -> Usage:

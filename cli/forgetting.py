@@ -9,19 +9,19 @@ import pyarrow as pa
 
 from poolwatch.answers.requests import SqlRequest
 from poolwatch.answers.wording import counted
-from poolwatch.cli.writing import database
-from poolwatch.database.client import ask_for_table
+from poolwatch.cli.writing import ONE_WRITER, database
+from poolwatch.database.client import ask_for_table, is_served
 from poolwatch.database.deriving import derive
+from poolwatch.database.hand_over import HandOver
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.follow.log_file import printable
 from poolwatch.ingest.follow.positions import Positions
+from poolwatch.ingest.store.replace import Forgetful
 from poolwatch.ingest.store.writer import Store, StoredFile, statement
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.statements import Row
 from poolwatch.reports.tables import as_table
 from poolwatch.settings.site import Settings
-
-_ADVICE = "stop it for the while; it resumes where it stopped"
 
 
 def forget(settings: Settings, names: list[str], *, is_confirmed: bool) -> None:
@@ -40,18 +40,25 @@ def forget(settings: Settings, names: list[str], *, is_confirmed: bool) -> None:
     if not is_confirmed:
         print(f"Nothing has changed. Add --yes to delete these {what}.")
         return
-    with database(settings, _ADVICE) as connection:
-        store = Store(connection, Refresher(connection), defer=True)
-        saved = Positions(store.checkpoints())
-        positions = [
-            position.key
-            for file in files
-            for position in saved.with_file_id(file.file_id)
-            if position.pool == file.pool and file.schedd in (None, position.schedd)
-        ]
-        store.forget(files, positions)
-        derive(connection)
+    if is_served(settings.db):
+        with (service := HandOver(settings.db)).all_or_nothing():
+            _forget(service, files)
+    else:
+        with database(settings, ONE_WRITER) as connection:
+            _forget(Store(connection, Refresher(connection), defer=True), files)
+            derive(connection)
     print(f"Deleted {what}.")
+
+
+def _forget(store: Forgetful, files: set[StoredFile]) -> None:
+    saved = Positions(store.checkpoints())
+    positions = [
+        position.key
+        for file in files
+        for position in saved.with_file_id(file.file_id)
+        if position.pool == file.pool and file.schedd in (None, position.schedd)
+    ]
+    store.forget(files, positions)
 
 
 def _is_named(row: Row, name: str) -> bool:

@@ -20,10 +20,10 @@ from poolwatch.cli.wiring import (
     name_schedds,
     require_logs,
 )
-from poolwatch.cli.writing import damaged_records, database, saved_settings, sightings
+from poolwatch.cli.writing import ONE_WRITER, damaged_records, database, saved_settings, sightings
 from poolwatch.database.client import ask_for_rows, is_served
 from poolwatch.database.deriving import derive
-from poolwatch.database.hand_over import HandOver
+from poolwatch.database.hand_over import HandOver, without_lost_files
 from poolwatch.database.opening import drop_cache
 from poolwatch.database.refresher import Refresher
 from poolwatch.database.twins import Twins
@@ -38,8 +38,6 @@ from poolwatch.queries.statements import Row, rows
 from poolwatch.service.catching_up import CAUGHT_UP
 from poolwatch.service.tally import Tally
 from poolwatch.settings.site import Settings
-
-_ADVICE = "--replace needs the database to itself, so stop the service for the while"
 
 log = logging.getLogger(__name__)
 
@@ -99,10 +97,10 @@ def _load(settings: Settings, *, replace: bool, list_passed_over: bool) -> None:
     annotators = annotators_for([Path(root) for root in settings.dag_roots])
     with closing(Workers(annotators)) as workers, ExitStack() as stack:
         target: HandOver | _OwnDatabase
-        if not replace and is_served(settings.db):
+        if is_served(settings.db):
             target = HandOver(settings.db)
         else:
-            connection = stack.enter_context(database(settings, _ADVICE))
+            connection = stack.enter_context(database(settings, ONE_WRITER))
             target = _OwnDatabase(connection, settings.memory_limit)
         options = Options(
             is_ours=is_file(settings.db),
@@ -113,12 +111,14 @@ def _load(settings: Settings, *, replace: bool, list_passed_over: bool) -> None:
         sources, tally = name_schedds(sources, target.checkpoints(), target), Tally(target)
         with ExitStack() as reading:
             replacement = None
-            if replace and isinstance(target, _OwnDatabase):
-                reading.enter_context(target.store.all_or_nothing())
-                replacement = Replacement(target.store, sources, options.is_ours)
+            if replace:
+                store = target.store if isinstance(target, _OwnDatabase) else target
+                reading.enter_context(store.all_or_nothing())
+                replacement = Replacement(store, sources, options.is_ours)
                 options = dataclasses.replace(options, replaced=replacement.sites)
-            damaged_before = damaged_records(target.rows)
-            follower = follower_for(settings, sources, target.checkpoints(), options)
+            damaged_before, saved = damaged_records(target.rows), target.checkpoints()
+            saved = without_lost_files(saved) if isinstance(target, HandOver) else saved
+            follower = follower_for(settings, sources, saved, options)
             reading.callback(follower.close)
             batches = _with_progress(follower) if sys.stderr.isatty() else follower.to_end()
             _write_all(batches, tally.write)
@@ -126,6 +126,7 @@ def _load(settings: Settings, *, replace: bool, list_passed_over: bool) -> None:
                 replacement.check(follower.tracked)
         if isinstance(target, _OwnDatabase):
             target.store.write(saved_settings(settings))
+            workers.close()
             derive(target.connection)
         tally.unparsed = max(0, damaged_records(target.rows) - damaged_before)
         passed_over = [p for p in follower.passed_over() if not p.startswith(own_files)]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from poolwatch.cli import DEPLOY, accounts
+from poolwatch.cli import DEPLOY, accounts, replaying
 
 from poolwatch.cli.options import (  # isort: skip
     AdminLogsOnly, Config, DagRoots, Db, Format, From, HtmlCsvOrJson, Kafka, Listen, Month, Once,
@@ -30,6 +30,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(accounts.app)
+app.add_typer(replaying.app)
 
 
 def _settings(arguments: dict[str, Any]) -> "Settings":
@@ -307,11 +308,13 @@ def doctor(
     user: Annotated[str | None, option("NAME", "Only findings about this user.")] = None,
     form: TextOrJson = TextFormat.TEXT,
     everything: Annotated[
-        bool, typer.Option("--all", help="Show every finding, not just each rule's worst.")
+        bool, typer.Option("--all", help="Show every finding, with its evidence.")
     ] = False,
     fail_on_findings: Annotated[
-        bool, typer.Option("--fail-on-findings", help="Exit with 3 if there are any.")
+        bool, typer.Option("--fail-on-findings", help="Exit with 3 if any is unacknowledged.")
     ] = False,
+    acknowledge: Annotated[list[str] | None, option("ID", "Hide it until it changes.")] = None,
+    unacknowledge: Annotated[list[str] | None, option("ID", "Show it again.")] = None,
 ) -> None:
     """Say what is wrong and why, by default in the last seven days that have data."""
     settings = _settings(locals())
@@ -324,39 +327,53 @@ def doctor(
         else None
     )
     request = DoctorRequest(period=period, pool=pool, group=group, user=user)
-    if diagnosing.doctor(settings, request, form, everything=everything) and fail_on_findings:
+    if acknowledge or unacknowledge:
+        diagnosing.acknowledge(settings, request, acknowledge or [], unacknowledge or [])
+    elif diagnosing.doctor(settings, request, form, everything=everything) and fail_on_findings:
         raise typer.Exit(3)
 
 
 @app.command()
 def explain(
     kind: Annotated[
-        Literal["job", "user", "group", "machine", "dag"],
+        Literal["job", "user", "group", "machine", "dag", "pool"],
         typer.Argument(help="What NAME is.", case_sensitive=False),
     ],
     name: Annotated[
-        str,
+        str | None,
         typer.Argument(metavar="NAME", help="A job id or cluster, login, group, host or DAG file."),
-    ],
+    ] = None,
     config: Config = None,
     db: Db = None,
     pool: OnlyPool = None,
     schedd: Annotated[str | None, option("NAME", "Only this schedd.")] = None,
+    week: Week = None,
+    month: Month = None,
     start: From = None,
     end: To = None,
     timezone: Annotated[
         str | None, option("ZONE", "The zone of the period, and of the times that are printed.")
     ] = None,
     form: TextOrJson = TextFormat.TEXT,
+    for_user: Annotated[
+        bool, typer.Option("--for-user", help="Word it for a user, not an administrator.")
+    ] = False,
 ) -> None:
-    """Tell one thing's story, across all the logs."""
+    """Tell one thing's story, across all the logs; or what limited the pool."""
     settings = _settings(locals())
     from poolwatch.answers.requests import ExplainRequest
     from poolwatch.cli import diagnosing, reporting
 
-    since = start or "1970-01-02"
-    period = reporting.period_of(settings, None, None, since, end) if start or end else None
-    request = ExplainRequest(what=kind, name=name, pool=pool, schedd=schedd, period=period)
+    if not name and kind != "pool":
+        raise typer.BadParameter(f"which {kind}?", param_hint="NAME")
+    since = start or (end and "1970-01-02")
+    period = (
+        reporting.period_of(settings, week, month, since, end) if week or month or since else None
+    )
+    request = ExplainRequest(
+        what=kind, name=name or "", pool=(kind == "pool" and name) or pool, schedd=schedd,
+        period=period, for_user=for_user,
+    )  # fmt: skip
     diagnosing.explain(settings, request, form)
 
 

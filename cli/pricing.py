@@ -13,6 +13,7 @@ from poolwatch.settings.site import Settings
 
 def terms_of(settings: Settings) -> Terms:
     return Terms(
+        issuer=settings.bill_issuer,
         currency=settings.currency,
         currency_decimals=settings.currency_decimals,
         charge_lost_work=settings.charge_lost_work,

@@ -44,7 +44,7 @@ def run(settings: Settings) -> None:
         service.metrics.append(partial(pipeline_metrics.of_following, follower))
         with (
             closing(follower),
-            storing(settings, service, connection, store, schedds) as tally,
+            storing(settings, service, connection, store, schedds, follows_logs=True) as tally,
             service.listening(settings.listen or DEFAULT_ADDRESS),
         ):
             poll = noting_catch_ups(follower.poll, lambda: not follower.pause(), tally.sink)

@@ -1,6 +1,7 @@
 """Answers a request from one state of the database. A service and a lone command share this."""
 
 import io
+import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -19,9 +20,11 @@ from poolwatch.answers.requests import (
     MetricsRequest,
     PageRequest,
     ParquetRequest,
+    ReplayRequest,
     Request,
     SqlRequest,
 )
+from poolwatch.answers.whatif import inputs
 from poolwatch.database import read_only
 from poolwatch.database.backup import backup
 from poolwatch.database.opening import one_line
@@ -58,6 +61,8 @@ class Answerer:
                     yield self._metrics(session, request)
                 elif isinstance(request, ParquetRequest):
                     yield from parquet.changes(session, request.view, request.known)
+                elif isinstance(request, ReplayRequest):
+                    yield from inputs.frames(session, request.period, request.pool, time.time())
                 else:
                     yield self._document(session, request)
         except duckdb.IOException as error:

@@ -105,7 +105,8 @@ def _views() -> str:
 def _tables_fingerprint() -> str:
     steps = (name for part in ("marks", "folds", *PARTS) for name in names_in(f"derived/{part}"))
     folders = (Path(package.__path__[0]) for package in (model, folds, census))
-    python = (path.read_text("utf-8") for each in folders for path in sorted(each.rglob("*.py")))
+    paths = (path for each in folders for path in sorted(each.rglob("*.py")))
+    python = (path.read_text("utf-8") for path in paths if path.parent.name != "replay")
     # A rebuild can take many minutes, and a reworded comment is no reason for one.
     return _digest(_COMMENTS.sub("", _tables() + _text(*steps) + "".join(python)))
 

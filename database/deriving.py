@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import Counter
 
 import duckdb
 
@@ -32,9 +33,13 @@ def derive(connection: duckdb.DuckDBPyConnection) -> None:
                 refresher.start_over()
             catalogue.install_views(connection)
     refresher.take_back()
-    most, shown_at = 0, time.monotonic()
-    for left in refresher.catch_up():
-        most = max(most, left)
+    most, shown_at = Counter[str](), time.monotonic()
+    for part, left, _ in refresher.catch_up():
+        # A part is marked only by those before it, so its marks are all there when it begins.
+        most[part] = max(most[part], left)
         if time.monotonic() - shown_at > PROGRESS_SECONDS:
-            shown_at = time.monotonic()
-            log.info("working out jobs, runs and cycles: %d%% done", 100 - 100 * left // most)
+            shown_at, step = time.monotonic(), catalogue.PARTS.index(part) + 1
+            done = 100 - 100 * left // most[part]
+            log.info(
+                "deriving, step %d of %d (%s): %d%% done", step, len(catalogue.PARTS), part, done
+            )

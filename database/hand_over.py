@@ -1,28 +1,34 @@
-"""Lets `load` give its batches to the service that holds the database.
+"""Lets `load`, `forget` and `archive` have the service that holds the database make their changes.
 
 `load` still reads the logs itself, as the service's sandbox may not show them.
 """
 
 import os
-from collections.abc import Iterator
+import socket
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import IO, Literal, NamedTuple
 
 import pyarrow as pa
 from pydantic import BaseModel
 
 from poolwatch.answers.requests import SqlRequest
 from poolwatch.database import wire
-from poolwatch.database.client import ask_for_rows, ask_for_table, connect_to_service
+from poolwatch.database.client import ask_for_rows, ask_for_table, ask_service, connect_to_service
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follow.positions import PREFIX, restored
 from poolwatch.ingest.store import writer
 from poolwatch.ingest.store.arrow import to_tables
+from poolwatch.ingest.store.writer import StoredFile
 from poolwatch.parsers.errors import QueryError
 from poolwatch.parsers.events import Family
 from poolwatch.queries.statements import Row
 
-_STOPPED = "the service has stopped; run `load` again, and it goes on from here"
+_STOPPED = "the service has stopped; run the command again, and it goes on from here"
 
 
 class WriteRequest(BaseModel):
@@ -31,43 +37,101 @@ class WriteRequest(BaseModel):
     kind: Literal["write"] = "write"
 
 
+class ReplaceRequest(BaseModel):
+    """As a `WriteRequest`, with any number of changes, which share one transaction."""
+
+    kind: Literal["replace"] = "replace"
+
+
+class ArchiveRequest(BaseModel):
+    """The answer has a frame for each file, with the number of its events."""
+
+    kind: Literal["archive"] = "archive"
+    before: datetime
+
+
+class Change(NamedTuple):
+    forgotten: list[StoredFile]
+    batch: Batch
+
+
 class _Heading(BaseModel):
+    forgotten: list[StoredFile] = []
     checkpoints: dict[str, str | None]
-    families: list[Family]
+    families: list[Family] = []
 
 
 class HandOver:
     def __init__(self, db: Path) -> None:
         self._db = db
+        # Within `all_or_nothing`, the frames wait here, and the service goes on meanwhile.
+        self._spool: IO[bytes] | None = None
+        self._forgotten_keys: set[str] = set()
 
     def checkpoints(self) -> dict[str, str]:
-        """A file that has left its path is the service's to find, or to report as lost."""
-        table = ask_for_table(self._db, SqlRequest(query=writer.statement("checkpoints")))
-        saved = {row["key"]: row["value"] for row in table.to_pylist()}
-        return {
-            key: value
-            for key, value in saved.items()
-            if not key.startswith(PREFIX) or os.path.lexists(restored(value).path)
-        }
+        saved = {row["key"]: row["value"] for row in self._stored("checkpoints")}
+        return {key: value for key, value in saved.items() if key not in self._forgotten_keys}
+
+    def files(self) -> list[Row]:
+        return self._stored("stored_files")
 
     def rows(self, name: str) -> list[Row]:
         return ask_for_rows(self._db, name)
 
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        with tempfile.TemporaryFile() as self._spool:
+            yield
+            self._spool.seek(0)
+            self._send(ReplaceRequest(), iter(partial(self._spool.read, 1 << 20), b""))
+        self._spool, self._forgotten_keys = None, set()
+
+    def forget(self, files: Iterable[StoredFile], checkpoints: Iterable[str]) -> None:
+        assert self._spool, "only within all_or_nothing"
+        heading = _Heading(forgotten=list(files), checkpoints=dict.fromkeys(checkpoints))
+        self._forgotten_keys.update(heading.checkpoints)
+        self._spool.write(wire.frame(wire.DATA, heading.model_dump_json().encode()))
+
     def write(self, batch: Batch) -> None:
+        frames = (wire.frame(wire.DATA, part) for part in _parts_of(batch))
+        if self._spool:
+            self._spool.writelines(frames)
+        else:
+            self._send(WriteRequest(), frames)
+
+    def archive(self, before: datetime) -> list[int]:
+        return list(map(int, ask_service(self._service(), ArchiveRequest(before=before))))
+
+    def _stored(self, name: str) -> list[Row]:
+        return ask_for_table(self._db, SqlRequest(query=writer.statement(name))).to_pylist()
+
+    def _service(self) -> socket.socket:
         if not (service := connect_to_service(self._db)):
             raise QueryError(_STOPPED)
+        return service
+
+    def _send(self, request: BaseModel, frames: Iterable[bytes]) -> None:
         try:
-            with service, service.makefile("rwb") as stream:
-                stream.write(wire.request_line(WriteRequest()))
+            with self._service() as service, service.makefile("rwb") as stream:
+                stream.write(wire.request_line(request))
                 stream.flush()
                 answers = wire.read_frames(stream)
                 next(answers)
-                stream.writelines(wire.frame(wire.DATA, part) for part in _parts_of(batch))
+                stream.writelines(frames)
                 stream.write(wire.frame(wire.END))
                 stream.flush()
                 next(answers, None)
         except ConnectionError:
             raise QueryError(_STOPPED) from None
+
+
+def without_lost_files(checkpoints: dict[str, str]) -> dict[str, str]:
+    """A file that has left its path is the service's to find, or to report as lost."""
+    return {
+        key: value
+        for key, value in checkpoints.items()
+        if not key.startswith(PREFIX) or os.path.lexists(restored(value).path)
+    }
 
 
 def _parts_of(batch: Batch) -> Iterator[bytes]:
@@ -81,8 +145,8 @@ def _parts_of(batch: Batch) -> Iterator[bytes]:
         yield buffer.getvalue().to_pybytes()
 
 
-def batch_in(frames: Iterator[bytes]) -> Batch:
-    first, *rest = frames
-    heading = _Heading.model_validate_json(first)
-    tables = (pa.ipc.open_stream(frame).read_all() for frame in rest)
-    return Batch([], heading.checkpoints, list(zip(heading.families, tables, strict=True)))
+def changes_in(frames: Iterator[bytes]) -> Iterator[Change]:
+    for first in frames:
+        heading = _Heading.model_validate_json(first)
+        tables = [(name, pa.ipc.open_stream(next(frames)).read_all()) for name in heading.families]
+        yield Change(heading.forgotten, Batch([], heading.checkpoints, tables))

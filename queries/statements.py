@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from poolwatch.parsers.errors import QueryError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Row = dict[str, Any]
 ROOT = Path(__file__).parent
@@ -37,6 +40,12 @@ def each_row(session: duckdb.DuckDBPyConnection, name: str, /, **parameters: Any
         yield from (dict(zip(columns, row, strict=True)) for row in some)
 
 
+def table(session: duckdb.DuckDBPyConnection, name: str, /, **parameters: Any) -> "pa.Table":
+    query = statement(name)
+    found: pa.Table = session.sql(query, params=_used(query, parameters)).to_arrow_table()
+    return found
+
+
 def prepare(
     session: duckdb.DuckDBPyConnection, names: Iterable[str], parameters: Mapping[str, Any]
 ) -> None:
@@ -56,6 +65,9 @@ def set_variables(session: duckdb.DuckDBPyConnection, variables: Mapping[str, st
 def _execute(
     session: duckdb.DuckDBPyConnection, query: str, parameters: Mapping[str, Any]
 ) -> duckdb.DuckDBPyConnection:
-    # DuckDB refuses a parameter that the query does not use.
-    used = {name: parameters[name] for name in re.findall(r"\$([a-z_]+)", query)}
-    return session.execute(query, used)
+    return session.execute(query, _used(query, parameters))
+
+
+def _used(query: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """DuckDB refuses a parameter that the query does not use."""
+    return {name: parameters[name] for name in re.findall(r"\$([a-z_]+)", query)}

@@ -1,16 +1,11 @@
-"""What one user should change in their requests, to judge by their own runs."""
+"""What users should change in their requests, to judge by their own runs."""
 
-import math
 from collections.abc import Iterator
 
-from poolwatch.answers.wording import amount, counted
+from poolwatch.answers.wording import amount, counted, size, some
 from poolwatch.queries.statements import Row
 
-# A request should be this much larger than the most that was used.
-HEADROOM = 1.2
-MEMORY_STEP_MB = 128
-# Only the sizes of request that used the most get advice.
-MAX_SIZES = 5
+MOST_KINDS = 10
 # Waste or waiting below this share is not worth a change.
 NOTABLE_SHARE = 0.1
 _CHECKPOINTS = "Have long jobs save checkpoints (checkpoint_exit_code), or make them shorter."
@@ -25,43 +20,54 @@ _FOR_WASTE = {
 
 
 def advice(report: Row) -> list[str]:
-    if not report["user"]:
-        return []
-    sizes = [
-        size
-        for n, size in enumerate(report["requests"])
-        if n < MAX_SIZES or size["runs_out_of_memory"]
-    ]
-    on_sizes = (sentence for size in sizes for sentence in (*_on_memory(size), *_on_cores(size)))
-    return [*on_sizes, *_on_waste(report["totals"]), *_on_waiting(report["waiting"])]
+    kinds = [kind for kind in report["requests"] if kind["should_change"]][:MOST_KINDS]
+    sentences = [on_request(kind, names_owner=not report["user"]) for kind in kinds]
+    if more := kinds and kinds[0]["changes"] - len(kinds):
+        sentences.append(f"And {more:,} more, which would each free less.")
+    if report["user"]:
+        sentences += *_on_waste(report["totals"]), *_on_waiting(report["waiting"])
+    return sentences
 
 
-def _on_memory(size: Row) -> Iterator[str]:
-    asked, used = size["request_memory_mb"], size["most_memory_mb"]
-    if stopped := size["runs_out_of_memory"]:
-        yield f"Of {_runs_of(size)}, {stopped:,} ran out of memory. Raise request_memory."
-    elif asked and used:
-        enough = math.ceil(used * HEADROOM / MEMORY_STEP_MB) * MEMORY_STEP_MB
-        if used > asked or enough <= asked / 2:
-            yield (
-                f"{_runs_of(size)} used at most {used:,.0f} MB."
-                f" {'Raise' if used > asked else 'Lower'} request_memory to {enough} MB."
-            )
+def on_request(kind: Row, *, names_owner: bool) -> str:
+    """Of a row of the macro request_advice_among."""
+    memory = f" and {size(asked)}" if (asked := kind["request_memory_mb"]) else ""
+    whose = f" of {kind['owner']}" if names_owner else ""
+    runs = f"{counted(kind['runs'], 'run')}{whose} with {counted(round(kind['cores']), 'core')}"
+    return f"{runs}{memory}: {'; '.join(_usage(kind))}. Set {suggestion(kind)}.{_freed(kind)}"
 
 
-def _on_cores(size: Row) -> Iterator[str]:
-    if (busy := size["most_busy_cores"]) is None:
-        return
-    used = f"{_runs_of(size)} kept at most {max(busy, 0.1):.1f} cores busy on average."
-    if busy > size["cores"] * HEADROOM:
-        yield f"{used} Raise request_cpus to {math.ceil(round(busy, 1))}, or use fewer threads."
-    elif (enough := max(1, math.ceil(round(busy, 1)))) <= size["cores"] / 2:
-        yield f"{used} Lower request_cpus to {enough}."
+def _usage(kind: Row) -> Iterator[str]:
+    nearly_all = "95%" if kind["runs"] >= 20 else "they"
+    if kind["suggested_cores"] != kind["cores"]:
+        yield f"{nearly_all} kept at most {max(kind['p95_busy_cores'], 0.1):.1f} cores busy"
+    is_changed = kind["suggested_memory_mb"] != kind["request_memory_mb"] or kind["retry_memory_mb"]
+    if is_changed and kind["p95_memory_mb"]:
+        usual, most = kind["p95_memory_mb"], kind["most_memory_mb"]
+        yield f"{nearly_all} used at most {size(usual)}" + f", and one {size(most)}" * (
+            most > usual
+        )
+    if kind["runs_out_of_memory"]:
+        yield f"{kind['runs_out_of_memory']:,} ran out of memory"
+    if kind["suggested_disk_mb"] != kind["request_disk_mb"]:
+        yield f"they used at most {size(kind['most_disk_mb'])} of disk"
 
 
-def _runs_of(size: Row) -> str:
-    memory = f" and {asked:,.0f} MB" if (asked := size["request_memory_mb"]) else ""
-    return f"{counted(size['runs'], 'run')} with {counted(round(size['cores']), 'core')}{memory}"
+def suggestion(kind: Row) -> str:
+    """The lines of a submit file that differ."""
+    lines = (
+        ("request_cpus = {:.0f}", kind["suggested_cores"], kind["cores"]),
+        ("request_memory = {:.0f}", kind["suggested_memory_mb"], kind["request_memory_mb"]),
+        ("retry_request_memory = {:.0f}", kind["retry_memory_mb"], None),
+        ("request_disk = {:.0f}M", kind["suggested_disk_mb"], kind["request_disk_mb"]),
+    )
+    return some([line.format(new) for line, new, old in lines if new != old] or ["more memory"])
+
+
+def _freed(kind: Row) -> str:
+    freed = (kind["freed_core_hours"], "core-hours"), (kind["freed_gb_hours"], "GB-hours of memory")
+    parts = [f"{amount(hours)} {unit}" for hours, unit in freed if hours]
+    return f" That would free {some(parts)}." if parts else ""
 
 
 def _on_waste(totals: list[Row]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from jinja2 import Template
 
 from poolwatch.answers.waiting import WAITS
-from poolwatch.answers.wording import CAUSES
+from poolwatch.answers.wording import CAUSES, some
 from poolwatch.reports import words
 from poolwatch.reports.templating import html_templates
 
@@ -38,6 +38,7 @@ def template(name: str) -> Template:
     pages = html_templates(Path(__file__).with_name("templates"))
     for way in "amount", "percent", "change", "duration", "moment", "group_name", "main_waste":
         pages.filters[way] = getattr(words, way)
+    pages.filters["some"] = some
     return pages.get_template(name)
 
 

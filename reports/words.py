@@ -11,6 +11,7 @@ from poolwatch.answers.wording import (
     counted,
     duration,
     group_in_words,
+    percent,
     starved_because,
 )
 
@@ -28,12 +29,6 @@ WASTE = {
     "shadow_exception": "shadow errors",
     "unknown": "interruptions of unknown cause",
 }
-
-
-def percent(share: float | None) -> str:
-    if share is None:
-        return NOTHING
-    return "<1%" if 0 < share < 0.005 else f"{share:,.0%}"
 
 
 def change(share: float | None) -> str:
@@ -59,7 +54,10 @@ def summary(report: Row) -> list[str]:
         usage = [sentence for total in report["totals"] for sentence in _usage(report, total)]
         if report["user"] and not usage:
             usage = [f"The jobs of {report['user']} only waited."]
-        return [*usage, *_trouble(report)]
+        limits = [pool["verdict"] for pool in report["limits"] if pool["verdict"]]
+        # A group or a user first wants to know what they used.
+        opening = [*usage, *limits] if report["user"] or report["group"] else [*limits, *usage]
+        return [*opening, *_trouble(report)]
     weeks = report["weeks_with_data"]
     whose = f" for {name}" if (name := report["user"] or report["group"]) else ""
     pool = f" for the pool {report['pool']}" if report["pool"] else ""
@@ -94,14 +92,6 @@ def _usage(report: Row, total: Row) -> Iterator[str]:
 
 
 def _trouble(report: Row) -> Iterator[str]:
-    for pool in report["fullness"]:
-        name = f"The pool {pool['pool']}" if len(report["fullness"]) > 1 else "The pool"
-        cores = counted(round(pool["mean_cores"]), "core")
-        if abs(pool["mean_cores"] - round(pool["mean_cores"])) > 0.01:
-            cores = f"roughly {cores}"
-        share = pool["full_share"]
-        full = f"was full {percent(share)} of the time" if share else "was never full"
-        yield (f"{name} had {percent(pool['claimed_share'])} of its {cores} claimed, and {full}.")
     starved = [group for group in report["groups"] if (group["starved_hours"] or 0) >= 1 / 60]
     starved.sort(key=lambda group: -group["starved_hours"])
     for group in starved[:3]:

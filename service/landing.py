@@ -2,11 +2,13 @@
 
 import logging
 import threading
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
 
+from poolwatch.database.hand_over import Change
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.store.archive import UNREADABLE, Archive, archive_folder
@@ -41,6 +43,17 @@ class Landing:
                     " bear on archived ones do not count until it is back"
                 )
                 log.error("%s", self.trouble)
+
+    @contextmanager
+    def replacing(self, changes: Iterable[Change]) -> Iterator[None]:
+        """Makes the changes in one transaction. Nothing else is written until the block ends."""
+        with self._writing:
+            with self._store.all_or_nothing():
+                for forgotten, batch in changes:
+                    if forgotten:
+                        self._store.forget(forgotten, ())
+                    self._store.write(batch)
+            yield
 
     def catch_up(self) -> None:
         """Call this often. It does nothing unless the archive has come back."""

@@ -8,6 +8,7 @@ import stat
 import struct
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
@@ -22,11 +23,13 @@ from poolwatch.answers.requests import Request
 from poolwatch.database import wire
 from poolwatch.database.answerer import Answerer
 from poolwatch.database.closing import CloseRequest, ReopenRequest, change_ledger
-from poolwatch.database.hand_over import WriteRequest, batch_in
+from poolwatch.database.hand_over import ArchiveRequest, ReplaceRequest, WriteRequest, changes_in
 from poolwatch.database.opening import one_line
-from poolwatch.ingest.batch import Batch, Sink
+from poolwatch.ingest.batch import Batch
 from poolwatch.parsers.core.base import explain
 from poolwatch.parsers.errors import ExplainedError, QueryError
+from poolwatch.service.landing import Landing
+from poolwatch.service.retention import Retention
 from poolwatch.service.watchdog import Client, Watchdog
 
 MAX_QUERIES_AT_ONCE = 4
@@ -35,7 +38,9 @@ WATCH_SECONDS = 0.05
 _SHORT_OF_MEMORY = re.compile(
     "(?i)out of memory|to allocate|not allocate|failed to pin|transaction is aborted"
 )
-_AnyRequest = Request | WriteRequest | CloseRequest | ReopenRequest
+_AnyRequest = (
+    Request | WriteRequest | ReplaceRequest | ArchiveRequest | CloseRequest | ReopenRequest
+)
 _REQUEST: TypeAdapter[_AnyRequest] = TypeAdapter(
     Annotated[_AnyRequest, Field(discriminator="kind")]
 )
@@ -57,8 +62,17 @@ class QueryServer(socketserver.ThreadingUnixStreamServer):
     request_queue_size = 64
     daemon_threads = True
 
-    def __init__(self, db: Path, answerer: Answerer, store: Sink, watchdog: Watchdog) -> None:
-        self.answerer, self._store, self.watchdog = answerer, store, watchdog
+    def __init__(
+        self,
+        db: Path,
+        answerer: Answerer,
+        landing: Landing,
+        retention: Retention,
+        watchdog: Watchdog,
+        after_replacing: Callable[[], None],
+    ) -> None:
+        self.answerer, self.landing, self.retention = answerer, landing, retention
+        self.watchdog, self.after_replacing = watchdog, after_replacing
         # Taken now, as an upgrade replaces the files under a running service.
         self.release = wire.release()
         self.writers = {0, os.geteuid(), db.stat().st_uid}
@@ -97,7 +111,7 @@ class QueryServer(socketserver.ThreadingUnixStreamServer):
             return work()
 
     def write(self, batch: Batch) -> None:
-        self.with_priority(partial(self._store.write, batch))
+        self.with_priority(partial(self.landing.write, batch))
 
     def close(self) -> None:
         self._path.unlink(missing_ok=True)
@@ -137,6 +151,11 @@ class _Handler(socketserver.StreamRequestHandler):
                 request = self._request()
                 if isinstance(request, WriteRequest):
                     self._take_batch()
+                elif isinstance(request, ReplaceRequest):
+                    self._replace()
+                    return
+                elif isinstance(request, ArchiveRequest):
+                    self._archive(request)
                 elif isinstance(request, CloseRequest | ReopenRequest):
                     self._close_period(request)
                 else:
@@ -184,16 +203,43 @@ class _Handler(socketserver.StreamRequestHandler):
             raise QueryError(f"only root and the database's owner may {doing} while a service runs")
 
     def _take_batch(self) -> None:
-        self._require_writer("load or export to APEL")
-        self._client.send(wire.DATA)
-        try:
-            batch = batch_in(wire.read_frames(self.rfile))
+        with self._changing("load or export to APEL"):
+            self._client.send(wire.DATA)
+            [change] = changes_in(wire.read_frames(self.rfile))
             with self.server.handing_over:
                 self._refuse_if_closing()
-                self.server.write(batch)
+                self.server.write(change.batch)
+
+    def _replace(self) -> None:
+        frames = wire.read_frames(self.rfile)
+        with self._changing("replace or forget logs"), self.server.handing_over:
+            self._refuse_if_closing()
+            self._client.send(wire.DATA)
+            try:
+                with self.server.landing.replacing(changes_in(frames)):
+                    with suppress(OSError):
+                        self._client.send(wire.END)
+                    self.server.after_replacing()
+            finally:
+                # The client reads the reason for a refusal only once it has sent everything.
+                deque(frames, maxlen=0)
+
+    def _archive(self, request: ArchiveRequest) -> None:
+        with (
+            self._changing("archive"),
+            closing(self.server.retention.move(request.before)) as files,
+        ):
+            for events in files:
+                self._client.send(wire.DATA, b"%d" % events)
+
+    @contextmanager
+    def _changing(self, doing: str) -> Iterator[None]:
+        self._require_writer(doing)
+        try:
+            yield
         except ExplainedError as error:
             raise QueryError(str(error)) from None
-        except (duckdb.Error, ValueError) as error:
+        except (duckdb.Error, OSError, ValueError) as error:
             raise QueryError(f"the service could not store this: {one_line(error)}") from None
 
     def _refuse_if_closing(self) -> None:

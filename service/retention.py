@@ -2,10 +2,11 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
+from time import sleep
 
 import duckdb
 from prometheus_client.core import GaugeMetricFamily, Metric
@@ -26,6 +27,8 @@ class Retention:
     def __init__(self, connection: duckdb.DuckDBPyConnection, db: Path, days: int | None) -> None:
         self._days, self._db, self._folder = days, db, archive_folder(db)
         self._session, self._stop, self._is_failing = connection.cursor(), threading.Event(), False
+        # `poolwatch archive` has its moves made here too, in another thread.
+        self._moving = threading.Lock()
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -35,9 +38,9 @@ class Retention:
             yield
         finally:
             self._stop.set()
-            while worker.is_alive():
+            while worker.is_alive() or self._moving.locked():
                 self._session.interrupt()
-                worker.join(0.05)
+                sleep(0.05)
 
     def metrics(self, *, is_away: bool) -> Iterator[Metric]:
         yield GaugeMetricFamily(
@@ -61,14 +64,23 @@ class Retention:
                     self.note_failure(error)
             self._stop.wait(CHECK_SECONDS)
 
+    def move(self, before: datetime) -> Generator[int, None, None]:
+        """Yields the number of events in each new file."""
+        with self._moving:
+            archive = Archive(self._session, self._db)
+            # If its storage is not mounted, new files would go beneath the mount point.
+            archive.require_files()
+            for events in archive.move(before):
+                yield events
+                if self._stop.is_set():
+                    raise ExplainedError("the service is stopping")
+
     def _archive(self) -> None:
-        archive = Archive(self._session, self._db)
-        # If its storage is not mounted, new files would go beneath the mount point.
-        archive.require_files()
-        for events in archive.move(days_ago(self._days)) if self._days else ():
+        if not self._days:
+            with self._moving:
+                Archive(self._session, self._db).require_files()
+        for events in self.move(days_ago(self._days)) if self._days else ():
             log.info("archived %s", counted(events, "event"))
-            if self._stop.is_set():
-                return
 
 
 def days_ago(days: int) -> datetime:

@@ -39,6 +39,8 @@ def storing(
     connection: duckdb.DuckDBPyConnection,
     store: Store,
     schedds: Sequence[tuple[str, str]] = (),
+    *,
+    follows_logs: bool = False,
 ) -> Iterator[Tally]:
     """Answer SQL and add the pool's metrics. Yields the sink to write through."""
     if CAUGHT_UP not in store.checkpoints():
@@ -80,8 +82,15 @@ def storing(
         TypeAdapter(ByteSize).validate_python(settings.memory_limit),
         partial(restart, settings.db, service.stop),
     )
+
+    def after_replacing() -> None:
+        if follows_logs:
+            restart(settings.db, service.stop, "the positions in some logs have been replaced")
+
     with (
-        closing(QueryServer(settings.db, answerer, landing, watchdog)) as server,
+        closing(
+            QueryServer(settings.db, answerer, landing, retention, watchdog, after_replacing)
+        ) as server,
         retention.running(),
     ):
         service.watch(settings.db, "save it with `poolwatch backup` before you stop the service")

@@ -218,6 +218,7 @@ class Settings(WebSettings, SourceSettings):
     report_to: Recipients = []
     report_groups: list[ReportGroup] = []
 
+    bill_issuer: Name | None = None
     currency: Name | None = None
     currency_decimals: Annotated[int, Field(ge=0, le=6)] = 2
     charge_lost_work: bool = False

@@ -21,6 +21,10 @@ _UNITS = {"m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400}
 MAX_NAME_LENGTH = 1000
 
 
+class BadPeriod(BadRequest):
+    """Its page has the form to correct it in."""
+
+
 def question(topic: Topic, name: str, viewer: Viewer, zone: ZoneInfo) -> Question:
     given = arguments()
     if len(name) > MAX_NAME_LENGTH:
@@ -32,6 +36,7 @@ def question(topic: Topic, name: str, viewer: Viewer, zone: ZoneInfo) -> Questio
         viewer=viewer,
         zone=zone.key,
         name=name.strip(),
+        user=given.get("user"),
         pool=given.get("pool"),
         schedd=given.get("schedd"),
         period=_period(given, zone),
@@ -52,25 +57,31 @@ def here(**changes: Any) -> str:
     return _address(request.script_root + request.path, kept | changes)
 
 
-def in_period(**period: str) -> str:
-    return here(**dict.fromkeys(PERIOD_ARGUMENTS) | period)
+def period() -> dict[str, str]:
+    """The arguments of this address that a link to another page keeps."""
+    return {name: value for name, value in arguments().items() if name in PERIOD_ARGUMENTS}
+
+
+def in_period(**edges: str) -> str:
+    return here(**dict.fromkeys(PERIOD_ARGUMENTS) | edges)
 
 
 def period_of(report: Mapping[str, Any]) -> dict[str, str]:
     """The arguments that name a report's period, which this address may have left open."""
-    period = report["period"]
-    if re.fullmatch(r"\d{4}-W\d\d", period["label"]):
-        return {"week": period["label"]}
-    return {"from": period["start"], "to": period["end"]}
+    own = report["period"]
+    if re.fullmatch(r"\d{4}-W\d\d", own["label"]):
+        return {"week": own["label"]}
+    return {"from": own["start"], "to": own["end"]}
 
 
 def of(kind: str, name: str, **more: Any) -> str:
-    """The page of a job, user, group, machine or DAG."""
+    """The page of a job, user, group, machine, DAG or pool. The period goes on to further links."""
+    more = more if more.keys() & set(PERIOD_ARGUMENTS) else more | period()
     if kind == "dag":
         # Proxies tidy the slashes of a path.
         return _address(url_for("dags"), {"dag": name} | more)
-    if kind != "job" and not more.keys() & set(PERIOD_ARGUMENTS):
-        more |= {key: value for key, value in arguments().items() if key in PERIOD_ARGUMENTS}
+    if kind == "pool":
+        return _address(url_for("overview"), more | {"pool": name})
     return url_for(kind, name=name) + _address("", more)
 
 
@@ -81,9 +92,9 @@ def _address(path: str, given: Mapping[str, Any]) -> str:
 
 def _period(given: Mapping[str, str], zone: ZoneInfo) -> Period | None:
     if sum(name in given for name in ("last", "week", "month", "from")) > 1:
-        raise BadRequest("Give only one of last, week, month and from.")
+        raise BadPeriod("Give only one of last, week, month and from.")
     if "to" in given and "from" not in given:
-        raise BadRequest("A period with an end needs a start too.")
+        raise BadPeriod("A period with an end needs a start too.")
     try:
         if "week" in given:
             return Period.week(given["week"], zone)
@@ -94,11 +105,11 @@ def _period(given: Mapping[str, str], zone: ZoneInfo) -> Period | None:
     except ExplainedError as error:
         # The message names the command's flags, which are arguments here.
         reason = re.sub(r"--(from|to)\b", r"'\1'", str(error))
-        raise BadRequest(f"That is no period: {reason}.") from None
+        raise BadPeriod(f"That is no period: {reason}.") from None
     return None
 
 
 def _seconds(text: str) -> int:
     if not (found := re.fullmatch(r"([1-9][0-9]{0,2})([mhdw])", text)):
-        raise BadRequest(f"That is no period: {text!r} is not a length like 30m, 6h, 7d or 4w.")
+        raise BadPeriod(f"That is no period: {text!r} is not a length like 30m, 6h, 7d or 4w.")
     return int(found[1]) * _UNITS[found[2]]

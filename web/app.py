@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from flask import Flask, Response, g, redirect, request, url_for
+from flask import Flask, Response, g, redirect, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, ServiceUnavailable
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
@@ -68,7 +68,7 @@ class Pages:
 
     def search(self) -> ResponseReturnValue:
         if not (wanted := addresses.arguments().get("q")):
-            return redirect(url_for("overview"))
+            return redirect(addresses.of("pool", ""))
         answer = self._answer("search", wanted)
         if answer["view"] == "choices" and answer["choices"]["total"] == 1:
             [only] = answer["choices"]["rows"]
@@ -101,7 +101,12 @@ class Pages:
             HTTPStatus.METHOD_NOT_ALLOWED: "These pages can only be read.",
             HTTPStatus.INTERNAL_SERVER_ERROR: "This page failed. poolwatch's log says why.",
         }.get(status, error.description)
-        page = {"view": "refusal", "status": status, "message": message}
+        page = {
+            "view": "refusal",
+            "status": status,
+            "message": message,
+            "has_form": isinstance(error, addresses.BadPeriod),
+        }
         return render(page, g.get("viewer"), self._site.zone), status
 
     def _answer(self, topic: Topic, name: str) -> Row:
@@ -121,7 +126,8 @@ class Pages:
         return answer
 
     def _page(self, answer: Row) -> ResponseReturnValue:
-        status = HTTPStatus.NOT_FOUND if answer["view"] == "missing" else HTTPStatus.OK
+        is_missing = answer["view"] == "missing" and answer["kind"] != "no_jobs"
+        status = HTTPStatus.NOT_FOUND if is_missing else HTTPStatus.OK
         return render(answer, g.viewer, self._site.zone), status
 
 
@@ -137,8 +143,13 @@ def make_app(site: Site) -> Flask:
         "group": "/groups/<path:name>",
         "machine": "/machines/<path:name>",
         "dag": "/dags/<path:name>",
+        "pool": "/pool",
+        "requests": "/requests",
+        "groups": "/groups",
+        "users": "/users",
+        "machines": "/machines",
     }.items():
-        app.add_url_rule(rule, topic, pages.show, defaults={"topic": topic})
+        app.add_url_rule(rule, topic, pages.show, defaults={"topic": topic}, strict_slashes=False)
     app.add_url_rule("/search", "search", pages.search)
     app.add_url_rule("/dags", "dags", pages.dags, strict_slashes=False)
     app.add_url_rule("/reports", "reports", pages.report, strict_slashes=False)

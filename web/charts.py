@@ -69,10 +69,17 @@ class Levels:
     def __init__(self, points: Sequence[Row], series: Sequence[str], zone: ZoneInfo) -> None:
         self._points = points
         self.axis = TimeAxis(points[0]["first"], points[-1]["last"], zone)
-        highest = max(point[name] or 0 for point in points for name in series) or 1
+        demands = sorted(point.get("demand") or 0 for point in points)
+        others = max(point[name] or 0 for point in points for name in series if name != "demand")
+        # One large submission must not flatten the rest, so a spike of demand runs off the top.
+        highest = (
+            max(others, min(demands[-1], 2 * max(others, demands[len(demands) * 3 // 4]))) or 1
+        )
+        self.peak_demand = demands[-1]
         magnitude = 10 ** math.floor(math.log10(highest / 4))
         self._step = next(n * magnitude for n in (1, 2, 5, 10) if n * magnitude >= highest / 4)
         self._count = math.floor(highest / self._step) + 1
+        self.is_cut = self.peak_demand > self._step * self._count
 
     def grid(self) -> list[tuple[float, str]]:
         levels = (number * self._step for number in range(self._count + 1))
@@ -102,7 +109,7 @@ class Levels:
                 corners = []
 
     def _y(self, level: float) -> float:
-        return float(round(100 - 100 * level / (self._step * self._count), 2))
+        return float(max(0, round(100 - 100 * level / (self._step * self._count), 2)))
 
 
 def cores_in_use(report: Row) -> list[Row]:

@@ -11,7 +11,7 @@ from flask import request, url_for
 
 from poolwatch.answers import timeline, waiting, wording
 from poolwatch.answers.pages.question import Viewer
-from poolwatch.reports import words
+from poolwatch.reports import advice, words
 from poolwatch.reports.templating import html_templates
 from poolwatch.web import addresses, charts
 from poolwatch.web.links import Links
@@ -29,10 +29,12 @@ _TEMPLATES.filters |= {
     "stopped": waiting.stopped,
     "group_name": words.group_name,
     "change": words.change,
-    "percent": words.percent,
+    "percent": wording.percent,
     "file_name": lambda path: path.rpartition("/")[2],
     "cores_in_use": charts.cores_in_use,
     "unix": charts.unix,
+    "size": wording.size,
+    "suggestion": advice.suggestion,
 }
 _TEMPLATES.globals |= {
     "addresses": addresses,

@@ -110,6 +110,7 @@ def without_repeats(rates: list[Rate]) -> list[Rate]:
 class Terms(BaseModel):
     """They are stored with a closed bill, and price its late usage too."""
 
+    issuer: str | None = None
     currency: str | None = None
     currency_decimals: int = 2
     charge_lost_work: bool = False

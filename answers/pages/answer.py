@@ -1,8 +1,9 @@
 """Answers a page's question. Nothing leaves here without passing the viewer's Sight."""
 
 from collections.abc import Callable
+from functools import partial
 
-from poolwatch.answers.pages import dags, jobs, overview, report, search, subjects
+from poolwatch.answers.pages import dags, jobs, lists, overview, report, search, subjects
 from poolwatch.answers.pages.inquiry import Inquiry, Instead, Sessions
 from poolwatch.answers.pages.question import Question, Topic
 from poolwatch.queries.statements import Row
@@ -17,6 +18,11 @@ _FIGURES: dict[Topic, Callable[[Inquiry], Row]] = {
     "dags": dags.dags,
     "dag": dags.dag,
     "report": report.report,
+    "pool": subjects.pool,
+    "requests": lists.requests,
+    "groups": partial(lists.usage, kind="group"),
+    "users": partial(lists.usage, kind="user"),
+    "machines": partial(lists.usage, kind="machine"),
 }
 
 

@@ -15,11 +15,15 @@ def dag(inquiry: Inquiry) -> Row:
     inquiry.parameters |= {"since": subject["first_at"], "until": subject["until"]}
     inquiry.prepare("dag_runs")
     runs, only = inquiry.rows("dag_run_list"), inquiry.question.only
-    run = next((run for run in runs if only in (None, str(run["number"]))), None)
+    run = next((run for run in runs if only in (None, str(run["number"]), run["run_id"])), None)
     if only and not run:
         raise Instead("missing", kind="run", near=[subject])
+    stories = inquiry.stories("dag", run["run_id"] if run else None)
+    inner = stories[0].facts["inner"] if stories else None
+    is_seen = inner and inquiry.sight.sees_dag(inner["dag"], inner)
     return subject | {
-        "story": inquiry.told("dag"),
+        "story": stories[0].told if stories else None,
+        "inner": {"kind": "dag", "dag": inner["dag"]} if inner and is_seen else None,
         "run": run,
         "runs": inquiry.paged("runs", runs),
         "nodes": inquiry.paged(

@@ -15,6 +15,7 @@ from poolwatch.answers.explain import Kind, NoStory, Story, stories
 from poolwatch.answers.pages.question import Question
 from poolwatch.answers.pages.sight import Sight
 from poolwatch.answers.period import Period
+from poolwatch.answers.wording import Reader
 from poolwatch.queries.statements import Row, prepare, rows
 
 DAY = 86_400
@@ -38,6 +39,7 @@ class Inquiry:
     ) -> None:
         self._sessions, self.session, self.question = sessions, session, question
         self.sight = Sight(session, question.viewer)
+        self.reader = Reader(question.viewer.is_admin, is_on_page=True)
         self.period: Period | None = None
         # What the page's queries are given. It grows as the subject and the period become known.
         self.parameters: Row = dict.fromkeys(("owner", "cluster", "proc", "since", "until")) | {
@@ -121,22 +123,20 @@ class Inquiry:
 
     def settle_period(self, usual_seconds: int, last_at: float | None = None) -> Period:
         """The period that was asked for, or else one that ends with the subject's last data."""
-        if not (period := self.question.period):
-            until = int(min(last_at or self.latest, self.latest)) + 1
-            since = until - (self.question.seconds or usual_seconds)
-            period = Period(
-                label="", zone=self.question.zone, before=since, since=since, until=until
-            )
+        last_at, seconds = min(last_at or self.latest, self.latest), self.question.seconds
+        period = self.question.period or Period.ending(
+            last_at, self.question.zone, seconds or usual_seconds
+        )
         start, end = (datetime.fromtimestamp(edge, UTC) for edge in (period.since, period.until))
         self.parameters |= {"before": start, "since": start, "until": end}
         self.parameters["is_current"] = period.until > self.latest
         self.period = period
         return period
 
-    def stories(self, kind: Kind) -> list[Story]:
+    def stories(self, kind: Kind, run: str | None = None) -> list[Story]:
         name, pool, schedd = (self.parameters[key] for key in ("name", "pool", "schedd"))
         try:
-            return stories(self.session, kind, name, pool, schedd, self.period)
+            return stories(self.session, kind, name, pool, schedd, self.period, self.reader, run)
         except NoStory:
             return []
 
@@ -144,7 +144,7 @@ class Inquiry:
         """The story of a subject that has at most one."""
         return next((story.told for story in self.stories(kind)), None)
 
-    def paged(self, name: str, everything: Sequence[Row]) -> Row:
+    def paged(self, name: str, everything: Sequence[object]) -> Row:
         skip = self._skip(name)
         return _page(name, everything[skip : skip + PAGE_ROWS], skip, len(everything))
 
@@ -162,7 +162,7 @@ def named(kind: str, name: str) -> Row:
     return {"kind": kind, "dag" if kind == "dag" else "name": name}
 
 
-def _page(name: str, shown: Sequence[Row], skip: int, total: int) -> Row:
+def _page(name: str, shown: Sequence[object], skip: int, total: int) -> Row:
     return {
         "kind": name,
         "rows": shown,

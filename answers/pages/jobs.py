@@ -26,6 +26,13 @@ def job(inquiry: Inquiry) -> Row:
     return place | {"name": name, "lives": lives}
 
 
+def users_jobs(inquiry: Inquiry) -> Row:
+    """Of the user whose `name` is among the parameters."""
+    inquiry.parameters["owner"] = inquiry.parameters["name"]
+    inquiry.prepare("job_state")
+    return {"story": inquiry.told("user")} | job_list(inquiry)
+
+
 def job_list(inquiry: Inquiry) -> Row:
     """The story of their cluster or user must have been told, which finds their waits."""
     inquiry.prepare("listed_jobs")

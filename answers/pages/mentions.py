@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from poolwatch.answers.holds import ADVICE
 from poolwatch.answers.waiting import STOPS, WAITS
 from poolwatch.answers.worded_query import WordedQuery, worded_queries
 from poolwatch.answers.wording import CAUSES
@@ -35,8 +36,8 @@ def _own_words() -> frozenset[str]:
     templates = (
         re.sub(r"\{%.*?%\}", " ", query.words.get(part, ""))
         for query in (*worded_queries("rules"), *stories)
-        for part in ("title", "verdict", "summary", "fix")
+        for part in ("title", "verdict", "summary", "merged", "fix", "fix_for_user")
     )
     waits = (field for wait in WAITS.values() for field in wait if isinstance(field, str))
-    phrases = *waits, *STOPS.values(), *CAUSES.values()
+    phrases = *waits, *STOPS.values(), *CAUSES.values(), *(each["step"] for each in ADVICE)
     return frozenset(re.findall(r"\w+", " ".join((*templates, *phrases)).lower()))

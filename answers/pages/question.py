@@ -6,7 +6,10 @@ from pydantic import BaseModel
 
 from poolwatch.answers.period import Period
 
-Topic = Literal["overview", "search", "job", "user", "group", "machine", "dags", "dag", "report"]
+Topic = Literal[
+    "overview", "search", "job", "user", "group", "machine", "dags", "dag", "report", "pool",
+    "requests", "groups", "users", "machines",
+]  # fmt: skip
 
 
 class Viewer(BaseModel):
@@ -22,6 +25,8 @@ class Question(BaseModel):
     viewer: Viewer
     zone: str
     name: str = ""
+    # Whose own report is wanted.
+    user: str | None = None
     pool: str | None = None
     schedd: str | None = None
     # Without a period, a page covers the last `seconds` in which its subject has data.

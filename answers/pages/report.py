@@ -15,7 +15,10 @@ def report(inquiry: Inquiry) -> Row:
     found = rows(inquiry.session, "report/weeks", zone=question.zone, pool=question.pool)
     weeks, zone = [row["week"] for row in found], ZoneInfo(question.zone)
     period = question.period or Period.last_week(now, zone)
-    if weeks and not question.period and period.label not in weeks:
+    if question.seconds:
+        recent = Period.ending(inquiry.latest, question.zone, question.seconds)
+        period = Period.between(str(int(recent.since)), str(int(recent.until)), now, zone)
+    elif weeks and not question.period and period.label not in weeks:
         period = Period.last_week(min(inquiry.latest, now) + WEEK, zone)
     [figures] = Reports(inquiry.session, period, question.pool, [group], user).figures(now)
     if "error" in figures:
@@ -25,6 +28,7 @@ def report(inquiry: Inquiry) -> Row:
         "groups": inquiry.paged("groups", figures["groups"]),
         "users": inquiry.paged("users", figures["users"]),
         "weeks": weeks,
+        "has_own": question.viewer.login in inquiry.sight.names("user"),
         "other_groups": inquiry.sight.names("group"),
     }
 
@@ -32,6 +36,10 @@ def report(inquiry: Inquiry) -> Row:
 def _whose(inquiry: Inquiry) -> tuple[str | None, str | None]:
     """The group that was asked for, or else the widest report that the viewer may see."""
     sight, login = inquiry.sight, inquiry.question.viewer.login
+    if user := inquiry.question.user:
+        if user not in sight.names("user") or not (user == login or sight.sees_group(None)):
+            raise Instead("missing", kind="report", near=[])
+        return None, user
     if inquiry.question.name:
         return inquiry.find("group")["name"], None
     if sight.sees_group(None):
@@ -40,4 +48,4 @@ def _whose(inquiry: Inquiry) -> tuple[str | None, str | None]:
         return groups[0], None
     if login in sight.names("user"):
         return None, login
-    raise Instead("missing", kind="report", near=[])
+    raise Instead("missing", kind="no_jobs", near=[])

@@ -15,6 +15,7 @@ from typing import Any
 import duckdb
 
 from poolwatch.answers import doctor
+from poolwatch.answers.findings import owners_of
 from poolwatch.answers.pages.mentions import Mentions
 from poolwatch.answers.pages.question import Viewer
 from poolwatch.queries.statements import Row, prepare, rows
@@ -25,6 +26,7 @@ _VERBATIM = frozenset(
     {
         "view", "kind", "state", "status", "cause", "starvation_cause", "stopped_by", "rule",
         "family", "origin", "script", "timezone", "pool", "schedd", "machine", "dag",
+        "severity", "resource", "limited_by", "run_id", "id",
     }
 )  # fmt: skip
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:+Z-]+")
@@ -77,7 +79,7 @@ class Sight:
 
         def is_seen(case: Row) -> bool:
             # A copied log belongs to whoever copied it, so its jobs' owners say more.
-            owners = doctor.owners_of(case | {"file_owner": None}) or doctor.owners_of(case)
+            owners = owners_of(case | {"file_owner": None}) or owners_of(case)
             # The `acct_group` of a misfiled submitter is only a guess at what was meant.
             group = case.get("charged_group", case.get("acct_group"))
             if seen := users.issuperset(owners) if owners else self.sees_group(group):

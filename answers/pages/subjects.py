@@ -1,9 +1,9 @@
-"""The pages of a user, a group and a machine."""
+"""The pages of a user, a group, a machine and the pool."""
 
-from poolwatch.answers import doctor
-from poolwatch.answers.pages.inquiry import DAY, WEEK, Inquiry
-from poolwatch.answers.pages.jobs import job_list
-from poolwatch.answers.pages.overview import finding
+from poolwatch.answers import doctor, limits
+from poolwatch.answers.pages.inquiry import DAY, WEEK, Inquiry, Instead
+from poolwatch.answers.pages.jobs import users_jobs
+from poolwatch.answers.pages.overview import linked
 from poolwatch.answers.worded_query import WordedQuery
 from poolwatch.queries.statements import Row
 
@@ -13,11 +13,9 @@ CHART_STEPS = 240
 def user(inquiry: Inquiry) -> Row:
     subject = inquiry.find("user")
     inquiry.settle_period(WEEK, subject["last_at"])
-    inquiry.parameters["owner"] = subject["name"]
-    inquiry.prepare("job_state")
-    told = inquiry.told("user")
     is_whole = inquiry.sight.sees_all_of(subject["name"], inquiry.parameters["since"])
-    return subject | {"story": told if is_whole else None, "is_whole": is_whole} | job_list(inquiry)
+    found = subject | users_jobs(inquiry) | {"is_whole": is_whole}
+    return found if is_whole else found | {"story": None}
 
 
 def group(inquiry: Inquiry) -> Row:
@@ -36,13 +34,14 @@ def _parent(group: str) -> str:
 
 def _shares(inquiry: Inquiry) -> Row:
     """What a group had and wanted, when it starved, and who had the cores instead."""
-    doctor.prepare_period(inquiry.session, inquiry.parameters)
+    facts = doctor.prepare_period(inquiry.session, inquiry.parameters)
+    doctor.prepare_starvation(inquiry.session, inquiry.parameters)
     inquiry.prepare("episodes", "group_runs")
     episodes, rule = inquiry.rows("episode_list"), WordedQuery("rules/starved_group")
-    cases = doctor.cases(inquiry.session, rule, inquiry.parameters) if episodes else []
-    own = [case for case in cases if case["acct_group"] == inquiry.parameters["name"]]
+    cases = doctor.cases(inquiry.session, rule, inquiry.parameters, facts) if episodes else []
+    own = [case for case in cases if case.row["acct_group"] == inquiry.parameters["name"]]
     return {
-        "finding": finding(rule, own[0]) if own else None,
+        "finding": linked(own[0].worded(inquiry.reader), own[0]) if own else None,
         "levels": inquiry.rows("group_levels", steps=CHART_STEPS),
         "bands": episodes,
         "episodes": inquiry.paged("episodes", episodes),
@@ -55,11 +54,21 @@ def machine(inquiry: Inquiry) -> Row:
     subject = inquiry.find("machine")
     inquiry.settle_period(WEEK, subject["last_at"])
     inquiry.prepare("machine_runs")
-    is_whole = inquiry.sight.sees_group(None)
+    is_whole, stories = inquiry.sight.sees_group(None), inquiry.stories("machine")
     return subject | {
-        "story": inquiry.told("machine") if is_whole else None,
+        "story": stories[0].told if is_whole and stories else None,
+        # Whoever ran a job there may know that much.
+        "is_at_fault": bool(stories and stories[0].facts["fault"]),
         "is_whole": is_whole,
         "ads": inquiry.paged("ads", inquiry.rows("machine_ads") if is_whole else []),
         "tally": inquiry.rows("run_tally"),
         "runs": inquiry.paged_rows("runs", "run_list"),
     }
+
+
+def pool(inquiry: Inquiry) -> Row:
+    if not inquiry.sight.sees_group(None):
+        raise Instead("missing", kind="page", near=[])
+    inquiry.settle_period(WEEK)
+    found = limits.of_period(inquiry.session, inquiry.parameters, inquiry.reader)
+    return {"limits": [each | {"command": None} for each in found]}

@@ -2,27 +2,35 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.log_file import LogFile, printable
 from poolwatch.ingest.follow.positions import Position, Positions
 from poolwatch.ingest.follow.sites import FLAGS, inherited
-from poolwatch.ingest.store.writer import Store, StoredFile
+from poolwatch.ingest.store.writer import StoredFile
 from poolwatch.parsers.core.context import Site
 from poolwatch.parsers.core.signs import Identity
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.parsers.kinds import KINDS
 
 
+class Forgetful(Protocol):
+    def checkpoints(self) -> dict[str, str]: ...
+
+    def files(self) -> list[dict[str, Any]]: ...
+
+    def forget(self, files: Iterable[StoredFile], checkpoints: Iterable[str]) -> None: ...
+
+
 class Replacement:
     """Make it, read the files, and `check` it, all in one transaction."""
 
     def __init__(
-        self, store: Store, sources: Sequence[Source], is_ours: Callable[[os.stat_result], bool]
+        self, store: Forgetful, sources: Sequence[Source], is_ours: Callable[[os.stat_result], bool]
     ) -> None:
         saved, stored = Positions(store.checkpoints()), defaultdict(list)
         for row in store.files():

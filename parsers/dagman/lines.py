@@ -26,6 +26,11 @@ _LINES = (
     ("dag_recovered", r"\.\.\.done with RECOVERY mode.*"),
     ("dag_aborting", r"Aborting DAG\.\.\."),
     ("dag_unparsable", "Failed to parse (?P<text>.+)"),
+    (
+        "dag_error",
+        r"(?:ERROR:? )?(?P<text>(?:\S+ )?\(line \d+\): .+|on Line \d+ of submit file: .+"
+        "|could not open submit file : .+|submit error: .+|Unknown node .+ referenced.*)",
+    ),
     ("dag_removed", "Received SIGUSR1"),
     ("dag_throttled", r"Note: [1-9]\d* total (?:job|node) deferrals because of (?P<text>.+)"),
     ("size", r"Dag contains (?P<nodes>\d{{1,9}}) total (?:jobs|nodes)"),

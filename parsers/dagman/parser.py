@@ -11,6 +11,7 @@ from poolwatch.parsers.core.signs import Head, Identity, Signs, file_id
 from poolwatch.parsers.core.stamps import stamp_reader
 from poolwatch.parsers.core.state import Echo, ParserState, Submission
 from poolwatch.parsers.dagman.lines import read_message
+from poolwatch.parsers.secrets import MASK
 
 _MESSAGES = (
     r"\*\* \S+ \(CONDOR_DAGMAN\) STARTING UP|DAGMAN_\w+ setting:|Event: ULOG_\w+ for |DAG status: "
@@ -22,6 +23,7 @@ _RESTARTING = "3"
 # The saved state describes only this many runs, and this many DAG files of each.
 _MAX_SUBMISSIONS, _MAX_DAG_FILES = 10, 100
 _MAX_PATH = 4096
+_JOBS_OWN = re.compile(r"(?i)(\b(?:arguments?|args|environment|env|vars)\b|=).*")
 _KEY_FIELDS = ("kind", "node", "script", "exit_code", "signal", "skipped_node")
 
 
@@ -52,6 +54,7 @@ class DagmanParser(DaemonLogParser):
             "setting_off": self._setting_off,
             "dag_nodes_log": self._nodes_log,
             "dag_rescue_read": self._rescue_read,
+            "dag_error": self._error,
             "size": self._size,
             "dag_parsed": self._progress,
             "dag_progress": self._progress,
@@ -151,6 +154,10 @@ class DagmanParser(DaemonLogParser):
     def _rescue_read(self, fields: Fields) -> None:
         self._own.submission_at(self._at).rescue_file = fields["text"][:_MAX_PATH]
         self._plain(fields)
+
+    def _error(self, fields: Fields) -> None:
+        """An error can go on to quote a job's arguments or environment."""
+        self._plain(fields | {"text": _JOBS_OWN.sub(rf"\1 {MASK}", fields["text"][:_MAX_PATH])})
 
     def _size(self, fields: Fields) -> None:
         self._own.size = int(fields["nodes"])

@@ -50,6 +50,13 @@ class DagThrottled(DagEvent):
     text: str = Field(description="The limit, such as `-MaxJobs limit (1)`.")
 
 
+class DagError(DagEvent):
+    """DAGMan could not parse a file, or submit a node."""
+
+    kind: Literal["dag_error"]
+    text: Words
+
+
 class DagProgress(DagEvent):
     """DAGMan's counts of nodes: once it has read its files, and then whenever they change."""
 

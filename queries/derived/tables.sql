@@ -69,7 +69,7 @@ create table derived_group_cycles (
     pool varchar, started_at timestamptz, acct_group varchar, complete boolean,
     quota_cores double, used_cores double, demand_cores double, own_used_cores double,
     own_demand_cores double, limit_cores double, pool_cores double, free_cores double,
-    is_shut_out boolean, is_short boolean,
+    is_shut_out boolean, is_short boolean, is_capped boolean,
     waiting boolean, skip_reason varchar, stated_cause varchar,
     cycle_id uuid, source varchar, source_offset bigint
 );
@@ -150,6 +150,7 @@ create table derived_runs (
     job_id uuid, node bigint, owner varchar, acct_group varchar,
     began_at timestamptz, last_known_at timestamptz, machine varchar, slot varchar,
     cores double, gpus double, memory_mb double, request_memory_mb double, used_memory_mb double,
+    request_disk_kb double, used_disk_kb double, checkpoints bigint,
     started_at timestamptz, ended_at timestamptz, outcome varchar, exit_code bigint, signal bigint,
     cpu_seconds double, suspended_seconds double, suspended_since timestamptz, wasted_on varchar,
     wasted_seconds double, stopped_by varchar, stop_detail varchar, estimated_because varchar,
@@ -164,7 +165,7 @@ create table derived_waits (
     job_id uuid, owner varchar, acct_group varchar, submitter varchar,
     began_at timestamptz, last_known_at timestamptz,
     started_at timestamptz, ended_at timestamptz, state varchar, detail varchar, machine varchar,
-    hold_code bigint, hold_cause varchar,
+    hold_code bigint, hold_subcode bigint, hold_cause varchar,
     leads_to_start boolean, is_from_census boolean,
     request_cpus double, request_memory_mb double, request_gpus double
 );
@@ -176,7 +177,7 @@ create table derived_dag_runs (
     first_line_at timestamptz, last_line_at timestamptz, dagman_id bigint, file_owner varchar,
     ending struct(time timestamptz, code bigint, source varchar, source_offset bigint),
     nodes bigint, done bigint, counted_failed bigint, listed_failed bigint, futile bigint,
-    throttles varchar[],
+    throttles varchar[], error varchar,
     was_removed boolean, is_unparsable boolean, is_rescue boolean, rescue_file varchar,
     source varchar, source_offset bigint
 );

@@ -9,7 +9,7 @@ select
     min(left(reason, 400) || if(length(reason) > 400, '...', '')) as example,
     count(*) as holds,
     count(distinct job_id) as jobs,
-    list_sort(list(distinct owner) filter (owner is not null))[:5] as owners
+    list_sort(list(distinct owner) filter (owner is not null)) as owners
 from few('held')
 join period_jobs using (job_id)
 join members on acct_group is not distinct from member

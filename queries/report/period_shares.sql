@@ -21,6 +21,7 @@ shares as (
         sum(hours) as negotiated_hours,
         sum(quota_cores * hours) / sum(hours) as quota_cores,
         sum(used_cores * hours) / sum(hours) as used_cores,
+        sum(demand_cores * hours) / sum(hours) as demand_cores,
         sum(quota_cores * hours) / nullif(sum(pool_cores * hours), 0) as quota_share,
         sum(used_cores * hours) / nullif(sum(pool_cores * hours), 0) as pool_share,
         sum(deficit_cores * hours) as core_hours_below_entitlement
@@ -30,27 +31,14 @@ shares as (
     group by all
 ),
 
-causes as (
-    select pool, acct_group, cause,
-        sum(overlap(started_at, last_starved_at, $since, $until)) / 3600 as hours
-    from period_starvation
-    group by all
-    having hours > 0
-),
-
-starved as (
-    select pool, acct_group, sum(hours) as hours,
-        map(list(cause order by hours desc, cause), list(hours order by hours desc, cause))
-        as by_cause
-    from causes
-    group by all
-)
+starved as (from starvation_totals('period_starvation', $since, $until) where hours > 0)
 
 select
     shares.*,
+    is_starving is true as is_starving,
     if(quota_cores is null, null, coalesce(starved.hours, 0)) as starved_hours,
-    map_keys(by_cause)[1] as starvation_cause,
-    coalesce(by_cause, map {}) as starved_hours_by_cause
+    main_cause as starvation_cause,
+    coalesce(hours_by_cause, map {}) as starved_hours_by_cause
 from shares
 left join starved using (pool, acct_group)
 -- Quotas are no part of one user's report.

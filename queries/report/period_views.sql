@@ -1,12 +1,15 @@
 -- What reports and rules read. They are views, since a large pool's would not fit in memory,
 -- and most queries need few of their rows or columns. period.sql sets the variable.
-create temp macro period() as getvariable('period');
-create temp macro is_asked_for(pool, owner) as
+create or replace temp macro period() as getvariable('period');
+create or replace temp macro is_asked_for(pool, owner) as
     (period().pool is null or pool = period().pool)
     and (period().user is null or owner = period().user);
 
+create or replace temp macro is_recent(at_time, seconds)
+    as epoch(least(period().until, period().last_at)) - epoch(at_time) <= seconds;
+
 -- The runs of the period and of the one before, each cut at the edges.
-create temp view period_runs with (defer_binding) as
+create or replace temp view period_runs with (defer_binding) as
 with cut as (
     select
         *,
@@ -30,7 +33,7 @@ select
 from cut;
 
 -- The jobs that were in the queue during the period. One whose id was used again has left it.
-create temp view period_jobs with (defer_binding) as
+create or replace temp view period_jobs with (defer_binding) as
 select
     pool, schedd, cluster_id, proc_id, job_id, owner, acct_group, submitter, submitted_at,
     started_at, finished_at, status, exit_code, signal, remove_reason, is_removed_by_policy,

@@ -1,1 +1,1 @@
-from period_shares;
+select * exclude (demand_cores, is_starving) from period_shares;

@@ -1,7 +1,8 @@
 -- Only a job whose whole life the logs should hold is judged.
 select
     pool, schedd, cluster_id || '.' || proc_id as subject, owner, acct_group, logged_seconds,
-    booked_seconds, books_differ_in,
+    booked_seconds, books_differ_in, finished_at as first_at, finished_at as last_at,
+    abs(logged_seconds - booked_seconds) / 3600 as cost,
     (
         select arg_max(cores, started_at) from derived_runs as run
         where books_differ_in = 'size' and run.job_id = job.job_id and is_believed(by_admin_logs)

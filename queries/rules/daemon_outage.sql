@@ -18,7 +18,8 @@ select
     count(*) as outages,
     count(*) filter (crashed) as crashes,
     sum(seconds) as all_seconds,
-    bool_or(ended_at is null) as is_down,
+    bool_or(coalesce(ended_at >= $until, true)) as is_down, is_down as is_ongoing,
+    min(started_at) as first_at, max(started_at) as last_at,
     list_sort(list(distinct place)) as places,
     time_text(max(started_at)) as last_time,
     list(

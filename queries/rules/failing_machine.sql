@@ -6,13 +6,14 @@ attempts as not materialized (
     select
         pool, machine, owner, is_failure(wasted_on) as is_failure, null as error,
         false as is_exception, stopped_by = 'start_failure' and outcome != 'held' as is_bounce,
-        cluster_id, proc_id, 'ran here: ' || wasted_on as what,
+        cores * wasted_seconds / 3600 as wasted, cluster_id, proc_id,
+        'ran here: ' || wasted_on as what,
         ended_at as time, end_source as source, end_source_offset as source_offset
     from period_runs where ended_at >= $since and ended_at < $until and machine is not null
     union all
     select
         pool, machine, owner, true, reason, code = ulog_shadow_exception(), code != ulog_held(),
-        cluster_id, proc_id, 'did not start: ' || reason, time, source, source_offset
+        0, cluster_id, proc_id, 'did not start: ' || reason, time, source, source_offset
     from failed_starts
 ),
 
@@ -81,6 +82,11 @@ suspects as (
     group by machine_key
     -- With no other machine to compare, only an exception before the start points to this one.
     having coalesce(all_failures >= 3 * usual + 5, sum(exceptions) >= 5)
+        -- If one user fails here who has run nowhere else, and others do well, the jobs may be bad.
+        and not (
+            count(*) filter (failures > 0) = 1 and count(*) > 1
+            and bool_or(failures > 0 and own_tries = tries)
+        )
         -- HTCondor holds a job that it blames for a failed start, and tries the others again.
         or (
             sum(if(bounces = own_bounces, bounces, 0)) = all_tries and all_tries >= 5
@@ -92,7 +98,9 @@ by_owner as (
     select
         pool, machine, owner, all_tries, all_failures, usual,
         count(*) filter (is_failure) as failures,
-        count(error) as failed_starts,
+        count(error) as failed_starts, sum(wasted) filter (is_failure) as wasted,
+        min(time) filter (is_failure) as first_at, max(time) filter (is_failure) as last_at,
+        max(time) as last_try_at,
         max((time, left(error, 300))) filter (error is not null) as last_error,
         list(
             line(e, format('{}.{} {}', cluster_id, proc_id, what))
@@ -106,7 +114,14 @@ by_owner as (
 select
     pool, machine as subject, machine, all_tries, all_failures, usual,
     sum(failed_starts)::bigint as all_failed_starts, max(last_error)[2] as error,
-    count(owner) filter (failures > 0) as users,
+    count(owner) filter (failures > 0) as users, sum(wasted) as cost, min(first_at) as first_at,
+    max(last_at) as last_at, max(last_at) = max(last_try_at) as is_ongoing,
+    (
+        select mode(detail order by detail) from stop_notices as notice
+        where (notice.pool, notice.machine) = (by_owner.pool, by_owner.machine)
+            and origin = 'starter_log' and stopped_by in ('start_failure', 'system_error')
+            and time between $since and $until
+    ) as starter_words,
     flatten(list(evidence order by failures desc, owner) filter (failures > 0))[:6] as evidence
 from by_owner
 group by pool, machine, all_tries, all_failures, usual

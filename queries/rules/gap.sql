@@ -1,4 +1,5 @@
 select pool, source as subject, count(*) as stretches,
+    min(started_at) as first_at, max(started_at) as last_at,
     arg_max(reason, coalesce(started_at, the_beginning())) as reason,
     list(
         {time: started_at, source: source, source_offset: null, text: reason}

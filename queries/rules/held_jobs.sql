@@ -1,5 +1,10 @@
 -- A hold that someone asked for is no fault.
 with holds as (
+    select
+        *, cluster_id || '.' || proc_id as job,
+        coalesce(ended_at >= $until, true) as is_held,
+        coalesce(request_cpus, 1) * overlap(started_at, counted_until, $since, $until) / 3600
+            as cost
     from job_states
     where state = 'held' and coalesce(hold_code, 0) not in (1, 15, 16) and started_at < $until
         and counted_until >= $since and (ended_at >= $since or ended_at is null)
@@ -8,9 +13,11 @@ with holds as (
 reasons as (
     select
         pool, owner, min(acct_group) as acct_group, count(distinct job_id) as jobs,
-        min(detail) as example, arg_min(hold_cause, coalesce(detail, '')) as cause
+        count(*) filter (is_held) as still_held,
+        concat_ws(' ', hold_code, hold_subcode, reason_pattern(detail)) as pattern,
+        arg_max({code: hold_code, subcode: hold_subcode, reason: detail}, (is_held, detail)) as hold
     from holds
-    group by pool, owner, hold_code, reason_pattern(detail)
+    group by pool, owner, pattern
 ),
 
 lines as (
@@ -22,20 +29,23 @@ lines as (
 )
 
 select
-    own.pool, coalesce(own.owner, 'an unknown user') as subject, own.owner, jobs, still_held, job,
-    acct_group, reasons, evidence
+    own.*, coalesce(own.owner, 'an unknown user') as subject, still_held > 0 as is_ongoing,
+    acct_group, reasons, reasons[1].pattern as shared_cause, evidence
 from (
     select
-        pool, owner, count(distinct job_id) as jobs, count(*) filter (ended_at is null)
-            as still_held,
-        arg_max(cluster_id || '.' || proc_id, (ended_at is null, started_at, job_id)) as job
+        pool, owner, count(distinct job_id) as jobs, count(*) filter (is_held) as still_held,
+        arg_max(job, (is_held, started_at, job_id)) as job, sum(cost) as cost,
+        list(job order by started_at, job_id) filter (is_held)[:10] as held_jobs,
+        min(started_at) as first_at, max(started_at) as last_at
     from holds group by all
 ) as own
 join (
     select
         pool, owner, arg_max(acct_group, (jobs, acct_group)) as acct_group,
-        list({jobs: jobs, example: example, cause: cause} order by jobs desc, example)[:3]
-            as reasons
+        list(
+            {jobs: jobs, still_held: still_held, pattern: pattern, hold: hold}
+            order by still_held desc, jobs desc, pattern
+        ) as reasons
     from reasons group by all
 ) as told on own.pool = told.pool and own.owner is not distinct from told.owner
 left join lines on own.pool = lines.pool and own.owner is not distinct from lines.owner

@@ -35,7 +35,7 @@ misfiled_jobs as (
 usage as (
     select job.pool, submitter as name, count(distinct job_id) as jobs,
         sum(cores * hours) as core_hours,
-        list_sort(list(distinct job.owner) filter (job.owner is not null))[:5] as owners
+        list_sort(list(distinct job.owner) filter (job.owner is not null)) as owners
     from few('misfiled_jobs') as job
     left join period_runs using (job_id)
     group by all
@@ -43,7 +43,8 @@ usage as (
 
 select
     * exclude (acct_group), submitter as subject, acct_group as charged_group,
-    meant_group as acct_group, [last_request, last_ad] as evidence
+    meant_group as acct_group, [last_request, last_ad] as evidence, core_hours as cost,
+    is_recent(greatest(last_request.time, last_ad.time), 86400) as is_ongoing
 from misfiled
 left join requests using (pool, name)
 left join ads using (pool, name)

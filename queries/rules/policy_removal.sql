@@ -27,7 +27,8 @@ select
     set_by,
     count(*) as jobs,
     sum(core_hours) as core_hours,
-    list_sort(list(distinct owner) filter (owner is not null))[:5] as owners,
+    list_sort(list(distinct owner) filter (owner is not null)) as owners,
+    sum(core_hours) as cost, min(finished_at) as first_at, max(finished_at) as last_at,
     list(job_line_on(e, null) order by core_hours desc)[:3] as evidence
 from removed
 left join (

@@ -6,6 +6,7 @@ nodes as (
         count(*) filter (failed and time < $until) as failures,
         arg_max(attempts, time) filter (failed and time < $until) as last,
         arg_max(attempts, time) as latest,
+        min(time) filter (failed) as first_at,
         flatten(list(evidence order by time) filter (failed and time < $until))[-30:] as evidence
     from attempts
     group by all
@@ -13,7 +14,8 @@ nodes as (
 )
 
 select
-    pool, node as subject, node, dag, failures, evidence, owners,
+    pool, node as subject, node, dag, failures, evidence, owners, first_at,
+    last.time as last_at, dag as shared_cause, not latest.failed as is_mended,
     last.file_owner, last.command, last.output, last.job_failed, last.job_result, last.debug_file,
     last.dag_was_read,
     last.signal,

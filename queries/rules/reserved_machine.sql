@@ -26,7 +26,7 @@ by_owner as (
         min(reserved_for) as reserved_for,
         count(*) filter (is_run) as runs,
         count(*) filter (not is_run) as matches,
-        sum(core_hours) as core_hours, min(line.time) as first_at,
+        sum(core_hours) as core_hours, min(line.time) as first_at, max(line.time) as last_at,
         min((cluster_id, proc_id)) filter (is_run) as job,
         list(line order by not is_run, line)[:4] as evidence
     from breaches_among('starts', $since - interval 30 days, the_end())
@@ -39,7 +39,9 @@ select
     sum(runs)::bigint as runs,
     sum(matches)::bigint as matches,
     sum(core_hours) as core_hours,
-    list({owner: owner, runs: runs} order by runs desc, owner)[:5] as offenders,
+    list({owner: owner, runs: runs} order by runs desc, owner) as offenders,
+    sum(core_hours) as cost, min(first_at) as first_at, max(last_at) as last_at,
+    is_recent(max(last_at), 3600) as is_ongoing,
     min(job[1] || '.' || job[2]) as job,
     flatten(list(evidence order by runs desc, owner))[:8] as evidence
 from by_owner

@@ -1,12 +1,20 @@
-with episodes as materialized (
+with lasting as materialized (from period_starvation where seconds >= 60),
+
+-- The one that goes on, or else the worst.
+episodes as materialized (
     select
         *,
-        count(*) over own as episodes,
-        sum(deficit_core_seconds) over own / 3600 as core_hours_short
-    from period_starvation
-    where seconds >= 60
+        deficit_core_seconds / 3600 as core_hours_short,
+        sum(deficit_core_seconds * overlap(started_at, last_starved_at, $since, $until) / seconds)
+            over own / 3600 as cost,
+        min(started_at) over own as first_at,
+        max(last_starved_at) over own as last_at,
+        max(started_at) over own as changed_at
+    from lasting
     window own as (partition by pool, acct_group)
-    qualify row_number() over (own order by deficit_core_seconds desc, seconds desc, started_at) = 1
+    qualify row_number() over (
+        own order by ended_at is not null, deficit_core_seconds desc, seconds desc, started_at
+    ) = 1
 ),
 
 -- A parent is over its quota only through its subgroups, so it is own usage that counts.
@@ -24,7 +32,7 @@ excesses as (
 
 holders as (
     select pool, acct_group,
-        list({name: holder, cores: cores} order by cores desc, holder)[:5] as holders
+        list({name: holder, cores: cores} order by cores desc, holder) as holders
     from excesses
     group by all
 ),
@@ -47,8 +55,23 @@ first_lines as (
     group by all
 )
 
-select *, acct_group as subject, time_text(started_at) as since
+select
+    *, acct_group as subject, time_text(started_at) as since, ended_at is null as is_ongoing,
+    cause as shared_cause, whatif_command(pool, $since, $until) as whatif
 from episodes
+join starvation_totals('lasting', $since, $until) using (pool, acct_group)
 left join holders using (pool, acct_group)
 left join first_lines using (pool, acct_group)
-order by core_hours_short desc, seconds desc, acct_group;
+left join (
+    select pool, acct_group, arg_max(quota_cores, started_at) as quota_cores,
+        max(least(demand_cores, pool_cores / 4)) as asked_cores, max(pool_cores) as pool_cores
+    from derived_group_cycles semi join episodes using (pool, acct_group)
+    where started_at between $since and $until
+    group by all
+) using (pool, acct_group)
+left join (
+    select pool, acct_group, min(upper(regexp_extract(blocked_by, '[\w.]+'))) as limit_name
+    from blockers where cause = 'concurrency_limit' and until >= $since and since < $until
+    group by all
+) using (pool, acct_group)
+order by cost desc, seconds desc, acct_group;

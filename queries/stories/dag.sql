@@ -16,7 +16,7 @@ lines as (
 latest as materialized (
     select *, count(*) over (partition by pool, schedd) as runs
     from dag_runs_between($since, the_end(), $name)
-    qualify is_latest
+    qualify if($run::varchar is null, is_latest, dag_run_id::varchar = $run)
 )
 
 select *, $name as subject, parse_filename($name) as name
@@ -27,7 +27,7 @@ left join (
     from script_runs where dag = $name and failed group by all
 ) using (pool, schedd)
 left join (
-    select pool, schedd, list_sort(list(distinct node))[:10] as unmended
+    select pool, schedd, list_sort(list(distinct node)) as unmended
     from failed_nodes_between($since, $until) where dag = $name group by all
 ) using (pool, schedd)
 order by pool, schedd;

@@ -37,12 +37,14 @@ lines as (
     select pool, job_line(e) from last_of('steps', $most) as e
 ),
 
+lasting as (from period_starvation where acct_group = $name and seconds >= 60),
+
 episodes as (
-    select pool, count(*) as episodes, sum(seconds)::bigint as seconds,
-        arg_max(cause, seconds) as cause, bool_or(ended_at is null) as is_starving
-    from period_starvation
-    where acct_group = $name and seconds >= 60
-    group by pool
+    select pool, episodes, hours * 3600 as seconds, main_cause as cause, is_starving,
+        starving_seconds
+    from starvation_totals('lasting', $since, $until)
+    left join (select pool, seconds as starving_seconds from lasting where ended_at is null)
+        using (pool)
 ),
 
 usage as (
@@ -54,12 +56,13 @@ usage as (
     group by pool
 )
 
-select *, $name as subject, time_text($since) as since
+select *, $name as subject, time_text($since) as since,
+    $until <= (select max(last_at) from derived_reaches) as is_past
 from (select pool, max(line, $most) as evidence from lines group by pool)
 full join usage using (pool)
 left join episodes using (pool)
 left join (
-    select pool, list(submitter order by submitter)[:5] as misfiled
+    select pool, list(submitter order by submitter) as misfiled
     from misfiled_under('configurations', $since, $until)
     where meant_group = $name
     group by pool

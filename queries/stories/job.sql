@@ -76,8 +76,22 @@ usage as (
             as running_seconds,
         arg_max(machine, counted_until) as machine,
         count(*) filter (stopped_by != 'exit') // greatest(1, count(distinct node)) as stops,
-        arg_max({cause: stopped_by, detail: stop_detail, machine: machine}, counted_until)
-            filter (stopped_by != 'exit') as last_stop
+        count(distinct node) as nodes, sum(checkpoints)::bigint as checkpoints,
+        arg_max({cores: cores, memory_mb: request_memory_mb, gpus: gpus}, counted_until) as size,
+        arg_max(
+            {
+                cause: stopped_by, detail: stop_detail, machine: machine, slot: slot,
+                since: started_at, until: counted_until, asked_mb: request_memory_mb,
+                -- The last update of size can be from well before the kill.
+                used_mb: greatest(used_memory_mb, try_cast(
+                    regexp_extract(stop_detail, 'usage: (\d{1,9}) ', 1) as double
+                ))
+            },
+            counted_until
+        ) filter (stopped_by != 'exit') as last_stop,
+        arg_max({machine: machine, time: ended_at}, ended_at) filter (is_failure(wasted_on))
+            as failure,
+        arg_max(wall_seconds, ended_at) filter (is_failure(wasted_on)) as failed_after
     from own_runs
     group by job_id
 ),
@@ -87,6 +101,22 @@ last_holds as (
     from wanted
     join (from derived_waits where cluster_id = $cluster and proc_id = $proc) as hold using (job_id)
     where state = 'held' and ended_at >= finished_at and is_believed(hold.by_admin_logs)
+    group by job_id
+),
+
+failed_starts as (
+    select job_id, arg_max({machine: blamed_machine(reason), time: time}, time) as failed_start
+    from job_steps
+    where cluster_id = $cluster and proc_id = $proc and blamed_machine(reason) is not null
+    group by job_id
+),
+
+preemptors as (
+    select job_id, arg_max(without_domain(submitter), time) as preemptor
+    from usage
+    join (from derived_requests where victim is not null and time between $since and $until)
+        as match
+        on match.slot = last_stop.slot and time between last_stop.since and last_stop.until
     group by job_id
 ),
 
@@ -107,12 +137,23 @@ select
     is_from_census, wait_seconds, uses_slot, started_at is not null as has_started,
     result_text(exit_code, signal) as result, usage.* exclude (job_id),
     has_failed(status, exit_code, signal) as is_failed, ended_on_hold, hold_reason, dag,
-    told.* exclude (pool, schedd, job_id)
+    told.* exclude (pool, schedd, job_id), preemptor,
+    coalesce(request_cpus, queued_request.cpus, size.cores) as cores,
+    coalesce(request_memory_mb, queued_request.memory_mb, size.memory_mb) as memory_mb,
+    coalesce(request_gpus, queued_request.gpus, size.gpus) as gpus,
+    enough_memory(greatest(last_stop.used_mb, last_stop.asked_mb * 1.25)) as enough_mb,
+    if(coalesce(failure, failed_start).machine is null, null, {
+        machine: coalesce(failure, failed_start).machine,
+        since: coalesce(failure, failed_start).time - interval 12 hours,
+        until: coalesce(failure, failed_start).time + interval 12 hours
+    }) as suspect
 from subjects as s
 left join wanted using (job_id)
 left join usage using (job_id)
 left join last_holds using (job_id)
 left join managed using (job_id)
+left join failed_starts using (job_id)
+left join preemptors using (job_id)
 left join told on (told.pool, told.schedd, told.job_id) is not distinct
     from (s.pool, s.schedd, s.job_id)
 order by s.since;

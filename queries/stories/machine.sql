@@ -68,9 +68,13 @@ usage as (
     from here group by pool
 )
 
-select *, $name as subject
+select *, $name as subject, {
+    machine: $name, until: least($last, coalesce(last_at + interval 1 day, now())),
+    since: greatest($first, coalesce(last_at, now()) - interval 7 days)
+} as suspect
 from (select pool, max(line, $most) as evidence from lines group by pool)
 left join usage using (pool)
+left join (select pool, max(line.time) as last_at from lines group by pool) using (pool)
 left join (
     select pool, arg_max(advertised, since) as ad from advertised group by pool
 ) using (pool)

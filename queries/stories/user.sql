@@ -1,7 +1,7 @@
 with own as materialized (
     from jobs
-    where owner = $name and coalesce(finished_at >= $first, true)
-        and coalesce(submitted_at < $last, true)
+    where owner = $name and coalesce(finished_at >= $since, true)
+        and coalesce(submitted_at < $until, true)
 ),
 
 steps as (
@@ -44,7 +44,7 @@ lines as (
 
 counts as (
     select pool, count(*) as jobs, count(*) filter (status in ('idle', 'held')) as waiting,
-        count(*) filter (has_failed(status, exit_code, signal)) as failed,
+        count(*) filter (has_failed(status, exit_code, signal) and finished_at < $until) as failed,
         median(wait_seconds) as median_wait,
         list_sort(list(distinct acct_group) filter (acct_group != '<none>')) as groups
     from own
@@ -53,13 +53,15 @@ counts as (
 
 usage as (
     select
-        pool, sum(cores * overlap(started_at, counted_until, $first, $last)) / 3600 as core_hours,
-        sum(cores * wasted_hours_within(wasted_seconds, counted_until, $first, $last)) as wasted,
+        pool, sum(cores * overlap(started_at, counted_until, $since, $until)) / 3600 as core_hours,
+        sum(cores * wasted_hours_within(wasted_seconds, counted_until, $since, $until)) as wasted,
         sum(overlap(started_at, counted_until, $since, $until)) as running_seconds
     from run_details where owner = $name group by pool
 )
 
-select *, $name as subject
+select
+    *, $name as subject, time_text($since) as since,
+    $last <= (select max(last_at) from derived_reaches) as is_past
 from counts
 full join (select pool, max(line, $most) as evidence from lines group by pool) using (pool)
 left join usage using (pool)

@@ -1,5 +1,5 @@
 -- The waits of a story's jobs in its span of time. What it is not about is NULL.
-create temp table story_waits as
+create or replace temp table story_waits as
 with stretches as (
     from job_states
     where counted_until >= $since and started_at <= $until
@@ -10,4 +10,8 @@ with stretches as (
 )
 
 select *, overlap(started_at, counted_until, $since, $until) as seconds_within
-from waits_among('stretches', $since, $until);
+from waits_among('stretches', $since, $until)
+left join (
+    select job_id, detail, state as cause, max({code: hold_code, subcode: hold_subcode}) as hold
+    from stretches where state = 'held' group by all
+) using (job_id, cause, detail);

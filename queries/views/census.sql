@@ -31,7 +31,8 @@ with shown as (
 )
 
 select
-    pool, subject as submitter, acct_group, min(since) as since, arg_max_null(until, since) as until,
+    pool, subject as submitter, acct_group, min(since) as since,
+    arg_max_null(until, since) as until,
     priority, factor, ceiling, share, used
 from numbered_stretches('shown')
 group by pool, subject, stretch, acct_group, priority, factor, ceiling, share, used;

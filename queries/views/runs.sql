@@ -77,7 +77,8 @@ select
     if(is_vague(stopped_by), coalesce(stop.detail, stop_detail), stop_detail) as stop_detail,
     confirmed,
     is_from_users_logs and not confirmed as users_word_only,
-    if(flocker_id is null, nullif(remote_pool, ''), null) as flocked_to
+    if(flocker_id is null, nullif(remote_pool, ''), null) as flocked_to,
+    request_disk_kb, used_disk_kb, checkpoints
 from run_details
 left join false_flockers on job_id = flocker_id and started_at = flocker_start
 left join told on job_id = told_job_id and started_at = told_start;

@@ -3,7 +3,8 @@ create or replace view job_states as
 select
     *,
     if(is_ruled, '<none>', acct_group) as negotiated_group,
-    -- A job that waits writes no events, so the negotiator's log or the census shows how time passes.
+    -- A job that waits writes no events, so the negotiator's log or the census shows how time
+    -- passes.
     coalesce(ended_at, if(
         is_from_census, greatest(started_at, last_known_at),
         greatest(counts_until(started_at, last_known_at, horizon, last_sound_at), watched_until)

@@ -1,5 +1,5 @@
--- Whom a blocker can be about, from the narrowest to the widest. The negotiator names only the first
--- of a submitter's `alike` jobs, whatever their clusters.
+-- Whom a blocker can be about, from the narrowest to the widest. The negotiator names only the
+-- first of a submitter's `alike` jobs, whatever their clusters.
 create or replace macro width_of(about)
     as list_position(['job', 'cluster', 'alike', 'submitter', 'group', 'schedd', 'pool'], about);
 

@@ -31,6 +31,7 @@ def document(bill: Bill, pool: str | None, group: str | None) -> Row:
         "pool": pool,
         "group": group,
         "currency": bill.terms.currency,
+        "issuer": bill.terms.issuer,
         "number": bill.number,
         "closed": bill.closed_at is not None and not bill.voided_at,
         "voided_at": bill.voided_at and _iso(bill.period, bill.voided_at.timestamp()),
@@ -50,12 +51,51 @@ def _statement(bill: Bill, group: str | None, lines: list[Line], basis: Counter[
     return {
         "acct_group": group,
         **_sums(bill, lines),
+        "number": bill.number and f"{bill.number}/{group or 'unknown'}",
         "lines": [_line(bill, line) for line in lines],
+        "subtotals": _subtotals(bill, lines),
+        "with_subgroups": _with_subgroups(bill, group),
         "set_apart": [_usage(each) for each in bill.set_apart if each.acct_group == group],
         "rates": [rate.model_dump(mode="json") for rate in _rates_open_to(bill, group)],
         "core_hours": dict(basis),
         "notes": list(notes.on_basis(basis)),
     }
+
+
+def _subtotals(bill: Bill, lines: list[Line]) -> list[Row]:
+    """Of the period's own usage, for each resource and rate."""
+    by_rate = defaultdict(list)
+    for line in lines:
+        if line.period == bill.period:
+            by_rate[line.resource, line.rate].append(line)
+    return [
+        {
+            "resource": resource,
+            "rate": rate,
+            "quantity": money.rounded(
+                sum((Fraction(line.measure) for line in own), Fraction())
+                / MEASURE_PER_UNIT[resource],
+                QUANTITY_DECIMALS,
+            ),
+            "amount": _sums(bill, own)["amount"],
+        }
+        for (resource, rate), own in sorted(by_rate.items())
+    ]
+
+
+def _with_subgroups(bill: Bill, group: str | None) -> Row | None:
+    """A subgroup has a statement of its own. Its parent's only mentions the sum."""
+    within = [line for line in bill.lines if group and is_within(line.acct_group, group)]
+    below = [line for line in within if line.acct_group != group]
+    return (
+        {
+            "subgroups": sorted({str(line.acct_group) for line in below}),
+            "subgroups_total": _sums(bill, below)["total"],
+            "total": _sums(bill, within)["total"],
+        }
+        if below
+        else None
+    )
 
 
 def _sums(bill: Bill, lines: list[Line]) -> Row:

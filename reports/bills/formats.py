@@ -1,6 +1,9 @@
 """A bill's document as HTML, CSV and JSON."""
 
 import json
+import re
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from poolwatch.queries.statements import Row
 from poolwatch.reports.bills.document import QUANTITY_DECIMALS
@@ -23,10 +26,17 @@ def as_html(bill: Row) -> str:
     return template("bill.html").render(
         bill,
         units=_UNITS,
+        made_at=datetime.now(ZoneInfo(bill["period"]["timezone"])).isoformat(),
+        css_text=_css_text,
         several_pools=len({line["pool"] for line in lines}) > 1,
         # Enough for a reader to check an amount to the cent.
         quantity_decimals=3 if all(line["rate"] < 10 for line in lines) else QUANTITY_DECIMALS,
     )
+
+
+def _css_text(text: str) -> str:
+    """Within a string of a style sheet, no character of this can end the string or the sheet."""
+    return re.sub(r"[^\w ,./-]", lambda found: f"\\{ord(found[0]):06x} ", text)
 
 
 def as_csv(bill: Row) -> str:

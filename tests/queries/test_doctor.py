@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from poolwatch.answers.worded_query import worded_queries
-from poolwatch.cli.diagnosing import findings_text
+from poolwatch.reports.findings import findings_text
 from tests.support import (
     ANY_PORT,
     AT,
@@ -266,7 +266,7 @@ def test_a_flood_makes_a_page_of_text_and_all_of_it_in_json(db, logs):
     assert (
         poolwatch("doctor", "--db", db, "--week", "2020-W01", "--format", "json").stdout == "[]\n"
     )
-    assert list(findings_text([], 3)) == []
+    assert list(findings_text([])) == []
 
 
 @pytest.fixture(scope="module")

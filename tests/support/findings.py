@@ -123,6 +123,7 @@ EXAMPLES = {
     "wrong_zone": (capture("accounting", "log", zone="UTC"), {}),
     "misfiled_submitter": (capture("misfiled-groups"), {}),
     "starved_group": (capture("starvation"), {}),
+    "past_quota": (capture("fair-share", "log", zone="UTC"), {}),
     "starved_user": (capture("scarce-kinds", zone="UTC"), {}),
     "no_event_log": (capture("misfiled-groups", "spool"), {}),
     "failed_dag": (capture("job-kinds", "home/bio002", zone="UTC"), {}),

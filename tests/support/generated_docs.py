@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 
 from poolwatch.answers.worded_query import worded_queries
-from poolwatch.cli.diagnosing import findings_text
 from poolwatch.cli.dictionary import views
 from poolwatch.parsers.events import EVENT
 from poolwatch.queries.named_queries import named_queries
+from poolwatch.reports.findings import findings_text
 from tests.support import CAPTURES
 from tests.support.findings import EXAMPLES, findings
 
@@ -98,7 +98,7 @@ def troubleshooting():
         make, settings = EXAMPLES[rule.name]
         found = _findings_of(make, json.dumps(settings))
         first = next(finding for finding in found if finding["rule"] == rule.name)
-        sample = "\n".join(findings_text([first], 1)).strip()
+        sample = "\n".join(findings_text([first | {"evidence": first["evidence"][-1:]}])).strip()
         sections.append(
             f"## `{rule.name}`\n\n{rule.words['about'].strip()}\n\n```text\n{sample}\n```"
         )

@@ -11,7 +11,8 @@ from (
     from (select * replace (unnest(hours_of(since, until)) as hour) from witnessed)
 ) as e
 where until > greatest(since, hour_start(hour))
-    and (hour between getvariable('hours').first and getvariable('hours').last or witness = 'outage')
+    and (hour between getvariable('hours').first and getvariable('hours').last
+        or witness = 'outage')
 -- Where blockers are level, the one with the highest rowid counts.
 order by hour, e.since, witness = 'failed_start', hash(witness, cause, detail, machine);
 

@@ -21,7 +21,8 @@ with changed as (
 ),
 
 hours as (
-    select hour_start(unnest(hours_of(getvariable('due_since'), getvariable('chunk').until))) as time
+    select hour_start(unnest(hours_of(getvariable('due_since'), getvariable('chunk').until)))
+        as time
 )
 
 from marks_of_queued('changed') union all by name from marks_of_blockers('hours');

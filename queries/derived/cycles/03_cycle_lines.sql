@@ -23,7 +23,8 @@ lines as (
 select
     lines.pool, cycle_id, id, time, kind, place, origin, round, acct_group, submitter, reason,
     capped_by, pool_cores, quota_cores, used_cores, demand_cores, limit_cores, schedd_address,
-    cluster_id, proc_id, slot, victim, submitters, lines.source, lines.source_offset
+    cluster_id, proc_id, slot, victim, submitters, accepts_surplus, autoregroup,
+    lines.source, lines.source_offset
 from lines
 left join seconds
     on lines.pool = seconds.pool and lines.second = seconds.second

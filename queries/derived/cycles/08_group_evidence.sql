@@ -7,6 +7,7 @@ with figures as materialized (
         arg_min(quota_cores, place) filter (kind = 'group_quota') as quota_cores,
         arg_min(used_cores, place) filter (kind = 'group_quota') as own_used_cores,
         arg_min(demand_cores, place) filter (kind = 'group_quota') as own_demand_cores,
+        bool_or(not accepts_surplus and autoregroup is not true) as is_capped,
         arg_min(used_cores, place) filter (kind = 'subtree_usage') as subtree_usage
     from cycle_lines
     where cycle_id is not null and acct_group is not null

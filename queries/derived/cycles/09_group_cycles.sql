@@ -50,7 +50,7 @@ figures as (
 select
     pool, started_at, acct_group, complete, quota_cores, used_cores, demand_cores, own_used_cores,
     own_demand_cores, limit_cores, pool_cores, free_cores, skip_reason, cycle_id,
-    source, source_offset,
+    source, source_offset, is_capped,
     if(
         quota_cores is null,
         has_idle_jobs is true and at_limit is not true,

@@ -56,6 +56,7 @@ select
     arg_max(futile_nodes, e.place) as futile,
     list_unique(list(node) filter (kind = 'node_failed')) as listed_failed,
     list_sort(list(distinct text) filter (kind = 'dag_throttled')) as throttles,
+    arg_min(text, e.place) filter (kind = 'dag_error') as error,
     bool_or(kind = 'dag_removed') as was_removed,
     bool_or(kind = 'dag_unparsable') as is_unparsable,
     bool_or(kind = 'dag_rescue_read') as is_rescue,

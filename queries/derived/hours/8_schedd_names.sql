@@ -2,12 +2,14 @@
 create or replace temp table current_names as
 with sightings as (
     select distinct pool, schedd, coalesce(
-        own_name, nullif(socket_of(address), 'schedd') || '@' || alias_of(address), alias_of(address)
+        own_name, nullif(socket_of(address), 'schedd') || '@' || alias_of(address),
+        alias_of(address)
     ) as own_name
     from (
         select distinct pool, schedd, own_name, schedd_addresses[1] as address
         from derived_log_spans
-        where family in ('jobs', 'history') and exists (from derived_reaches where family = 'census')
+        where family in ('jobs', 'history')
+            and exists (from derived_reaches where family = 'census')
     )
 )
 

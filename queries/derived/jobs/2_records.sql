@@ -5,6 +5,7 @@ select
     source_offset, global_job_id, submit_host, dag_node, execute_host, slot, requeued, checkpointed,
     exit_code, signal, reason, reason_code, transfer_type, owner, acct_group, accounting_group,
     universe, gpus, request_cores, request_gpus, memory_mb, request_memory_mb, used_memory_mb,
+    request_disk_kb, used_disk_kb, reason_subcode,
     execute_seconds, run_user_seconds::double + run_system_seconds as cpu_seconds,
     code = ulog_ad_information() and '"RoutedToJobId"' in attributes::varchar as is_routed,
     if(
@@ -41,7 +42,8 @@ create or replace temp table folded_jobs (
     lacks_ad boolean, has_ads boolean, log_owner varchar, universe bigint, uses_slot boolean,
     request_cpus double, request_gpus double, request_memory_mb double, status varchar,
     exit_code bigint, signal bigint, remove_reason varchar, is_removed_by_policy boolean,
-    logged_seconds double, booked_seconds double, books_differ_in varchar, submitted_at double, started_at double,
+    logged_seconds double, booked_seconds double, books_differ_in varchar,
+    submitted_at double, started_at double,
     finished_at double, began_at double, first_seen_at double, last_known_at double,
     has_logged_submission boolean, has_logged_end boolean, is_superseded boolean, zone_error double,
     own_schedd varchar, dag_node varchar, submit_host varchar, source varchar, source_offset bigint,
@@ -50,7 +52,7 @@ create or replace temp table folded_jobs (
 
 create or replace temp table folded_waits (
     job bigint, started_at double, ended_at double, leads_to_start boolean, state varchar,
-    detail varchar, machine varchar, hold_code bigint, hold_cause varchar
+    detail varchar, machine varchar, hold_code bigint, hold_subcode bigint, hold_cause varchar
 );
 
 create or replace temp table folded_runs (
@@ -60,6 +62,7 @@ create or replace temp table folded_runs (
     suspended_since double, outcome varchar, stopped_by varchar, stop_detail varchar,
     exit_code bigint, signal bigint, cpu_seconds double, suspended_seconds double,
     wasted_on varchar, wasted_seconds double, estimated_because varchar, remote_pool varchar,
+    request_disk_kb double, used_disk_kb double, checkpoints bigint,
     is_from_users_logs boolean, confirmed boolean, source varchar, source_offset bigint,
     end_source varchar, end_source_offset bigint
 );

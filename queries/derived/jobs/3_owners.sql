@@ -54,7 +54,8 @@ claims as materialized (
         ),
         negotiated_as
     from (
-        -- An ad without a group shows that the job has none, if groups are logged or there are none.
+        -- An ad without a group shows that the job has none, if groups are logged or there are
+        -- none.
         select *, has_ads and (
             hash(pool, known_from) not in (select hash(pool, known_from) from groups)
             or hash(pool, schedd) in (select hash(pool, schedd) from derived_group_loggers)
@@ -80,7 +81,8 @@ grouped as (
 )
 
 select
-    claims.* exclude (id_number, named_group, has_ads, has_no_group, log_owner, known_from) replace (
+    claims.* exclude (id_number, named_group, has_ads, has_no_group, log_owner,
+        known_from) replace (
         nullif(submitter, '') as submitter,
         coalesce(group_evidence, if(has_no_groups, 'no_groups', null)) as group_evidence
     ),

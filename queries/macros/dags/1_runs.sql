@@ -38,8 +38,8 @@ select
     end as status,
     nodes, done,
     coalesce(counted_failed, listed_failed::bigint) as failed,
-    throttles, futile, is_rescue, rescue_file, is_unparsable, dagman_id, dag_run_id, first_place,
-    next_place, line(ending, 'DAGMan exited with status ' || ending.code) as last_line,
+    throttles, error, futile, is_rescue, rescue_file, is_unparsable, dagman_id, dag_run_id,
+    first_place, next_place, line(ending, 'DAGMan exited with status ' || ending.code) as last_line,
     source, source_offset
 from logged
 left join managers using (dag_run_id);

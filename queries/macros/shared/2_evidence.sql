@@ -83,3 +83,10 @@ create or replace macro last_of(events, most) as table
 from query_table(events)
 qualify row_number() over (partition by pool order by time desc, source desc, source_offset desc)
     <= most;
+
+-- The start of a command that replays a period, as a list of its words.
+create or replace macro whatif_command(pool, since, until) as
+    ['poolwatch', 'whatif', '--from', strftime(since::timestamptz, '%Y-%m-%dT%H:%M:%SZ')]
+    || ['--to', strftime(until::timestamptz, '%Y-%m-%dT%H:%M:%SZ')]
+    || if((select count(distinct each.pool) from derived_reaches as each) > 1, ['--pool', pool],
+        []);

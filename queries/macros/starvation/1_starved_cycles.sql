@@ -33,7 +33,8 @@ judged as materialized (
         coalesce(stated_cause, if(voted = 'user_limit', 'capped', voted), 'unknown') as cause
     from underserved
     left join (
-        select cycle_id, acct_group, arg_min(cause, (rank, is_logged, is_wide, -rows, cause)) as voted
+        select cycle_id, acct_group,
+            arg_min(cause, (rank, is_logged, is_wide, -rows, cause)) as voted
         from votes group by all
     ) using (cycle_id, acct_group)
 ),

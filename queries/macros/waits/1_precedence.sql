@@ -16,7 +16,8 @@ with spans as materialized (
             is_logged: witness != 'census', width: width, age: -blocker
         }, null) as claim
     -- No blocker joins the NULL, so it gives a span of the whole slice.
-    from (select *, unnest(subjects_of(names) || [null]) as subject from query_table(slices)) as asked
+    from (select *, unnest(subjects_of(names) || [null]) as subject from query_table(slices))
+        as asked
     left join (
         select
             derived_blockers.rowid as blocker,

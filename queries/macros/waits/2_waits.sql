@@ -15,8 +15,8 @@ with intervals as (
     )
 ),
 
--- Jobs that no witness tells apart in an hour share a slice, and precedence is resolved once for it.
--- This is not materialised, so that a condition on the cluster reaches the tables.
+-- Jobs that no witness tells apart in an hour share a slice, and precedence is resolved once for
+-- it. This is not materialised, so that a condition on the cluster reaches the tables.
 hours as not materialized (
     select
         idle.*, named.proc_id as named_proc,
@@ -45,7 +45,8 @@ slices as not materialized (
     from hours group by cluster_id, slice, hour, named_proc, shape
 ),
 
--- What a cycle said of other jobs says nothing of one that came after it. That is new till the next.
+-- What a cycle said of other jobs says nothing of one that came after it. That is new till the
+-- next.
 considered as (
     select hours.*, greatest(next_at, started_at) as new_until
     from hours asof left join intervals on hours.pool = intervals.pool and started_at > after
@@ -56,7 +57,8 @@ phases as (
         *, if(is_new, first_at, greatest(first_at, new_until)) as phase_from,
         if(is_new, least(last_at, new_until), last_at) as phase_until,
         -- A wait that goes on has a cause at its last moment too.
-        phase_until = last_at and (ended_at is null or last_at < counted_until or first_at = last_at)
+        phase_until = last_at and (ended_at is null or last_at < counted_until
+            or first_at = last_at)
             and (new_until > last_at) = is_new as has_last_moment
     from considered, (values (true), (false)) as phase(is_new)
     where phase_from < phase_until or (phase_from = phase_until and has_last_moment)

@@ -6,5 +6,6 @@ from listed_jobs
 group by state, cause, if(state = 'failed', detail, reason_pattern(detail))
 qualify row_number() over (partition by state order by jobs desc, cause, min(detail)) <= 5
 order by
-    list_position(['held', 'idle', 'running', 'failed', 'removed', 'succeeded'], state),
+    list_position(['held', 'idle', 'running', 'failed', 'POST failed', 'removed', 'succeeded'],
+        state),
     jobs desc, cause, detail;

@@ -13,7 +13,7 @@ with waiting as (
 
 select
     pool, schedd, cluster_id, proc_id, owner, acct_group, submitted_at, finished_at, wait_seconds,
-    job_state(status, exit_code, signal) as state, cause,
+    job_state(job_details) as state, cause,
     case state
         when 'failed' then result_text(exit_code, signal)
         when 'removed' then remove_reason

@@ -9,7 +9,8 @@ with mentions as (
     from derived_requests
     where ends_with(slot, $name) and machine_of(slot) = $name and is_seen(null, null)
     union all
-    select pool, epoch(last_seen) from derived_machines where machine = $name and is_seen(null, null)
+    select pool, epoch(last_seen) from derived_machines
+    where machine = $name and is_seen(null, null)
     union all
     select pool, epoch(time) from claim_failures where machine = $name and is_seen(null, null)
 )

@@ -1,0 +1,1 @@
+"""Replays a period as it was, and with changes. Only `inputs` runs where the database is."""
