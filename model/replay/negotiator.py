@@ -98,7 +98,7 @@ class Cycle:
                     done.add(each)
                 pie_left -= each.used - used_before
             in_line[:], is_first_spin = [each for each in in_line if each not in done], False
-            if before == (len(in_line), len(self.matches)):
+            if is_floor_round or before == (len(in_line), len(self.matches)):
                 return
 
     def _take_turn(self, submitter: Submitter, due: float, allowed: float) -> bool:

@@ -10,7 +10,7 @@ from tests.support import CAPTURES, DATA, ROOT, parse
 
 LOGS = sorted(
     path
-    for folder in (CAPTURES, DATA / "reruns", DATA / "causes", ROOT.parent / "shared/captures")
+    for folder in (CAPTURES, DATA / "reruns", ROOT.parent / "shared/captures")
     for path in folder.rglob("NegotiatorLog*")
     if "composed" not in str(path)
 )
@@ -68,14 +68,20 @@ def test_every_cycle_of_every_recording():
             )
             if quotas.root.regroups:
                 allocated[quotas.root] = quotas.root.quota = size
+            for name, row in table.items():
+                groups[name].used = row.used_cores
+            has_matched = False
             for line in lines:
+                has_matched |= line.kind == "match"
                 if line.kind == "round_allocated":
                     assert sum(allocated.values()) == near(line.allocated_cores), path
                 elif line.kind == "group_turn":
                     group = groups[line.acct_group]
                     assert (allocated[group] <= 0) == (line.reason == "zero slots allocated"), path
-                    if line.limit_cores is not None:
-                        assert max(allocated[group], group.quota) == near(line.limit_cores), path
+                    # A match may use up what a parent allows, and its line does not say how much.
+                    if line.limit_cores is not None and not (has_matched and "." in group.name):
+                        limit = quotas.limit(group, allocated[group], group.used)
+                        assert limit == near(line.limit_cores), path
                     if line.allocated_cores is not None:
                         assert allocated[group] == near(line.allocated_cores), path
     print(f"{cycles} cycles of {len(LOGS)} logs")

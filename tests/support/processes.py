@@ -14,9 +14,8 @@ from contextlib import contextmanager
 import pytest
 
 from poolwatch.api import QueryError
-from tests.support.driving import (
-    metric,
-)
+from tests.support import warm_start
+from tests.support.driving import metric
 
 ANY_PORT = "--listen", "127.0.0.1:0"
 # Python's own options keep the source folders, named `cli` and so on, off the path.
@@ -35,9 +34,14 @@ def mostly(values, *everyday):
 
 
 def poolwatch(*arguments, check=True, **options):
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=180, **options
-    )
+    """With any of `subprocess`'s options, it starts as it does for a user."""
+    words = list(map(str, arguments))
+    if options:
+        done = subprocess.run(
+            [*COMMAND, *words], capture_output=True, text=True, timeout=180, **options
+        )
+    else:
+        done = warm_start.run(words, timeout=180)
     assert "Traceback" not in done.stderr, done.stderr
     assert not check or done.returncode == 0, done.stderr
     return done
