@@ -23,8 +23,11 @@ LACKS = {
 }
 # A resource limits a pool if the lack of it accounts for this share of the idle jobs' waiting.
 LIMITING_SHARE = 0.1
+# One that accounts for nearly as much as the worst is named with it.
+NEARLY = 0.75
 _STORY = WordedQuery("stories/pool")
 _NOT_IDLE = "held", "not_materialised", "deferred", "disconnected"
+_NO_REMEDY = *_NOT_IDLE, *ROUTINE
 _UNMEASURED = dict.fromkeys(("installed", "claimed", "stranded", "drained", "wanted"))
 
 
@@ -80,7 +83,7 @@ def limits(
             "timeline": [],
         }
         told.append(figures | words)
-    return told
+    return [each for each in told if each["job_hours"] or not of_group]
 
 
 def _figures(pool: Row, fullness: Row | None, waiting: list[Row]) -> Row:
@@ -104,6 +107,16 @@ def _figures(pool: Row, fullness: Row | None, waiting: list[Row]) -> Row:
     return {
         "pool": pool["pool"],
         "limited_by": worst["resource"] if is_limited else None,
+        "lacking": [
+            each["resource"]
+            for each in resources
+            if is_limited and each["job_hours"] >= NEARLY * worst["job_hours"]
+        ],
+        "outweighed_by": next(
+            (c for c, h in by_cause if h > worst["job_hours"] and c not in {*lacks, *_NO_REMEDY}),
+            None,
+        ),
+        "is_scattered": hours.get("fragmented", 0) > resources[0]["job_hours"] / 2,
         "is_unknown": not is_limited and hours.get("unknown", 0) > LIMITING_SHARE * idle_hours,
         "job_hours": sum(hours.values()),
         "resources": resources,

@@ -6,6 +6,7 @@
 import os
 import socket
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -18,7 +19,14 @@ from pydantic import BaseModel
 
 from poolwatch.answers.requests import SqlRequest
 from poolwatch.database import wire
-from poolwatch.database.client import ask_for_rows, ask_for_table, ask_service, connect_to_service
+from poolwatch.database.client import (
+    RESTART_SECONDS,
+    ask_for_rows,
+    ask_for_table,
+    ask_service,
+    connect_to_service,
+    is_served,
+)
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follow.positions import PREFIX, restored
 from poolwatch.ingest.store import writer
@@ -85,6 +93,10 @@ class HandOver:
             self._spool.seek(0)
             self._send(ReplaceRequest(), iter(partial(self._spool.read, 1 << 20), b""))
         self._spool, self._forgotten_keys = None, set()
+        # The service starts afresh, and the next command must find it.
+        deadline = time.monotonic() + RESTART_SECONDS
+        while not is_served(self._db) and time.monotonic() < deadline:
+            time.sleep(0.1)
 
     def forget(self, files: Iterable[StoredFile], checkpoints: Iterable[str]) -> None:
         assert self._spool, "only within all_or_nothing"
@@ -121,6 +133,8 @@ class HandOver:
                 stream.write(wire.frame(wire.END))
                 stream.flush()
                 next(answers, None)
+                # It hangs up once it is done, or has made way for its successor.
+                stream.read()
         except ConnectionError:
             raise QueryError(_STOPPED) from None
 

@@ -202,3 +202,16 @@ def test_names_stay_text(site, tmp_path):
         f"'{HOSTILE}",
         "3600.00",
     )
+
+
+def test_a_statement_can_be_filed(site):
+    site.set(f'bill_issuer = "Research Computing"\n{BY_THE_SECOND}')
+    flags = "--pool", "composed", "--month", "2026-03"
+    physics = next(row for row in site.bill(*flags)["groups"] if row["acct_group"] == "physics")
+    # Five hours of its own, and four hours on two cores of physics.theory.
+    assert [Decimal(part["amount"]) for part in physics["subtotals"]] == [5 * 3600]
+    assert Decimal(physics["with_subgroups"]["total"]) == (5 + 8) * 3600
+    page = site.run("bill", *flags, "--timezone", "UTC", "--format", "html").stdout
+    for words in "Issued by Research Computing.", "Dated 20", "Subgroups are billed apart":
+        assert words in page
+    assert re.search(r'@top-left { content: "physics', page)

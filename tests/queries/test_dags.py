@@ -197,7 +197,7 @@ def test_the_metric_counts_a_failure_for_a_day(db, at, failed):
     [
         ("job-kinds", "job-kinds/home/bio002/doomed.dag", "doomed.dag failed after 59 s, with 2 of 4 nodes done. Node fit failed 3 times, last because its job exited with status 1, so plot can never run."),
         ("job-kinds", "job-kinds/home/bio002/diamond.dag", "diamond.dag succeeded after 61 s. Its critical path was split, slow and merge, whose jobs ran for 50 s and waited for 3 s."),
-        ("23.9", "23.9/going.dag", "going.dag has not ended, with 1 of 3 nodes done."),
+        ("23.9", "23.9/going.dag", "going.dag has not ended, with 1 of 3 nodes done. Node b is running."),
         ("23.9", "23.9/removed.dag", "removed.dag was removed after 48 s, with 1 of 3 nodes done."),
         ("dag-end-no-start", "dag-end-no-start/fit.dag", "fit.dag failed, and ended with status 1."),
     ],

@@ -255,8 +255,8 @@ def test_a_flood_makes_a_page_of_text_and_all_of_it_in_json(db, logs):
         "".join(post_script(n, 0, f"n{n}\x1b[2J", 1) for n in range(1, 1001))
     )
     text = poolwatch("doctor", "--db", load(db, logs)).stdout
-    assert len(text.splitlines()) < 60
-    assert "997 more" in text
+    assert len(text.splitlines()) <= 40
+    assert "1,002 findings" in text
     assert "\x1b" not in text
     done = poolwatch("doctor", "--db", db, "--format", "json", "--fail-on-findings", check=False)
     assert (len(subjects(json.loads(done.stdout), "post_script_failure")), done.returncode) == (
@@ -280,13 +280,13 @@ def pools(tmp_path_factory):
 @pytest.mark.parametrize(
     ("arguments", "in_order"),
     [
-        (["job", "2.0", "--pool", "starvation"], ["Submit", "Rejected 2.0", "Matched 2.0", "Execute on slot1", "cdf001 in group_cdf", "It waited 10"]),
+        (["job", "2.0", "--pool", "starvation"], ["It waited 100 s", "Submit", "Rejected 2.0", "Matched 2.0", "Execute on slot1", "cdf001's, in group_cdf"]),
         (["job", "4.0", "--pool", "starvation"], ["Rejected", "was removed", "rejected it 9 times"]),
-        (["user", "cdf001"], ["Submit", "Matched", "JobTerminated", "has had 2 jobs"]),
-        (["group", "GROUP_CDF"], ["starved, pool_full", "Matched", "It starved for 100"]),
-        (["job", "15.0"], ["POST Script of node process", "POST script then failed"]),
-        (["machine", "wn02"], ["Matched", "of cms001 starts", "wn02.example.org had"]),
-        (["dag", "cleanup.dag"], ["Permission denied", "rescue written", "rescue read", "dag succeeded", "last succeeded"]),
+        (["user", "cdf001"], ["has had 2 jobs", "Submit", "Matched", "JobTerminated"]),
+        (["group", "GROUP_CDF"], ["starved for 100 s", "starved, pool_full", "Matched"]),
+        (["job", "15.0"], ["then its node's POST script failed", "POST Script of node process"]),
+        (["machine", "wn02"], ["wn02.example.org had", "Matched", "of cms001 starts"]),
+        (["dag", "cleanup.dag"], ["cleanup.dag succeeded", "Permission denied", "rescue written", "rescue read", "dag succeeded"]),
     ],
 )  # fmt: skip
 def test_explain(pools, arguments, in_order):

@@ -295,7 +295,7 @@ def test_the_group_that_holds_the_memory_is_no_victim(pools):
         ("crashes", "job", "5", "All 20 jobs of cluster 5 failed with status 127. Every failure was on wn03.example.org;"),
         ("job-kinds", "job", "4.3", "4.3 failed with status 1. 2 earlier tries failed with status 1"),
         ("job-kinds", "job", "6.0", "6.0 was held, and then removed"),
-        ("job-kinds", "job", "10.0", "It is the DAGMan job of doomed.dag. For the nodes, run: poolwatch explain dag /"),
+        ("job-kinds", "job", "10.0", "It is the DAGMan job of doomed.dag. For the nodes, see poolwatch explain dag /"),
         ("crashes", "user", "cms002", "2 jobs waited because they were matched to wn02.example.org"),
         ("crashes", "machine", "wn02", "2 runs were lost while their schedd was down."),
         ("crashes", "user", "cdf001", "1 job waited because wn01.example.org refused the claims"),
@@ -363,7 +363,7 @@ def test_the_report_says_where_the_waiting_went(pools):
     flags = "--week", "2026-W52", "--timezone", "UTC", "--pool", "starvation"
     page = poolwatch("report", "--db", pools, *flags).stdout
     assert "suitable machines busy 96%" in page.partition("Where the waiting went")[2]
-    assert "and was full" in page
+    assert "A lack of cores limited the pool" in page
 
 
 def test_the_report_has_the_waits_of_the_view(pools):

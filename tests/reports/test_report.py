@@ -323,6 +323,7 @@ FIRST_ROWS = {
     "top_users": {"owner": "cms001", "acct_group": "group_cms.prod"},
     "top_wasters": {"owner": "cms001", "wasted_on": "removed"},
     "idle_cores": {"owner": "cms001", "cpu_efficiency": 0},
+    "request_advice": {"owner": "cms001"},
     "unused_memory": {"median_asked_mb": 64},
     "failing_machines": {"pool": "accounting"},
     "hold_reasons": {"holds": 1},

@@ -103,7 +103,7 @@ def test_a_report_compares_only_periods_that_the_logs_cover(site, logs):
         site.json("report", "--week", f"2026-W{week}", "--timezone", "UTC") for week in (10, 12, 13)
     ]
     assert [report["totals"][0]["change"] for report in reports] == [None, pytest.approx(0), None]
-    assert ["period before" in report["summary"][0] for report in reports] == [False, True, False]
+    assert ["period before" in str(report["summary"]) for report in reports] == [False, True, False]
     assert reports[1]["completeness"]["confirmed_share"] == 0
 
 

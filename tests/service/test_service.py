@@ -34,6 +34,7 @@ from tests.support import (
     metrics,
     poolwatch,
     rows,
+    submitted,
     utc,
     value,
 )
@@ -216,8 +217,31 @@ def test_backup(db, serve, tmp_path):
 
 def test_a_second_writer_is_told_what_to_do(db, serve, logs):
     serve()
-    assert "stop the service" in failure("load", logs, "--replace", "--db", db)
+    assert "stop the service" in failure("archive", "--resync", "--db", db)
     assert "one writer" in failure("run", logs, "--db", db, *ANY_PORT)
+
+
+def test_replace_forget_and_archive_work_beside_the_service(db, serve, logs, tmp_path):
+    def submitted_at():
+        return rows(db, "select cluster_id, hour(submitted_at) from jobs order by all")
+
+    service = serve()
+    (other := tmp_path / "other.log").write_text(jobs(2))
+    poolwatch("load", other, "--db", db, "--timezone", "UTC")
+    poolwatch("load", other, "--db", db, "--timezone", "Europe/Berlin", "--replace")
+    assert submitted_at() == [(1, 9), (2, 8)]
+    poolwatch("forget", other, "--db", db, "--yes")
+    assert submitted_at() == [(1, 9)]
+    # A log that it follows is replaced too, and then followed from its new position.
+    poolwatch("load", logs, "--db", db, "--replace")
+    append(logs / "jobs.log", submitted(3, "2026-06-01 10:00:00"))
+    eventually(submitted_at, [(1, 9), (3, 10)])
+    poolwatch("archive", "--before", "2026-04-01", "--db", db)
+    assert (count(db, "raw_jobs"), count(db, "job_events")) == (1, 2)
+    append(logs / "jobs.log", submitted(4, "2026-06-01 11:00:00"))
+    eventually(submitted_at, [(1, 9), (3, 10), (4, 11)])
+    assert count(db, "gaps") == 0
+    service.stop()
 
 
 def test_load_hands_over_to_the_service(db, serve, logs, tmp_path):

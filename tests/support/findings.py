@@ -10,6 +10,7 @@ from poolwatch.ingest.follow.follower import Options
 from poolwatch.settings.site import Settings
 from tests.support import (
     CAPTURES,
+    DATA,
     ZONES,
     event_log_header,
     executing,
@@ -123,7 +124,7 @@ EXAMPLES = {
     "wrong_zone": (capture("accounting", "log", zone="UTC"), {}),
     "misfiled_submitter": (capture("misfiled-groups"), {}),
     "starved_group": (capture("starvation"), {}),
-    "past_quota": (capture("fair-share", "log", zone="UTC"), {}),
+    "past_quota": (lambda folder: load(folder / "db", DATA / "past-quota"), {}),
     "starved_user": (capture("scarce-kinds", zone="UTC"), {}),
     "no_event_log": (capture("misfiled-groups", "spool"), {}),
     "failed_dag": (capture("job-kinds", "home/bio002", zone="UTC"), {}),

@@ -1,12 +1,11 @@
 """The pages in Chromium."""
 
 import json
-import shutil
 import time
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support import ANY_PORT, Process, eventually, require
 from tests.support.kafka_node import free_port
@@ -14,13 +13,6 @@ from tests.support.monitoring import Player, get, prometheus, recorded, webhook
 from tests.support.pages import MARKUP, MARKUP_MACHINE, MARKUP_USER
 
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require("chromium", "chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +52,7 @@ def check_accessibility(tab):
     [
         ("12.0", "accounting", "12.0", "12.0 failed with status 1"),
         ("Student2", None, "student2", "2 failed"),
-        ("group_idle", None, "group_idle", "has not starved"),
+        ("group_idle", None, "group_idle", "did not starve"),
         ("wn03", None, "wn03.example.org", "had 3 runs"),
         ("outcomes.dag", None, "outcomes.dag", "Node pre_fails failed"),
     ],

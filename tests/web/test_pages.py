@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import pytest
 
@@ -26,14 +27,9 @@ def read(client):
 
 def test_the_first_page_has_what_is_wrong_the_quotas_and_the_freshness(read):
     page = read("/?pool=starvation")
-    assert "Starving groups 3" in page.text
-    assert page.text.index("Starving groups") < page.text.index("Jobs that match no machine")
-    # condor_userprio at the end of the recording.
-    assert (
-        "group_bio 0 of 2, wants 2 ▲ starving for 80 s, because its jobs matched no free machine"
-        in page.lines
-    )
-    assert "group_cdf 0 of 2" in page.lines
+    order = "Still happening", "group_bio has starved", "New in the last day", "group_cdf starved"
+    assert re.search(".*".join(order), page.text)
+    assert "starving for 80 s of the period, because its jobs matched no free machine" in page.text
     assert "Not live." in page.text
     assert {"/groups/group_cms.prod?pool=starvation", "/jobs/4.0?pool=starvation"} <= set(
         page.links

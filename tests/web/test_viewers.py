@@ -41,6 +41,11 @@ WALK = {
     # cms001's on one schedd, and bio001's on the other.
     "/jobs/1?pool=two-schedds": (404, 200),
     "/machines/wn02?pool=accounting": (200, 200),
+    "/pool?pool=starvation": (404, 404),
+    "/groups?last=30d": (200, 200),
+    "/users?last=30d": (200, 200),
+    "/machines?last=30d": (200, 200),
+    "/requests?last=30d": (200, 200),
     "/dags": (200, 200),
     "/dags/bio001/cleanup.dag": (404, 200),
     "/dags?dag=outcomes.dag": (404, 404),

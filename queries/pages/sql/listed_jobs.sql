@@ -9,18 +9,22 @@ with waiting as (
     select job_id, state, detail
     from derived_waits
     where ended_at is null and state = 'held' and is_believed(by_admin_logs)
+),
+
+listed as (
+    select *, job_state(job_details) as state
+    from job_details
+    where pool = $pool and schedd = coalesce($schedd, schedd) and is_seen(owner, acct_group)
+        and ($owner is null or owner = $owner) and cluster_id = coalesce($cluster, cluster_id)
+        and coalesce(finished_at >= $since, true) and coalesce(submitted_at < $until, true)
 )
 
 select
     pool, schedd, cluster_id, proc_id, owner, acct_group, submitted_at, finished_at, wait_seconds,
-    job_state(job_details) as state, cause,
+    state, cause,
     case state
         when 'failed' then result_text(exit_code, signal)
         when 'removed' then remove_reason
         when 'held' then detail
     end as detail
-from job_details
-left join waiting using (job_id)
-where pool = $pool and schedd = coalesce($schedd, schedd) and is_seen(owner, acct_group)
-    and ($owner is null or owner = $owner) and cluster_id = coalesce($cluster, cluster_id)
-    and coalesce(finished_at >= $since, true) and coalesce(submitted_at < $until, true);
+from listed left join waiting using (job_id);
