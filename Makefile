@@ -20,6 +20,8 @@ demo: $(INSTALLED)
 	@$(BIN)/poolwatch doctor --db demo.duckdb
 	@printf '\nWhy a job waited although cores were free, as the census proves:\n\n'
 	@$(BIN)/poolwatch explain job 6.0 --pool gpus --db demo.duckdb
+	@printf '\nWhat one more machine would have changed:\n\n'
+	@$(BIN)/poolwatch whatif --add 1:cores=8 --pool physics --db demo.duckdb | sed '/^Core-hours/,$$d'
 	@printf '\nTo see all this as pages, run the line below and open http://127.0.0.1:9820/\n\n'
 	@printf '    $(BIN)/poolwatch web --db demo.duckdb\n'
 

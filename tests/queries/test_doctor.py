@@ -247,7 +247,8 @@ def test_healthy_parts_of_other_pools_draw_no_findings(db, name):
 def test_every_rule_has_an_example_and_the_readme_shows_a_true_one():
     assert set(EXAMPLES) == {rule.name for rule in worded_queries("rules")}
     shown = re.findall(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[-1]
-    assert shown in (generated_docs.DOCS / "troubleshooting.md").read_text()
+    examples = (generated_docs.DOCS / "troubleshooting.md").read_text()
+    assert " ".join(shown.split()[1:]) in " ".join(examples.split())
 
 
 def test_a_flood_makes_a_page_of_text_and_all_of_it_in_json(db, logs):

@@ -3,6 +3,7 @@
 import json
 import re
 import tempfile
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from poolwatch.answers.worded_query import worded_queries
 from poolwatch.cli.dictionary import views
 from poolwatch.parsers.events import EVENT
 from poolwatch.queries.named_queries import named_queries
-from poolwatch.reports.findings import findings_text
+from poolwatch.reports.terminal_text import wrapped
 from tests.support import CAPTURES
 from tests.support.findings import EXAMPLES, findings
 
@@ -26,39 +27,50 @@ def event_schema():
 
 
 def view_reference():
+    everything = list(views())
+    # A column that means the same in three views or more is described once.
+    uses = Counter(column for view in everything for column in view.columns)
+    shared = {
+        name: (name, *rest) for (name, *rest), times in uses.most_common()[::-1] if times >= 3
+    }
     lines = [
         "# Views",
         "",
         "Made by `make docs`. `poolwatch sql` prints the same. NULL means unknown.",
     ]
-    for view in views():
-        lines += (
-            "",
-            f"## `{view.name}`",
-            "",
-            f"One row per {view.row}.",
-            "",
-            "| Column | Type | Meaning |",
-            "|---|---|---|",
-        )
-        lines += (
-            f"| `{name}` | {kind} | {meaning.replace('<none>', '`<none>`')} |"
-            for name, kind, meaning in view.columns
-        )
+    for view in everything:
+        common = [column for column in view.columns if column in shared.values()]
+        lines += "", f"## `{view.name}`", "", f"One row per {view.row}."
+        if common:
+            names = ", ".join(f"`{name}`" for name, *_ in common)
+            lines.append(f"[Shared columns](#shared-columns): {names}.")
         if view.typed_fields:
-            lines += "", "It also has a column for each [field of these events](event.schema.json)."
+            lines.append(
+                "It also has a column for each [field of these events](event.schema.json)."
+            )
+        lines += _columns(column for column in view.columns if column not in common)
+    lines += "", "## Shared columns", *_columns(sorted(shared.values()))
     return "\n".join(lines) + "\n"
+
+
+def _columns(columns):
+    lines = [
+        f"- `{name}` ({kind}): {meaning.replace('<none>', '`<none>`')}"
+        for name, kind, meaning in columns
+    ]
+    return ["", *lines] if lines else []
 
 
 def query_reference():
     lines = [
         "# Named queries", "",
-        "Made by `make docs`. Run one by name, or copy it as a start for your own.", "",
+        "Made by `make docs`. Run one by name, or copy [its SQL](../queries/named) as a start for your own.", "",
         "```sh", "poolwatch sql top_wasters --param since=2026-03-01 --param limit=5", "```", "",
         "`since` and `until` are ISO dates or times in the `timezone` setting, and default to all time. `limit` is 20.",
+        "", "| Name | Answers | Parameters |", "|---|---|---|",
     ]  # fmt: skip
     for name, query in named_queries().items():
-        lines += "", f"## `{name}`", "", "```sql", query.text.strip(), "```"
+        lines.append(f"| `{name}` | {query.question} | {', '.join(sorted(query.defaults))} |")
     return "\n".join(lines) + "\n"
 
 
@@ -72,13 +84,18 @@ poolwatch doctor --user ana             # or --group NAME
 poolwatch explain job 123.0             # or job 123, user NAME, group NAME, machine HOST, dag FILE
 ```
 
-`doctor` shows each rule's three worst findings. `--all` and `--format json` show all.
+`doctor` lists what is still happening, and then what is new in the last day, in at most 40 lines.
+Findings with one cause are one item. The gravest come first, and then those that cost the most core-hours.
+What is over is only counted. `--all` and `--format json` show every finding, with its evidence.
+`--acknowledge ID` hides an item until it happens again or changes.
+
 A summary states what the logs prove, and says "probably" or "perhaps" of the rest.
 Evidence is rebuilt from the stored events, in shortened form. So both commands work after the logs are gone.
 
 `explain` opens with a verdict. Then come the [time by cause](waits.md), and a timeline with its repeats folded.
+`--for-user` words the next step for the job's owner.
 The timeline has the last 60 lines, or 200 in JSON.
-A group's story covers its last week in the logs, and so does a user's time by cause.
+A group's or a user's story covers its last week in the logs.
 `--from` and `--to` choose another period for the time by cause, the timeline and the core-hours.
 A job's status and runs are always those of its whole life.
 Times are printed in UTC, or in `--timezone` if it is given."""
@@ -98,7 +115,7 @@ def troubleshooting():
         make, settings = EXAMPLES[rule.name]
         found = _findings_of(make, json.dumps(settings))
         first = next(finding for finding in found if finding["rule"] == rule.name)
-        sample = "\n".join(findings_text([first | {"evidence": first["evidence"][-1:]}])).strip()
+        sample = "\n".join([*wrapped(first["summary"]), f"Fix: {first['fix']}", *first["example"]])
         sections.append(
             f"## `{rule.name}`\n\n{rule.words['about'].strip()}\n\n```text\n{sample}\n```"
         )

@@ -1,5 +1,5 @@
 -- One row per user and size of request among the runs in `given`, which needs the column `hours`:
--- what such jobs used, and what they should ask for. docs/requests.md has the method.
+-- what such jobs used, and what they should ask for. docs/planning.md has the method.
 create or replace macro request_advice_among(given) as table
 with judged as (
     select
