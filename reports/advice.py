@@ -34,7 +34,10 @@ def on_request(kind: Row, *, names_owner: bool) -> str:
     memory = f" and {size(asked)}" if (asked := kind["request_memory_mb"]) else ""
     whose = f" of {kind['owner']}" if names_owner else ""
     runs = f"{counted(kind['runs'], 'run')}{whose} with {counted(round(kind['cores']), 'core')}"
-    return f"{runs}{memory}: {'; '.join(_usage(kind))}. Set {suggestion(kind)}.{_freed(kind)}"
+    # An older condor_submit only warns of the line, and the job is then held.
+    needs = " (the retry needs HTCondor 25)" if kind["retry_memory_mb"] else ""
+    usage = "; ".join(_usage(kind))
+    return f"{runs}{memory}: {usage}. Set {suggestion(kind)}{needs}.{_freed(kind)}"
 
 
 def _usage(kind: Row) -> Iterator[str]:
