@@ -1,7 +1,6 @@
 """Runs every rule in rules/. Each may read the period's runs and jobs from temporary views."""
 
 from collections import Counter
-from datetime import UTC, datetime
 from typing import Any
 
 import duckdb
@@ -25,11 +24,7 @@ def examine(
     group: str | None = None,
     user: str | None = None,
 ) -> Row:
-    """Without a period, examine the last seven days that have data."""
-    latest = rows(session, "lookups/latest_time", now=now)[0]["latest"] or now
-    period = period or Period.ending(latest, "UTC")
-    since, until = (datetime.fromtimestamp(edge, UTC) for edge in (period.since, period.until))
-    parameters = {"before": since, "since": since, "until": until, "pool": pool, "now": now}
+    parameters = parameters_of(session, period, pool, now)
     facts = prepare_period(session, parameters)
     prepare_starvation(session, parameters)
     group = group and known_name(session, "group", group)
@@ -43,8 +38,8 @@ def examine(
     states = acknowledged(session)
     morning = findings.morning_list(found, states)
     return facts | {
-        "since": since,
-        "until": until,
+        "since": parameters["since"],
+        "until": parameters["until"],
         "findings": [c.worded() | {"acknowledged": c.is_acknowledged(states)} for c in found],
         "ongoing": _section(morning.ongoing),
         "new": _section(morning.new),
@@ -54,6 +49,15 @@ def examine(
         "states": {case.id: {case.id: case.state} for case in found}
         | {item.id: {c.id: c.state for c in item.cases} for item in findings.merged(found)},
     }
+
+
+def parameters_of(
+    session: duckdb.DuckDBPyConnection, period: Period | None, pool: str | None, now: float
+) -> Row:
+    """Without a period, they are of the last seven days that have data."""
+    latest = rows(session, "lookups/latest_time", now=now)[0]["latest"] or now
+    since, until = (period or Period.ending(latest, "UTC")).edges
+    return {"before": since, "since": since, "until": until, "pool": pool, "now": now}
 
 
 def _section(items: list[findings.Item]) -> Row:
@@ -94,12 +98,14 @@ def cases(
     session: duckdb.DuckDBPyConnection, rule: WordedQuery, parameters: dict[str, Any], facts: Row
 ) -> list[Case]:
     """The worst first. `facts` are those that `prepare_period` gave."""
-    pool = parameters["pool"]
-    return [
-        Case(rule, facts | (with_innermost(session, row) if "culprits" in row else row))
-        for row in rule.rows(session, parameters)
-        if not pool or row["pool"] in (None, pool)
-    ]
+    pool, found, ids = parameters["pool"], [], Counter[str]()
+    for row in rule.rows(session, parameters):
+        if not pool or row["pool"] in (None, pool):
+            case = Case(rule, facts | (with_innermost(session, row) if "culprits" in row else row))
+            # Several findings on one subject need an id each.
+            ids[shared := case.id] += 1
+            found.append(Case(rule, case.row | {"namesakes": ids[shared] - 1}))
+    return found
 
 
 def is_within(acct_group: str | None, ancestor: str | None) -> bool:

@@ -143,7 +143,7 @@ def _times(
     """The timeline is from `first` to `last`. What is slow to read is from `since` to `until`."""
     first, last = _ALL_TIME
     if period:
-        first, last = (datetime.fromtimestamp(edge, UTC) for edge in (period.since, period.until))
+        first, last = period.edges
     span = {"since": first, "until": last}
     if kind == "dag" or (kind != "machine" and not period):
         if kind == "group":

@@ -24,7 +24,7 @@ class Case(NamedTuple):
 
     @property
     def id(self) -> str:
-        names = (self.row.get(name) for name in ("pool", "schedd", "subject", "dag"))
+        names = (self.row.get(name) for name in ("pool", "schedd", "subject", "dag", "namesakes"))
         return _digest(self.rule.name, *names)
 
     @property
@@ -46,7 +46,8 @@ class Case(NamedTuple):
 
     @property
     def last_at(self) -> datetime:
-        return self.row.get("last_at") or max(self._times, default=self.row["known_until"])
+        known_until: datetime = self.row["known_until"]
+        return min(known_until, self.row.get("last_at") or max(self._times, default=known_until))
 
     @property
     def _times(self) -> list[datetime]:
@@ -112,9 +113,10 @@ class Item(NamedTuple):
         if alike and "merged" in lead.rule.words:
             rows = {"cases": [case.row for case in self.cases]}
             found["summary"] = lead.rule.say("merged", lead.row | rows, reader)
+            found["fix"] = Case(lead.rule, lead.row | rows).worded(reader)["fix"]
         elif alike:
             subjects = some([case.row["subject"] for case in alike], 3)
-            found["summary"] += f" The same goes for {subjects}."
+            found["summary"] += f" There are like findings for {subjects}."
         # A failed DAG's POST script says more of what went wrong than the DAG does.
         if detail := next((case for case in others if case.rule is not lead.rule), None):
             told = detail.worded(reader)

@@ -3,7 +3,6 @@
 import math
 import shlex
 from collections import defaultdict
-from datetime import UTC, datetime
 
 import duckdb
 
@@ -34,11 +33,7 @@ _UNMEASURED = dict.fromkeys(("installed", "claimed", "stranded", "drained", "wan
 def explain_pools(
     session: duckdb.DuckDBPyConnection, period: Period | None, pool: str | None, now: float
 ) -> list[Row]:
-    """Without a period, it is of the last seven days that have data."""
-    latest = rows(session, "lookups/latest_time", now=now)[0]["latest"] or now
-    period = period or Period.ending(latest, "UTC")
-    since, until = (datetime.fromtimestamp(edge, UTC) for edge in (period.since, period.until))
-    parameters = {"before": since, "since": since, "until": until, "pool": pool}
+    parameters = doctor.parameters_of(session, period, pool, now)
     if not (found := of_period(session, parameters, ADMIN)):
         raise QueryError("no data: no loaded log reaches into that period")
     return found
@@ -74,7 +69,7 @@ def limits(
         full = next((row for row in fullness if row["pool"] == pool["pool"]), None)
         figures = _figures(pool, full, [row for row in waiting if row["pool"] == pool["pool"]])
         name = f"the pool {pool['pool']}" if pools[1:] else "the pool"
-        facts = figures | {"name": name, "of_group": of_group}
+        facts = figures | {"name": name, "of_group": of_group, "sampled": pool["sampled_seconds"]}
         words = {
             "subject": pool["pool"],
             "verdict": _STORY.say("verdict", facts, reader),
@@ -119,6 +114,7 @@ def _figures(pool: Row, fullness: Row | None, waiting: list[Row]) -> Row:
         "is_scattered": hours.get("fragmented", 0) > resources[0]["job_hours"] / 2,
         "is_unknown": not is_limited and hours.get("unknown", 0) > LIMITING_SHARE * idle_hours,
         "job_hours": sum(hours.values()),
+        "idle_job_hours": idle_hours,
         "resources": resources,
         "full_share": fullness and fullness["full_share"],
         "idle": pool["idle"] or {},

@@ -25,6 +25,10 @@ class Period(BaseModel):
     since: float
     until: float
 
+    @property
+    def edges(self) -> tuple[datetime, datetime]:
+        return datetime.fromtimestamp(self.since, UTC), datetime.fromtimestamp(self.until, UTC)
+
     @classmethod
     def last_week(cls, now: float, zone: ZoneInfo) -> Self:
         today = datetime.fromtimestamp(now, zone).date()

@@ -105,7 +105,8 @@ def proof(wait: Row) -> str:
     if wait["jobs"] > 1:
         detail = re.sub("^(?:It|The job)(?= )", "One of them", detail)
     is_holder = wait["blocked_by"] and wait["cause"] in _SHORTAGES
-    return detail + (f" {wait['blocked_by']} held the most." if is_holder else "")
+    then = "" if wait["is_current"] or not detail else "At the time: "
+    return then + detail + (f" {wait['blocked_by']} held the most." if is_holder else "")
 
 
 def advice(wait: Row) -> str:

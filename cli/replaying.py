@@ -66,10 +66,14 @@ def whatif(
     replaying = import_with_htcondor("poolwatch.answers.whatif.answer")
     settings = load_settings(config, {"db": db, "timezone": timezone})
     reading.refuse_database(settings, out)
+    period = reporting.period_of(settings, week, None, start, end) if week or start or end else None
+    request = ReplayRequest(period=period, pool=pool, variables=settings.for_views)
+    inputs = inputs_in(ask(settings.db, request))
+    groups = list(map(str, inputs["groups"]["acct_group"].to_pylist()))
     question = replaying.Question(
         given=_pairs("--given", given),
         settings=_pairs("--set", knobs),
-        configuration=knobs_in(condor_config or []),
+        configuration=knobs_in(condor_config or [], groups),
         factors=_pairs("--factor", factor),
         ceilings=_pairs("--ceiling", ceiling),
         floors=_pairs("--floor", floor),
@@ -79,9 +83,7 @@ def whatif(
         runs=runs,
         seed=seed,
     )
-    period = reporting.period_of(settings, week, None, start, end) if week or start or end else None
-    request = ReplayRequest(period=period, pool=pool, variables=settings.for_views)
-    found = replaying.answer(inputs_in(ask(settings.db, request)), question, _progress())
+    found = replaying.answer(inputs, question, _progress())
     flags = {
         "": knobs, "the configuration ": condor_config, "the factor ": factor,
         "the ceiling ": ceiling, "the floor ": floor, "the size ": resize,

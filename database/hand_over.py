@@ -7,6 +7,7 @@ import os
 import socket
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -49,6 +50,8 @@ class ReplaceRequest(BaseModel):
     """As a `WriteRequest`, with any number of changes, which share one transaction."""
 
     kind: Literal["replace"] = "replace"
+    # How many events each forgotten file had when the client looked.
+    events_by_file: dict[str, int]
 
 
 class ArchiveRequest(BaseModel):
@@ -75,13 +78,15 @@ class HandOver:
         # Within `all_or_nothing`, the frames wait here, and the service goes on meanwhile.
         self._spool: IO[bytes] | None = None
         self._forgotten_keys: set[str] = set()
+        self._seen, self._forgotten_events = Counter[str](), dict[str, int]()
 
     def checkpoints(self) -> dict[str, str]:
         saved = {row["key"]: row["value"] for row in self._stored("checkpoints")}
         return {key: value for key, value in saved.items() if key not in self._forgotten_keys}
 
     def files(self) -> list[Row]:
-        return self._stored("stored_files")
+        self._seen = events_by_file(files := self._stored("stored_files"))
+        return files
 
     def rows(self, name: str) -> list[Row]:
         return ask_for_rows(self._db, name)
@@ -91,7 +96,8 @@ class HandOver:
         with tempfile.TemporaryFile() as self._spool:
             yield
             self._spool.seek(0)
-            self._send(ReplaceRequest(), iter(partial(self._spool.read, 1 << 20), b""))
+            request = ReplaceRequest(events_by_file=self._forgotten_events)
+            self._send(request, iter(partial(self._spool.read, 1 << 20), b""))
         self._spool, self._forgotten_keys = None, set()
         # The service starts afresh, and the next command must find it.
         deadline = time.monotonic() + RESTART_SECONDS
@@ -102,6 +108,8 @@ class HandOver:
         assert self._spool, "only within all_or_nothing"
         heading = _Heading(forgotten=list(files), checkpoints=dict.fromkeys(checkpoints))
         self._forgotten_keys.update(heading.checkpoints)
+        ids = self._seen.keys() & {file.file_id for file in heading.forgotten}
+        self._forgotten_events |= {file_id: self._seen[file_id] for file_id in ids}
         self._spool.write(wire.frame(wire.DATA, heading.model_dump_json().encode()))
 
     def write(self, batch: Batch) -> None:
@@ -137,6 +145,13 @@ class HandOver:
                 stream.read()
         except ConnectionError:
             raise QueryError(_STOPPED) from None
+
+
+def events_by_file(stored_files: Iterable[Row]) -> Counter[str]:
+    events = Counter[str]()
+    for row in stored_files:
+        events[row["file_id"]] += row["events"]
+    return events
 
 
 def without_lost_files(checkpoints: dict[str, str]) -> dict[str, str]:

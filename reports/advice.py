@@ -41,7 +41,7 @@ def on_request(kind: Row, *, names_owner: bool) -> str:
 
 
 def _usage(kind: Row) -> Iterator[str]:
-    nearly_all = "95%" if kind["runs"] >= 20 else "they"
+    nearly_all = "95%" if kind["measured"] >= 20 else "they"
     if kind["suggested_cores"] != kind["cores"]:
         yield f"{nearly_all} kept at most {max(kind['p95_busy_cores'], 0.1):.1f} cores busy"
     is_changed = kind["suggested_memory_mb"] != kind["request_memory_mb"] or kind["retry_memory_mb"]

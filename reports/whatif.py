@@ -20,6 +20,7 @@ MEASURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "starved_hours": ("Starved", lambda hours: duration(hours and hours * 3600)),
     "utilisation": ("Utilisation", percent),
 }
+ON_STARVATION = "Starvation is judged from the jobs alone in every column, so doctor's can differ."
 SECTIONS = {
     "problems": "Wrong in the configuration",
     "not_modelled": "In force, and not modelled",
@@ -30,8 +31,11 @@ SECTIONS = {
 def worded(answer: Row, changes: list[str], zone: ZoneInfo) -> Row:
     start, end = (datetime.fromtimestamp(answer.pop(edge), zone) for edge in ("since", "until"))
     period = {"start": start.isoformat(), "end": end.isoformat(), "timezone": zone.key}
+    waiting = answer["jobs_not_started"]
+    work = counted(answer["jobs"] - waiting, "run")
+    work += f" and {counted(waiting, 'waiting job')}" * bool(waiting)
     title = (
-        f"Replay of {counted(answer['jobs'], 'run')} on {answer['cores']['actual']:,.0f} cores,"
+        f"Replay of {work} on {answer['cores']['actual']:,.0f} cores,"
         f" from {start:%Y-%m-%d %H:%M} until {end:%Y-%m-%d %H:%M %Z}"
     )
     summary = [_fidelity(answer), *(_effects(answer, changes) if changes else ())]
@@ -45,9 +49,9 @@ def _fidelity(answer: Row) -> str:
         waits = "No job waited and started in the period, so there are no waits to compare."
     else:
         waits = (
-            f"Its mean wait is {replayed}, against the real {real}. The groups' mean waits are off"
-            f" by {percent(fidelity['wait_error'])} of that, and their core-hours by"
-            f" {percent(fidelity['core_hours_error'])}."
+            f"Its mean wait is {replayed}, against the real {real}. The {fidelity['judged_by']}'"
+            f" mean waits are off by {percent(fidelity['wait_error'])} of that, and their"
+            f" core-hours by {percent(fidelity['core_hours_error'])}."
         )
     if fidelity["is_far"]:
         return (
@@ -86,10 +90,8 @@ def _effect(row: Row) -> str:
             and (measure != "utilisation" or "pool" in row)
         ):
             parts.append(f"{label.lower()} {before} \N{RIGHTWARDS ARROW} {after}")
-    if (row["change"]["jobs_never_started"] or 0) > 0:
-        parts.append(
-            f"{counted(round(row['proposed']['jobs_never_started']), 'job')} would never start"
-        )
+    if more := round(row["change"]["jobs_never_started"] or 0):
+        parts.append(f"{counted(abs(more), 'more job')} would {'never ' * (more > 0)}start")
     return ", ".join(parts)
 
 
@@ -147,6 +149,7 @@ def as_text(answer: Row) -> str:
         lines += ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)]
         lines += [label.partition(" (")[2].removesuffix(")")] * ("(" in label)
     lines.append(f"\nIn brackets is the range of {counted(answer['runs'], 'seeded run')}.")
+    lines.append(ON_STARVATION)
     for section, heading in SECTIONS.items():
         lines += ["", heading] * bool(answer[section])
         for sentence in answer[section]:
@@ -161,5 +164,6 @@ def headings(answer: Row) -> list[str]:
 def as_html(answer: Row) -> str:
     return template("whatif.html").render(
         answer, tables=tables(answer), headings=headings(answer), cells=cells, name_of=name_of,
-        sections=SECTIONS, columns=dict(list(COLUMNS.items())[: 2 + answer["has_change"]]),
+        on_starvation=ON_STARVATION, sections=SECTIONS,
+        columns=dict(list(COLUMNS.items())[: 2 + answer["has_change"]]),
     )  # fmt: skip

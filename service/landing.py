@@ -2,13 +2,13 @@
 
 import logging
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
 
-from poolwatch.database.hand_over import Change
+from poolwatch.database.hand_over import Change, events_by_file
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.store.archive import UNREADABLE, Archive, archive_folder
@@ -45,9 +45,17 @@ class Landing:
                 log.error("%s", self.trouble)
 
     @contextmanager
-    def replacing(self, changes: Iterable[Change]) -> Iterator[None]:
-        """Makes the changes in one transaction. Nothing else is written until the block ends."""
+    def replacing(self, changes: Iterable[Change], expected: Mapping[str, int]) -> Iterator[None]:
+        """Makes the changes in one transaction. Nothing else is written until the block ends.
+
+        Refuses unless the files still have the `expected` numbers of events.
+        """
         with self._writing:
+            if expected and not expected.items() <= events_by_file(self._store.files()).items():
+                raise ExplainedError(
+                    "more of those logs has come from Kafka meanwhile, and would be lost;"
+                    " stop consume, and run the command again"
+                )
             with self._store.all_or_nothing():
                 for forgotten, batch in changes:
                     if forgotten:

@@ -69,10 +69,11 @@ class QueryServer(socketserver.ThreadingUnixStreamServer):
         landing: Landing,
         retention: Retention,
         watchdog: Watchdog,
-        after_replacing: Callable[[], None],
+        reread: Callable[[], None] | None,
     ) -> None:
+        """`reread` makes a service that follows logs take up their stored positions again."""
         self.answerer, self.landing, self.retention = answerer, landing, retention
-        self.watchdog, self.after_replacing = watchdog, after_replacing
+        self.watchdog, self.reread = watchdog, reread
         # Taken now, as an upgrade replaces the files under a running service.
         self.release = wire.release()
         self.writers = {0, os.geteuid(), db.stat().st_uid}
@@ -152,7 +153,7 @@ class _Handler(socketserver.StreamRequestHandler):
                 if isinstance(request, WriteRequest):
                     self._take_batch()
                 elif isinstance(request, ReplaceRequest):
-                    self._replace()
+                    self._replace(request)
                     return
                 elif isinstance(request, ArchiveRequest):
                     self._archive(request)
@@ -210,16 +211,18 @@ class _Handler(socketserver.StreamRequestHandler):
                 self._refuse_if_closing()
                 self.server.write(change.batch)
 
-    def _replace(self) -> None:
+    def _replace(self, request: ReplaceRequest) -> None:
         frames = wire.read_frames(self.rfile)
         with self._changing("replace or forget logs"), self.server.handing_over:
             self._refuse_if_closing()
             self._client.send(wire.DATA)
             try:
-                with self.server.landing.replacing(changes_in(frames)):
+                expected = {} if self.server.reread else request.events_by_file
+                with self.server.landing.replacing(changes_in(frames), expected):
                     with suppress(OSError):
                         self._client.send(wire.END)
-                    self.server.after_replacing()
+                    if self.server.reread:
+                        self.server.reread()
             finally:
                 # The client reads the reason for a refusal only once it has sent everything.
                 deque(frames, maxlen=0)

@@ -83,14 +83,11 @@ def storing(
         partial(restart, settings.db, service.stop),
     )
 
-    def after_replacing() -> None:
-        if follows_logs:
-            restart(settings.db, service.stop, "the positions in some logs have been replaced")
+    reason = "the positions in some logs have been replaced"
+    reread = partial(restart, settings.db, service.stop, reason) if follows_logs else None
 
     with (
-        closing(
-            QueryServer(settings.db, answerer, landing, retention, watchdog, after_replacing)
-        ) as server,
+        closing(QueryServer(settings.db, answerer, landing, retention, watchdog, reread)) as server,
         retention.running(),
     ):
         service.watch(settings.db, "save it with `poolwatch backup` before you stop the service")

@@ -1,7 +1,7 @@
 """The reasons for which a period's figures may be wrong. Each must be mended or accepted."""
 
 from collections.abc import Collection, Iterable, Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from fnmatch import fnmatchcase
 
 import duckdb
@@ -38,7 +38,7 @@ def require_accepted(doubts: list[Doubt], accepted: Collection[str], refusal: st
 
 def of_logs(session: Session, period: Period, *, admin_logs_only: bool) -> Iterator[Doubt]:
     """The session must believe the same logs as the figures do."""
-    since, until = (datetime.fromtimestamp(edge, UTC) for edge in (period.since, period.until))
+    since, until = period.edges
     edges = {"since": since, "until": until}
     yield from _findings(session, "twin_schedds", edges)
     yield from _findings(session, "mixed_schedds", edges)

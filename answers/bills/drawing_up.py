@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
 from decimal import Decimal
 from fractions import Fraction
 
@@ -151,7 +150,7 @@ def _require_prices(usage: list[Row], period: Period) -> None:
 def _not_billed(session: Session, priced: Priced) -> Iterator[Row]:
     """What a statement gives apart: work in other pools, and what only users' logs show."""
     period, terms = priced.period, priced.terms
-    since, until = (datetime.fromtimestamp(edge, UTC) for edge in (period.since, period.until))
+    since, until = period.edges
     if not terms.charge_flocked_work:
         set_variables(session, terms.variables)
         yield from rows(session, "bills/flocked", since=since, until=until)

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -127,7 +126,7 @@ class Inquiry:
         period = self.question.period or Period.ending(
             last_at, self.question.zone, seconds or usual_seconds
         )
-        start, end = (datetime.fromtimestamp(edge, UTC) for edge in (period.since, period.until))
+        start, end = period.edges
         self.parameters |= {"before": start, "since": start, "until": end}
         self.parameters["is_current"] = period.until > self.latest
         self.period = period

@@ -43,7 +43,9 @@ def overview(inquiry: Inquiry) -> Row:
         page = inquiry.paged("findings", seen)
         shown = [linked(case.worded(inquiry.reader), case) for case in page["rows"]]
         return figures | {"findings": page | {"rows": shown}}
-    morning = findings.morning_list(seen, doctor.acknowledged(inquiry.session))
+    # What an administrator has seen may still be news to a job's owner.
+    acknowledged = doctor.acknowledged(inquiry.session) if viewer.is_admin else {}
+    morning = findings.morning_list(seen, acknowledged)
     return figures | {
         "ongoing": _section(inquiry, morning.ongoing),
         "new": _section(inquiry, morning.new),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from statistics import fmean
 from typing import NamedTuple
@@ -98,6 +98,7 @@ def answer(inputs: Inputs, question: Question, progress: Callable[[float], None]
         "since": since,
         "until": until,
         "jobs": len(jobs),
+        "jobs_not_started": jobs["started_at"].null_count,
         "runs": runs,
         "has_change": after != before,
         "cores": {
@@ -105,12 +106,16 @@ def answer(inputs: Inputs, question: Question, progress: Callable[[float], None]
             "proposed": judge.mean_size(after.slots),
         },
         "fidelity": _fidelity(columns),
-        "problems": list(
-            problems(
+        "problems": [
+            *problems(
                 after.policy, after.slots, judge.mean_size(after.slots, after.policy), submitters
-            )
-        ),
-        "assumptions": list(caveats.assumptions(inputs, known, logged, question.given)),
+            ),
+            *caveats.misdirected(question.configuration),
+        ],
+        "assumptions": [
+            *caveats.assumptions(inputs, known, logged, question.given),
+            *caveats.kept_knobs(after.policy, question.configuration, question.settings),
+        ],
         "not_modelled": list(caveats.not_modelled(inputs, known, question.configuration)),
         "total": _rows(columns, "pool", "pool")[0] | {"pool": period["pool"]},
         "groups": _rows(columns, "groups", "acct_group"),
@@ -136,12 +141,9 @@ def _proposed(
             and policies.near_knobs(name, policy.listed_groups, limits, 0.93)
         )
     }
-    if "GROUP_NAMES" in map(str.upper, of_file):
-        # It is the whole of the groups' configuration, so what it leaves out has its default.
-        kept = {n: value for n, value in policy.knobs.items() if not n.startswith("GROUP_")}
-        policy = replace(policy, knobs=kept | {"GROUP_NAMES": policy["GROUP_NAMES"]})
-    for settings in of_file, question.settings:
-        policy = policies.with_settings(policy, settings, limits)
+    # A file often has leftovers of old groups. They are among its problems, and stop nothing.
+    policy = policies.with_settings(policy, of_file, limits, allows_strays=True)
+    policy = policies.with_settings(policy, question.settings, limits)
     for standing in "factors", "ceilings", "floors":
         policy = policies.with_standings(policy, standing, getattr(question, standing), submitters)
     return policy
@@ -162,19 +164,25 @@ def _rows(columns: Mapping[str, Figures], level: str, key: str) -> list[Row]:
 
 
 def _fidelity(columns: Mapping[str, Figures]) -> Row:
-    """The groups' mean waits are compared in parts of the pool's mean wait."""
+    """The groups' mean waits are compared in parts of the pool's mean wait.
+
+    With one group or none the submitters' are, each by its number of jobs.
+    """
     actual, replayed = columns["actual"], columns["replayed"]
-    groups = [key for key in actual if key[0] == "groups"]
+    level = "groups" if sum(level == "groups" for level, _ in actual) > 1 else "submitters"
 
-    def errors(measure: str) -> list[float]:
-        pairs = ((actual[key][measure], replayed[key][measure]) for key in groups)
-        return [abs(real - ours) for real, ours in pairs if real is not None]
+    def errors(measure: str) -> dict[tuple[str, str | None], float]:
+        known = (key for key in actual if key[0] == level and actual[key][measure] is not None)
+        return {key: abs(actual[key][measure] - replayed[key][measure]) for key in known}
 
-    pool = actual["pool", None]
-    seconds = fmean(errors("mean_wait_seconds")) if pool["mean_wait_seconds"] else None
+    pool, of_waits = actual["pool", None], errors("mean_wait_seconds")
+    weights = [1 if level == "groups" else actual[key]["jobs"] for key in of_waits]
+    seconds = fmean(of_waits.values(), weights) if pool["mean_wait_seconds"] else None
     in_waits = None if seconds is None else seconds / pool["mean_wait_seconds"]
-    in_core_hours = sum(errors("core_hours")) / pool["core_hours"] if pool["core_hours"] else None
+    off_hours = sum(errors("core_hours").values())
+    in_core_hours = off_hours / pool["core_hours"] if pool["core_hours"] else None
     return {
+        "judged_by": level,
         "wait_error": in_waits,
         "wait_error_seconds": seconds,
         "core_hours_error": in_core_hours,

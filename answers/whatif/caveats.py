@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from poolwatch.answers.whatif import policies
 from poolwatch.answers.whatif.inputs import Inputs
 from poolwatch.answers.whatif.machines import KnownSlot
-from poolwatch.answers.wording import counted, listed
+from poolwatch.answers.wording import counted, listed, some
 from poolwatch.model.matching import ad_of
 from poolwatch.model.replay.policy import DEFAULTS, Policy
 
@@ -59,7 +59,28 @@ def assumptions(
         value = logged.knobs.get(knob, DEFAULTS.get(knob))
         yield f"{knob} is taken to have been {value:g}, {source}. --given corrects that."
     if unfinished := pc.sum(jobs["is_unfinished"]).as_py():
-        yield f"{counted(unfinished, 'job')} had not finished. They run as long as their like."
+        yield (
+            f"No log has the end of {counted(unfinished, 'job')}. Each runs as long as its like,"
+            " or until it was removed."
+        )
+    if waiting := jobs["started_at"].null_count:
+        yield f"The mean waits leave out {counted(waiting, 'job')} that did not really start."
+
+
+def kept_knobs(
+    proposed: Policy, configuration: Mapping[str, str], settings: Mapping[str, str]
+) -> Iterator[str]:
+    """A file that names the groups may be meant as the whole of their configuration."""
+    given = set(map(str.upper, (*configuration, *settings)))
+    kept = (n for n, value in proposed.knobs.items() if n.startswith("GROUP_") and value)
+    if "GROUP_NAMES" in map(str.upper, configuration) and (names := sorted(set(kept) - given)):
+        yield f"What the configuration does not set stays as it was: {some(names, 10)}."
+
+
+def misdirected(configuration: Mapping[str, str]) -> Iterator[str]:
+    for name in configuration:
+        if name.upper().startswith(("SCHEDD.", "STARTD.")):
+            yield f"{name} has no effect, because only the negotiator reads that knob."
 
 
 def not_modelled(

@@ -57,9 +57,7 @@ class Judge:
         can_run = pa.array([bool(work.kinds[job.kind].suits) for job in work.jobs])
         self._session.register("jobs", self._jobs.append_column("can_run", can_run))
         self._session.register("outcome", outcome)
-        self._session.register(
-            "quotas", pa.table({"acct_group": list(quotas.groups), "quota": in_cores})
-        )
+        self._session.register("quotas", pa.table({"name": list(quotas.groups), "quota": in_cores}))
         found = rows(
             self._session,
             "replay/figures",

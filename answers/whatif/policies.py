@@ -98,13 +98,28 @@ def _limits(inputs: Inputs, demand: Demand) -> Iterator[tuple[str, float]]:
         yield f"{name.upper()}_LIMIT", max(in_use, default=0)
 
 
-def with_settings(policy: Policy, settings: Mapping[str, str], limits: Collection[str]) -> Policy:
-    """Raises for a knob, or a group, that the replay does not know."""
-    named = {name.upper(): text for name, text in settings.items()}.get("GROUP_NAMES", "")
-    groups = [*policy.listed_groups, *re.findall(r"[^,\s]+", named)]
+def with_settings(
+    policy: Policy,
+    settings: Mapping[str, str],
+    limits: Collection[str],
+    *,
+    allows_strays: bool = False,
+) -> Policy:
+    """Raises for a knob that the replay does not know, and for a stray: one of an unknown group."""
+    named = {name.upper(): text for name, text in settings.items()}.get("GROUP_NAMES")
+    groups = policy.listed_groups if named is None else re.findall(r"[^,\s]+", named)
     for name in settings:
-        _require_known(name, groups, limits)
-    return policy.with_knobs({n.upper(): knob_value(n, text) for n, text in settings.items()})
+        if not (allows_strays and groups and is_known(name, limits)):
+            _require_known(name, groups, limits)
+    # A group that goes takes its knobs with it.
+    gone = set(map(str.upper, policy.listed_groups)) - set(map(str.upper, groups))
+    kept = {n: v for n, v in policy.knobs.items() if not _is_of(n, gone)}
+    changes = {name.upper(): knob_value(name, text) for name, text in settings.items()}
+    return replace(policy, knobs=kept).with_knobs(changes)
+
+
+def _is_of(name: str, groups: Collection[str]) -> bool:
+    return bool((knob := group_knob(name)) and knob[1] in groups)
 
 
 def is_known(name: str, limits: Collection[str]) -> bool:

@@ -4,11 +4,16 @@ Each reads the temporary tables that the SQL before it has made, and fills one f
 """
 
 import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from types import ModuleType
 
 import duckdb
+
+_ONE_CHANGE_AT_A_TIME = threading.RLock()
 
 
 def run(name: str, session: duckdb.DuckDBPyConnection) -> None:
@@ -18,10 +23,17 @@ def run(name: str, session: duckdb.DuckDBPyConnection) -> None:
 @cache
 def import_with_htcondor(module: str) -> ModuleType:
     """HTCondor's library reads the host's configuration as it loads, and exits if that is bad."""
-    given = os.environ.get("CONDOR_CONFIG")
-    os.environ["CONDOR_CONFIG"] = "ONLY_ENV"
-    try:
+    with environment("CONDOR_CONFIG", "ONLY_ENV"):
         return import_module(module)
-    finally:
-        del os.environ["CONDOR_CONFIG"]
-        os.environ.update({"CONDOR_CONFIG": given} if given else {})
+
+
+@contextmanager
+def environment(name: str, value: str) -> Iterator[None]:
+    with _ONE_CHANGE_AT_A_TIME:
+        given = os.environ.get(name)
+        os.environ[name] = value
+        try:
+            yield
+        finally:
+            del os.environ[name]
+            os.environ.update({} if given is None else {name: given})

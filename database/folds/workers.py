@@ -1,23 +1,24 @@
 """Processes that share a large fold. loky starts them without forking our threads."""
 
 import gc
-import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Executor
 from functools import cache
 from typing import Any, TypeVar
 
+from poolwatch.database.folds import environment
+
 MAX_WORKERS = 4
 # They leave after this time without work.
 IDLE_SECONDS = 20
-_STARTING = threading.Lock()
 
 Result = TypeVar("Result")
 
 
 def in_workers(work: Callable[..., Result], arguments: Sequence[tuple[Any, ...]]) -> list[Result]:
     try:
-        with _STARTING:
+        # loky starts Python in our folder, which may be a user's and must not be on its path.
+        with environment("PYTHONSAFEPATH", "1"):
             results = _workers().map(work, *zip(*arguments, strict=True))
         return list(results)
     except BrokenExecutor:
@@ -32,5 +33,7 @@ def _workers() -> Executor:
 
     # A fold makes no cycles of references, so no time need go on looking for them.
     count = min(cpu_count(), MAX_WORKERS)
-    workers: Executor = ProcessPoolExecutor(count, timeout=IDLE_SECONDS, initializer=gc.disable)
+    workers: Executor = ProcessPoolExecutor(
+        count, timeout=IDLE_SECONDS, initializer=gc.disable, env={"PYTHONSAFEPATH": "1"}
+    )
     return workers

@@ -9,7 +9,7 @@ with fates as materialized (
             greatest(0, greatest($until, max(outcome.ended_at) over ())
                 - coalesce(outcome.came_at, jobs.came_at))
         ) as waited,
-        wait_seconds is not null and outcome.started_at is null as is_left_out
+        outcome.started_at is null as is_left_out
     from jobs positional join outcome
 ),
 
@@ -35,10 +35,10 @@ levels as (
 
 judged as (
     select
-        *, least(quota, used + idle) as entitled,
+        *, least(coalesce(quota, 0), used + idle) as entitled,
         idle > 0 and (used = 0 or (used < $starvation_share * entitled and entitled - used >= 1))
             as is_starved
-    from levels left join quotas using (acct_group)
+    from levels left join quotas on lower(quotas.name) = lower(acct_group)
 ),
 
 episodes as (
@@ -62,7 +62,7 @@ sums as (
             else 'pool' end
             as level,
         coalesce(acct_group, submitter) as name,
-        avg(waited) as mean_wait_seconds,
+        count(waited) as jobs, avg(waited) as mean_wait_seconds,
         coalesce(sum(cores * greatest(0,
             least(ended_at, $counted_until) - greatest(started_at, $since))), 0)
             / 3600 as core_hours,

@@ -19,7 +19,7 @@ select
     count(*) filter (crashed) as crashes,
     sum(seconds) as all_seconds,
     bool_or(coalesce(ended_at >= $until, true)) as is_down, is_down as is_ongoing,
-    min(started_at) as first_at, max(started_at) as last_at,
+    min(started_at) as first_at, max(started_at) as last_at, first_at < $since as began_before,
     list_sort(list(distinct place)) as places,
     time_text(max(started_at)) as last_time,
     list(

@@ -114,6 +114,7 @@ by_owner as (
 select
     pool, machine as subject, machine, all_tries, all_failures, usual,
     sum(failed_starts)::bigint as all_failed_starts, max(last_error)[2] as error,
+    list(owner) filter (failures > 0 and owner is not null) as owners,
     count(owner) filter (failures > 0) as users, sum(wasted) as cost, min(first_at) as first_at,
     max(last_at) as last_at, max(last_at) = max(last_try_at) as is_ongoing,
     (

@@ -55,8 +55,9 @@ queues as (
 )
 
 select
-    own.*, has_other_schedds, own.cluster_id || '.' || own.proc_id as subject,
-    time_text(first_at) as since, (epoch(last_at) - epoch(first_at)) / 3600 as cost,
+    own.* replace (least(last_at, finished_at) as last_at), has_other_schedds,
+    own.cluster_id || '.' || own.proc_id as subject, time_text(first_at) as since,
+    (epoch(least(last_at, finished_at, $until)) - epoch(first_at)) / 3600 as cost,
     first_at as changed_at, coalesce(job.owner, login_in(own.submitter, own.acct_group)) as owner,
     coalesce(finished_at >= $until, true) and is_recent(last_at, episode_gap_seconds())
         as is_ongoing

@@ -37,12 +37,24 @@ sizes as (
     group by pool
 )
 
-select *, whatif_command(pool, $since, $until) as whatif,
-    time_text($since) as from_text, time_text($until) as until_text
+select
+    *, whatif_command(pool, $since, $until) as whatif,
+    time_text(logs_since) as from_text, time_text(logs_until) as until_text,
+    -- It is given only if the censuses cover much less than the logs.
+    if(census_seconds < epoch(logs_until - logs_since) / 2, greatest(1, census_seconds), null)
+        as sampled_seconds
 from (
-    select distinct pool from derived_log_spans
+    select pool, greatest($since, min(first_at)) as logs_since,
+        least($until, max(last_at)) as logs_until
+    from derived_log_spans
     where last_at >= $since and first_at < $until and pool = coalesce($pool, pool)
+    group by pool
 )
+left join (
+    select pool, epoch(max(since) - min(since)) as census_seconds
+    from derived_capacity where since >= $since and since < $until
+    group by pool
+) using (pool)
 left join resources using (pool)
 left join idleness using (pool)
 left join sizes using (pool)

@@ -59,15 +59,25 @@ with starved as (
         ))
 ),
 
-shown as (from until_next_census('starved'))
+shown as (from until_next_census('starved')),
+
+timed as (
+    select *, sum(epoch(coalesce(until, last_seen)) - epoch(since))
+        over (partition by pool, subject, stretch, cause) as cause_seconds
+    from numbered_stretches('shown')
+)
 
 select
     pool, subject as submitter, min(since) as started_at,
     if(bool_or(coalesce(until > last_time, true)), null, max(last_seen)) as ended_at,
     epoch(max(least(last_seen, last_time))) - epoch(min(since)) as seconds,
-    arg_max(cause, (cause != 'next_cycle', since)) as cause,
+    -- If cycles mostly passed the submitter by, what else held it up does not explain the whole.
+    if(
+        arg_max(cause, (cause_seconds, since)) = 'next_cycle' and count(distinct cause) > 1,
+        'unknown', arg_max(cause, (cause_seconds, since))
+    ) as cause,
     arg_max(wanted, since) as wanted_cores
-from numbered_stretches('shown')
+from timed
 group by pool, subject, stretch;
 
 create or replace view starved_users as from starved_users_between(the_beginning(), the_end());

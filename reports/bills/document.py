@@ -41,10 +41,21 @@ def document(bill: Bill, pool: str | None, group: str | None) -> Row:
         "admin_logs_only": bill.terms.admin_logs_only,
         **_sums(bill, bill.lines),
         "groups": [_statement(bill, name, lines[name], bases[name]) for name in names],
+        "parents": [
+            {"acct_group": name} | family
+            for name in _parents(names)
+            if is_within(name, group) and (family := _with_subgroups(bill, name))
+        ],
         "doubts": [_doubt(doubt, is_for_group=bool(group)) for doubt in bill.doubts],
         "warnings": list(notes.warnings(bill)),
         "caveats": notes.caveats(bill),
     }
+
+
+def _parents(groups: Iterable[str | None]) -> list[str]:
+    """A parent that has no usage of its own has no statement, but it does have a total."""
+    paths = [group.split(".") for group in groups if group]
+    return sorted({".".join(path[:depth]) for path in paths for depth in range(1, len(path))})
 
 
 def _statement(bill: Bill, group: str | None, lines: list[Line], basis: Counter[str]) -> Row:

@@ -211,6 +211,7 @@ def test_a_statement_can_be_filed(site):
     # Five hours of its own, and four hours on two cores of physics.theory.
     assert [Decimal(part["amount"]) for part in physics["subtotals"]] == [5 * 3600]
     assert Decimal(physics["with_subgroups"]["total"]) == (5 + 8) * 3600
+    assert [parent["acct_group"] for parent in site.bill(*flags)["parents"]] == ["physics"]
     page = site.run("bill", *flags, "--timezone", "UTC", "--format", "html").stdout
     for words in "Issued by Research Computing.", "Dated 20", "Subgroups are billed apart":
         assert words in page

@@ -151,9 +151,31 @@ def test_a_configuration_is_read_as_htcondor_reads_it_and_checked(site, tmp_path
     assert "add up to 30, which exceeds the pool's 24" in answer["problems"][0]
     assert "group_cdf.cdf001 would fall into <none>" in answer["problems"][1]
     assert answer["not_modelled"] == ["Of the configuration: PREEMPTION_REQUIREMENTS."]
-    file.write_text(f"A = 1\ninclude command : touch {tmp_path}/ran\n")
-    assert "includes others" in refusal(site, "whatif", "--condor-config", file)
+    for word in "include", "inc\\\n# and\n  lude":
+        file.write_text(f"A = 1\n{word} command : touch {tmp_path}/ran\n")
+        refused = refusal(site, "whatif", "--pool", "rerun-11", "--condor-config", file)
+        assert "includes others" in refused
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_configuration_adds_to_the_one_in_force(site, tmp_path):
+    (file := tmp_path / "more.conf").write_text(
+        "GROUP_NAMES = $(GROUP_NAMES), group_new\nGROUP_QUOTA_group_new = 0\n"
+        "GROUP_QUOTA_group_old = 3\nSCHEDD.GROUP_QUOTA_group_bio = 1\n"
+    )
+    answer = site.json("whatif", "--pool", "rerun-11", "--runs", 2, "--condor-config", file)
+    assert by_group(answer, "proposed") == by_group(answer, "replayed")
+    problems = " ".join(answer["problems"])
+    assert "group_old have no effect" in problems
+    assert "SCHEDD.GROUP_QUOTA_group_bio has no effect" in problems
+    assert "stays as it was: GROUP_ACCEPT_SURPLUS" in answer["assumptions"][-1]
+
+
+def test_a_pool_without_groups_is_judged_by_its_submitters(site):
+    """Their waits for a GPU and for memory are lost, which the pool's mean hides."""
+    asked = Question(given={"CLAIM_PARTITIONABLE_LEFTOVERS": "false"}, runs=3)
+    fidelity = replayed(inputs_of(site.db, "scarce-kinds"), asked)["fidelity"]
+    assert (fidelity["judged_by"], fidelity["is_far"]) == ("submitters", True)
 
 
 def test_the_text_leads_with_how_near_the_unchanged_replay_is(site, tmp_path):

@@ -69,6 +69,16 @@ def test_a_machine_is_blamed_for_its_disk_and_not_for_a_users_image(found):
     assert found("image", "failing_machine") == []
 
 
+def test_a_black_holes_victims_are_among_its_findings_owners(found):
+    [black_hole] = (f for f in found("crashes", "failing_machine") if "wn03" in f["subject"])
+    assert black_hole["owners"] == ["bio001", "bio002"]
+
+
+def test_each_finding_has_an_id_of_its_own(pools):
+    ids = [each["id"] for each in findings_ever(pools)]
+    assert len(set(ids)) == len(ids)
+
+
 def test_only_the_outer_dag_is_to_be_submitted_again(found):
     assert ["submit only outer.dag" in f["fix"] for f in found("sub-dag", "failed_dag")] == [
         True

@@ -66,8 +66,8 @@ pools as (
 )
 
 select
-    pool, owner, acct_group, cores, request_memory_mb, request_disk_mb, gpus, runs, core_hours,
-    busy[1] as median_busy_cores, busy[2] as p95_busy_cores, most_busy_cores,
+    pool, owner, acct_group, cores, request_memory_mb, request_disk_mb, gpus, runs, measured,
+    core_hours, busy[1] as median_busy_cores, busy[2] as p95_busy_cores, most_busy_cores,
     memory[1] as median_memory_mb, memory[2] as p95_memory_mb, most_memory_mb, runs_out_of_memory,
     disk[1] as median_disk_mb, disk[2] as p95_disk_mb, most_disk_mb,
     suggested_cores, suggested_memory_mb, suggested_disk_mb,
