@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -26,7 +26,6 @@ from poolwatch.database.client import (
     ask_for_table,
     ask_service,
     connect_to_service,
-    is_served,
 )
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.follow.positions import PREFIX, restored
@@ -99,9 +98,15 @@ class HandOver:
             request = ReplaceRequest(events_by_file=self._forgotten_events)
             self._send(request, iter(partial(self._spool.read, 1 << 20), b""))
         self._spool, self._forgotten_keys = None, set()
-        # The service starts afresh, and the next command must find it.
+        self._await_restart()
+
+    def _await_restart(self) -> None:
+        """Only an answer shows that it is back: the socket of its former self lingers a moment."""
         deadline = time.monotonic() + RESTART_SECONDS
-        while not is_served(self._db) and time.monotonic() < deadline:
+        while time.monotonic() < deadline:
+            with suppress(QueryError):
+                list(ask_service(self._service(), SqlRequest(query="select 1")))
+                return
             time.sleep(0.1)
 
     def forget(self, files: Iterable[StoredFile], checkpoints: Iterable[str]) -> None:

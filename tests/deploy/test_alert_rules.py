@@ -120,9 +120,9 @@ def test_an_alert_has_a_severity_and_a_runbook(name):
     runbook = (ROOT / page).read_text()
     assert f"\n### {name}\n" in runbook
     [row] = [line for line in runbook.splitlines() if line.startswith(f"| [{name}](#{anchor}) ")]
-    _, _, severity, _, wait, _ = map(str.strip, row.split("|"))
-    assert severity == ALERTS[name]["labels"]["severity"]
-    assert (wait.replace(" min", "m") or "0m") == ALERTS[name]["for"]
+    assert ("critical" if "(critical)" in row else "warning") == ALERTS[name]["labels"]["severity"]
+    wait = re.search(r", for (\d+) min \|$", row)
+    assert f"{wait[1] if wait else 0}m" == ALERTS[name]["for"]
 
 
 def test_the_queries_that_alerts_suggest_run(db, logs):

@@ -29,10 +29,24 @@ CORRECTED_JOBS = {
 }
 
 
+@pytest.fixture(scope="module")
+def upgraded(tmp_path_factory):
+    """Gives a copy of a release's database. Opening it, which upgrades it, is done only once."""
+    folders = {}
+
+    def copy_of(release, name, target):
+        if (key := (release.version, name)) not in folders:
+            folders[key] = release.unpack(name, tmp_path_factory.mktemp("upgraded"))
+            rows(folders[key] / "pool.duckdb", "select 1")
+        return shutil.copytree(folders[key], target / name) / "pool.duckdb"
+
+    return copy_of
+
+
 @pytest.fixture(params=["database", "archived"])
-def db(request, release, tmp_path):
+def db(request, release, upgraded, tmp_path):
     """Neither lies where it was made, so the archive has moved."""
-    return release.unpack(request.param, tmp_path) / "pool.duckdb"
+    return upgraded(release, request.param, tmp_path)
 
 
 def comparable(text):
@@ -65,9 +79,9 @@ def test_every_view_has_the_released_columns_and_rows(release, db):
     assert_released_rows(release, db)
 
 
-def test_each_job_waits_as_long_as_it_did(tmp_path):
+def test_each_job_waits_as_long_as_it_did(upgraded, tmp_path):
     release = next(each for each in RELEASES if each.version == "0.2.0")
-    db = release.unpack("database", tmp_path) / "pool.duckdb"
+    db = upgraded(release, "database", tmp_path)
     released = Counter()
     for row in release.read("rows")["waits"]:
         wait = dict(zip(release.interface["views"]["waits"], row, strict=True))
@@ -86,22 +100,22 @@ def test_loading_the_same_logs_stores_no_event_twice(db, logs, tmp_path):
         assert rows(db, repeats) == [], family
 
 
-def test_a_backup_holds_the_archived_events(release, tmp_path):
-    db = release.unpack("archived", tmp_path) / "pool.duckdb"
+def test_a_backup_holds_the_archived_events(release, upgraded, tmp_path):
+    db = upgraded(release, "archived", tmp_path)
     poolwatch("backup", copy := tmp_path / "copy.duckdb", "--db", db)
     shutil.rmtree(db.parent)
     assert_released_rows(release, copy)
 
 
-def test_the_archive_takes_new_files_beside_the_released_ones(release, tmp_path):
-    db = release.unpack("archived", tmp_path) / "pool.duckdb"
+def test_the_archive_takes_new_files_beside_the_released_ones(release, upgraded, tmp_path):
+    db = upgraded(release, "archived", tmp_path)
     assert "Moved 0" not in poolwatch("archive", "--db", db, "--before", "2100-01-01").stdout
     assert_released_rows(release, db)
 
 
-def test_closed_bills_are_printed_as_they_were(tmp_path):
+def test_closed_bills_are_printed_as_they_were(upgraded, tmp_path):
     release = next(each for each in RELEASES if each.version == "0.2.0")
-    db = release.unpack("archived", tmp_path) / "pool.duckdb"
+    db = upgraded(release, "archived", tmp_path)
     for week, printed in release.read("bills").items():
         bill = json.loads(poolwatch("bill", "--week", week, "--format", "json", "--db", db).stdout)
         assert as_far_as(printed, bill) == printed

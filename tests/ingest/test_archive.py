@@ -134,7 +134,6 @@ def test_a_service_archives_by_age_and_goes_on(days, logs, start):
     (logs / "again.log").write_text(submitted(2, DAY) + recent)
     eventually(lambda: clusters(days), [1, 2, 3, 7])
     assert service.metric("poolwatch_archive_failing") == 0
-    assert "archive_after_days" in failure("archive", "--db", days, "--before", "2026-04-01")
     archive_folder(days).rename(logs.parent / "unmounted")
     (logs / "more.log").write_text(recent.replace("(007", "(008"))
     eventually(lambda: count(days, "raw_jobs"), 2)

@@ -2,6 +2,8 @@
 
 import fcntl
 import hashlib
+import itertools
+import os
 import shutil
 import signal
 import socket
@@ -18,9 +20,15 @@ CLUSTER_ID = "cG9vbHdhdGNoLXRlc3RzMQ"
 USERS = "shipper", "consumer"
 
 
+# Below those that the kernel gives to clients, which could take one before its server starts.
+_PORTS = itertools.count(12_000 + os.getpid() % 100 * 200)
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    return None
 
 
 def jars():

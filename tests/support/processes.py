@@ -5,21 +5,20 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
 import time
 import urllib.error
 import urllib.request
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 from poolwatch.api import QueryError
 from tests.support import warm_start
 from tests.support.driving import metric
+from tests.support.warm_start import COMMAND
 
 ANY_PORT = "--listen", "127.0.0.1:0"
-# Python's own options keep the source folders, named `cli` and so on, off the path.
-COMMAND = [sys.executable, "-P", "-m", "poolwatch.cli"]
 
 
 def require(program, package):
@@ -71,17 +70,21 @@ def eventually(probe, expected=True, seconds=60):
 
 
 class Process:
-    """A poolwatch command that keeps running."""
+    """A poolwatch command that keeps running. With a wrapper or options, it starts as for a user."""
 
     def __init__(self, log, *arguments, wrapper=(), **options):
-        self._command = [*wrapper, *COMMAND, *map(str, arguments)]
+        self._wrapper, self._arguments = wrapper, list(map(str, arguments))
         self._log, self._options = log, options
         self.start()
 
     def start(self):
         with self._log.open("ab") as log:
             self._skip = log.tell()
-            self.popen = subprocess.Popen(self._command, stdout=log, stderr=log, **self._options)
+            if self._wrapper or self._options:
+                command = [*self._wrapper, *COMMAND, *self._arguments]
+                self.popen = subprocess.Popen(command, stdout=log, stderr=log, **self._options)
+            else:
+                self.popen = warm_start.Popen(self._arguments, self._log, self._log)
 
     @property
     def output(self):
@@ -115,7 +118,8 @@ class Process:
     def frozen(self):
         """Whatever happens meanwhile falls between two of its looks at the files."""
         self.popen.send_signal(signal.SIGSTOP)
-        os.waitpid(self.popen.pid, os.WUNTRACED)
+        threads = Path(f"/proc/{self.popen.pid}/task")
+        eventually(lambda: all(") T " in stat.read_text() for stat in threads.glob("*/stat")))
         yield
         self.popen.send_signal(signal.SIGCONT)
 

@@ -1,6 +1,6 @@
 """Runs a command in a fresh process that has its imports behind it.
 
-The tests run over a thousand commands, and importing is a third to nine tenths of each.
+The tests run about a thousand commands, and importing is a third to nine tenths of each.
 """
 
 import multiprocessing
@@ -13,26 +13,57 @@ from pathlib import Path
 
 from poolwatch.cli.main import main
 
+# Python's own options keep the source folders, named `cli` and so on, off the path.
+COMMAND = [sys.executable, "-P", "-m", "poolwatch.cli"]
 _FORKS = multiprocessing.get_context("forkserver")
-_COMMANDS = "loading", "reading", "diagnosing", "reporting", "pricing", "dictionary"
+_MODULES = (
+    "consuming", "diagnosing", "dictionary", "loading", "pricing", "reading", "reporting", "running",
+    "shipping",
+)  # fmt: skip
 _FORKS.set_forkserver_preload(
-    [__name__, "typer._adapters", "poolwatch.database.answerer"]
-    + [f"poolwatch.cli.{name}" for name in _COMMANDS]
+    [__name__, "typer._adapters", *(f"poolwatch.cli.{name}" for name in _MODULES)]
 )
 
 
+class Popen:
+    """As much of `subprocess.Popen` as the tests use. The output is added to the two files."""
+
+    def __init__(self, arguments, stdout, stderr):
+        os.umask(umask := os.umask(0o077))
+        self.args, streams = arguments, {1: stdout, 2: stderr}
+        given = arguments, dict(os.environ), umask, streams
+        self._process = _FORKS.Process(target=_become, args=given)
+        self._process.start()
+        self.pid, self.terminate, self.kill = (
+            self._process.pid,
+            self._process.terminate,
+            self._process.kill,
+        )
+
+    def poll(self):
+        return self._process.exitcode
+
+    returncode = property(poll)
+
+    def wait(self, timeout=None):
+        self._process.join(timeout)
+        if self.poll() is None:
+            raise subprocess.TimeoutExpired(self.args, timeout)
+        return self.poll()
+
+    def send_signal(self, number):
+        os.kill(self.pid, number)
+
+
 def run(arguments, timeout):
-    os.umask(umask := os.umask(0o077))
     with tempfile.TemporaryDirectory() as folder:
-        streams = {1: Path(folder, "out"), 2: Path(folder, "err")}
-        child = _FORKS.Process(target=_become, args=(arguments, dict(os.environ), umask, streams))
-        child.start()
-        child.join(timeout)
-        if child.exitcode is None:
-            child.kill()
-            raise subprocess.TimeoutExpired(arguments, timeout)
-        texts = (path.read_text() for path in streams.values())
-        return subprocess.CompletedProcess(arguments, child.exitcode, *texts)
+        streams = Path(folder, "out"), Path(folder, "err")
+        process = Popen(arguments, *streams)
+        try:
+            status = process.wait(timeout)
+        finally:
+            process.kill()
+        return subprocess.CompletedProcess(arguments, status, *map(Path.read_text, streams))
 
 
 def _become(arguments, environment, umask, streams):
@@ -41,6 +72,7 @@ def _become(arguments, environment, umask, streams):
     time.tzset()
     os.umask(umask)
     for number, path in streams.items():
-        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), number)
-    sys.argv[1:] = arguments
+        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND), number)
+    # A service that starts afresh runs its first command line again.
+    sys.argv[1:], sys.orig_argv = arguments, [*COMMAND, *arguments]
     main()
