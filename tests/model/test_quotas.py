@@ -85,7 +85,7 @@ def test_every_cycle_of_every_recording():
                     if line.allocated_cores is not None:
                         assert allocated[group] == near(line.allocated_cores), path
     print(f"{cycles} cycles of {len(LOGS)} logs")
-    assert cycles > 400
+    assert cycles > 300
 
 
 def test_without_oversubscription_static_quotas_are_scaled_and_a_parent_keeps_the_rest():

@@ -76,7 +76,7 @@ def query_reference():
 
 TROUBLESHOOTING = """# Troubleshooting
 
-Made by `make docs`, from the rules and from what they say of the example logs.
+Made by `make docs`. Each rule below has what it says of the example logs.
 
 ```sh
 poolwatch doctor                        # the last seven days that have data; or --week, --month, --from
@@ -85,7 +85,7 @@ poolwatch explain job 123.0             # or job 123, user NAME, group NAME, mac
 ```
 
 `doctor` lists what is still happening, and then what is new in the last day, in at most 40 lines.
-Findings with one cause are one item. The gravest come first, and then those that cost the most core-hours.
+Findings with one cause are one item, with its fix. The gravest come first, and then those that cost the most core-hours.
 What is over is only counted. `--all` and `--format json` show every finding, with its evidence.
 `--acknowledge ID` hides an item until it happens again or changes.
 
@@ -115,7 +115,7 @@ def troubleshooting():
         make, settings = EXAMPLES[rule.name]
         found = _findings_of(make, json.dumps(settings))
         first = next(finding for finding in found if finding["rule"] == rule.name)
-        sample = "\n".join([*wrapped(first["summary"]), f"Fix: {first['fix']}", *first["example"]])
+        sample = "\n".join(wrapped(first["summary"]))
         sections.append(
             f"## `{rule.name}`\n\n{rule.words['about'].strip()}\n\n```text\n{sample}\n```"
         )
