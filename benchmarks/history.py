@@ -1,4 +1,4 @@
-"""Queries and pages on one pool's last week and its last nine: 2.5 and 22 million events."""
+"""Queries and pages on one pool's last week and its last nine: 2 and 18 million events."""
 
 import time
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 
 from poolwatch.answers import doctor, findings
@@ -15,6 +15,7 @@ from poolwatch.answers.worded_query import WordedQuery
 from poolwatch.queries.statements import Row, prepare
 
 SHOWN_GROUPS = 12
+LINKED_JOBS = 20
 
 
 def overview(inquiry: Inquiry) -> Row:
@@ -54,12 +55,13 @@ def overview(inquiry: Inquiry) -> Row:
     }
 
 
-def linked(finding: Row, case: Case) -> Row:
+def linked(finding: Row, case: Case, *merged: Case) -> Row:
     """With the jobs and the DAGs that it names, to be linked."""
     row = case.row
     culprits = (row.get("inner") or row).get("culprits") or ()
     nodes = (f"{each['cluster_id']}.0" for each in culprits[:1] if each["cluster_id"])
-    jobs = row["subject"], row.get("job"), *(row.get("held_jobs") or ()), *nodes
+    held = (job for each in (case, *merged) for job in each.row.get("held_jobs") or ())
+    jobs = row["subject"], row.get("job"), *islice(held, LINKED_JOBS), *nodes
     links = [{"kind": "job", "name": j} for j in jobs if j and JOB_ID.fullmatch(j) and "." in j]
     dags = row.get("dag"), row.get("outer_dag"), (row.get("inner") or {}).get("dag")
     links += [{"kind": "dag", "dag": dag} for dag in dags if dag]
@@ -69,7 +71,7 @@ def linked(finding: Row, case: Case) -> Row:
 def _section(inquiry: Inquiry, items: list[findings.Item]) -> Row:
     shown, rest = findings.foremost(items)
     return {
-        "rows": [linked(item.worded(inquiry.reader), item.cases[0]) for item in shown],
+        "rows": [linked(item.worded(inquiry.reader), *item.cases) for item in shown],
         "more": _counts(Counter(item.cases[0].rule.name for item in rest)),
     }
 

@@ -1,5 +1,6 @@
 """What is plainly wrong in a configuration, whatever the jobs."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from poolwatch.model.replay.policy import ROOT_GROUP, Policy, group_knob
@@ -23,6 +24,8 @@ def problems(
         yield from _of_subgroups(group)
         if group.parent and group.quota < 1:
             yield from _of_tiny_quota(group)
+    if odd := re.search('[#"\N{NO-BREAK SPACE}]', policy["GROUP_NAMES"]):
+        yield f"GROUP_NAMES holds {odd[0]!r}, which HTCondor takes for part of a group's name."
     for name in policy.listed_groups:
         if name.lower() not in policy.groups:
             yield f"HTCondor ignores the group {name}, because GROUP_NAMES lacks its parent."

@@ -159,6 +159,7 @@ def test_a_reused_claim_keeps_a_newcomer_waiting_for_its_work_life():
         ({"GROUP_NAMES": "a b c c.x", "GROUP_QUOTA_DYNAMIC_C.X": 0.1}, "comes to 0.6 of a slot, which rounds to nothing"),
         ({"GROUP_NAMES": "a b c d.x"}, "ignores the group d.x"),
         ({"GROUP_NAMES": "a b c d"}, "d has no quota"),
+        ({"GROUP_NAMES": "a b c # checked"}, "holds '#'"),
         ({"GROUP_NAMES": "a c"}, "b.bo would fall into <none>"),
     ],
 )  # fmt: skip
