@@ -6,7 +6,7 @@ with fates as materialized (
         -- The same jobs count in every column. One that never starts waits to the very end.
         wait_seconds - (jobs.started_at - jobs.came_at) + coalesce(
             outcome.started_at - outcome.came_at,
-            greatest(0, greatest($until, max(outcome.ended_at) over ())
+            greatest(0, greatest($until, (select max(ended_at) from outcome))
                 - coalesce(outcome.came_at, jobs.came_at))
         ) as waited,
         outcome.started_at is null as is_left_out
@@ -30,7 +30,7 @@ levels as (
         lead(time, 1, $until) over so_far as next_at
     from changes
     group by acct_group, time
-    window so_far as (partition by acct_group order by time)
+    window so_far as (partition by acct_group order by time rows unbounded preceding)
 ),
 
 judged as (
@@ -44,9 +44,9 @@ judged as (
 episodes as (
     select acct_group, max(next_at) - min(time) as seconds
     from (
-        select *, count(*) filter (is_starved is not true)
-            over (partition by acct_group order by time)
-            as episode
+        -- DuckDB takes quadratic time for a running count with a filter.
+        select *, sum((is_starved is not true)::int)
+            over (partition by acct_group order by time rows unbounded preceding) as episode
         from judged
     )
     where is_starved
