@@ -26,8 +26,8 @@ HEADING = "| What | poolwatch | Against | Result | Must |\n|---|---|---|---|---|
 
 class Usage(NamedTuple):
     seconds: float
-    # These two include the command's workers.
     cpu_seconds: float
+    # Of the command and the workers that it had at one time.
     peak_mb: float
     output: str
 
@@ -51,7 +51,7 @@ def rates(what: str, done: int, ours: Usage, peer: str, theirs: Usage, must: flo
 
 
 def run(*command: object) -> Usage:
-    peaks: dict[int, float] = {}
+    peak = 0.0
     with tempfile.TemporaryFile("w+") as output:
         started = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output)
@@ -60,24 +60,24 @@ def run(*command: object) -> Usage:
             if pid:
                 break
             if look % 20 == 0:
-                peaks |= peak_mb_by_process(process.pid)
+                peak = max(peak, peak_mb_of(process.pid))
             time.sleep(0.005)
         seconds, process.returncode = time.perf_counter() - started, status
         output.seek(0)
-        usage = Usage(seconds, used.ru_utime + used.ru_stime, sum(peaks.values()), output.read())
+        usage = Usage(seconds, used.ru_utime + used.ru_stime, peak, output.read())
     if status:
         sys.exit(f"{command} failed:\n{usage.output}")
     return usage
 
 
-def peak_mb_by_process(pid: int) -> dict[int, float]:
-    """The most that it and each child have had resident. Shared pages count in each."""
-    peaks = {}
+def peak_mb_of(pid: int) -> float:
+    """The sum of the most that it and each child have had resident. Shared pages count in each."""
+    peak = 0.0
     with suppress(OSError, IndexError):
-        for each in pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()):
-            status = Path(f"/proc/{each}/status").read_text()
-            peaks[each] = int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-    return peaks
+        peak += int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024e-6
+        for children in Path(f"/proc/{pid}/task").glob("*/children"):
+            peak += sum(peak_mb_of(int(child)) for child in children.read_text().split())
+    return peak
 
 
 def cpu_seconds_of(pid: int) -> float:

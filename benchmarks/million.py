@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.measure import POOLWATCH, cpu_seconds_of, peak_mb_by_process, row, run, scratch
+from benchmarks.measure import POOLWATCH, cpu_seconds_of, peak_mb_of, row, run, scratch
 from benchmarks.pool import Shape, group_names
 from benchmarks.stored_pool import DAY, WEEK, StoredPool
 from benchmarks.synthetic import utc
@@ -80,7 +80,7 @@ def follow_live(stored: StoredPool) -> None:
         began, cpu_before = time.monotonic(), cpu_seconds_of(pid)
         scrapes = _go_on(stored, scrape, LIVE_SECONDS)
         share = (cpu_seconds_of(pid) - cpu_before) / (time.monotonic() - began)
-        peak = sum(peak_mb_by_process(pid).values())
+        peak = peak_mb_of(pid)
     row(f"Following {WHAT}", f"{share:.0%} of a core, {peak:.0f} MB", "", "", "20%, 3 GB")
     row("A scrape meanwhile", f"{statistics.median(scrapes):.2f} s", "", "", "0.5 s")
 

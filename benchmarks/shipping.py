@@ -17,7 +17,7 @@ from benchmarks.measure import (
     by_turns,
     cpu_seconds_of,
     logs,
-    peak_mb_by_process,
+    peak_mb_of,
     rates,
     row,
     run,
@@ -97,7 +97,7 @@ def with_quiet_files(address: str) -> None:
         before = cpu_seconds_of(ship.popen.pid)
         time.sleep(QUIET_SECONDS)
         share = (cpu_seconds_of(ship.popen.pid) - before) / QUIET_SECONDS
-        peak = sum(peak_mb_by_process(ship.popen.pid).values())
+        peak = peak_mb_of(ship.popen.pid)
     finally:
         ship.kill()
     what = f"`ship` with {QUIET_FILES:,} quiet files"

@@ -59,6 +59,9 @@ class _OwnDatabase:
 
     def write(self, batch: Batch) -> None:
         self.store.write(batch)
+        self.drop_cache()
+
+    def drop_cache(self) -> None:
         with self.connection.cursor() as session:
             drop_cache(session, self._memory_limit)
 
@@ -127,7 +130,7 @@ def _load(settings: Settings, *, replace: bool, list_passed_over: bool) -> None:
         if isinstance(target, _OwnDatabase):
             target.store.write(saved_settings(settings))
             workers.close()
-            derive(target.connection)
+            derive(target.connection, target.drop_cache)
         tally.unparsed = max(0, damaged_records(target.rows) - damaged_before)
         passed_over = [p for p in follower.passed_over() if not p.startswith(own_files)]
         for path in passed_over if list_passed_over else ():

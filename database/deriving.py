@@ -3,6 +3,7 @@
 import logging
 import time
 from collections import Counter
+from collections.abc import Callable
 
 import duckdb
 
@@ -23,7 +24,9 @@ def is_derived(connection: duckdb.DuckDBPyConnection) -> bool:
     )
 
 
-def derive(connection: duckdb.DuckDBPyConnection) -> None:
+def derive(
+    connection: duckdb.DuckDBPyConnection, between_chunks: Callable[[], None] = lambda: None
+) -> None:
     """If this is cut short, the next call goes on from its last chunk."""
     refresher = Refresher(connection)
     has_tables = catalogue.has_current_tables(connection)
@@ -35,6 +38,7 @@ def derive(connection: duckdb.DuckDBPyConnection) -> None:
     refresher.take_back()
     most, shown_at = Counter[str](), time.monotonic()
     for part, left, _ in refresher.catch_up():
+        between_chunks()
         # A part is marked only by those before it, so its marks are all there when it begins.
         most[part] = max(most[part], left)
         if time.monotonic() - shown_at > PROGRESS_SECONDS:
