@@ -83,6 +83,14 @@ def test_a_killed_replace_leaves_the_old_rows(db):
     assert (contents(db), rows(db, "from runs order by all"), count(db, "files")) == before
 
 
+def test_a_load_that_is_killed_in_a_fold_is_finished_by_the_next_reader(db, tmp_path):
+    logs, runs = CAPTURES / "accounting/log", "from runs order by all"
+    flags = "--timezone", "UTC", "--schedd", "ap1"
+    killed_at("poolwatch.database.folds.jobs", "folded", "load", logs, "--db", db, *flags)
+    poolwatch("load", logs, "--db", (whole := tmp_path / "whole"), *flags)
+    assert rows(db, runs) == rows(whole, runs) != []
+
+
 @pytest.mark.parametrize("room", [0, 4096, 12288])
 def test_a_full_disk_at_the_first_start_does_not_spoil_the_next(db, logs, room):
     (logs / "jobs.log").write_text(jobs(1))

@@ -3,6 +3,7 @@
 import logging
 import os
 import random
+import signal
 import subprocess
 from collections import Counter
 from contextlib import closing, suppress
@@ -13,6 +14,8 @@ import pytest
 
 from benchmarks import pool
 from poolwatch.database import catalogue, deriving, refresher
+from poolwatch.database.folds import jobs as job_fold
+from poolwatch.database.folds import workers
 from poolwatch.database.opening import open_for_writing
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
@@ -143,6 +146,22 @@ def test_any_history_of_arrivals_gives_the_tables_of_a_rebuild(seed, stories, db
             [],
             [],
         )
+
+
+def test_workers_fold_as_one_process_does_even_if_one_is_killed(stories, db, monkeypatch):
+    def rebuilt():
+        catalogue.disown_tables(connection)
+        deriving.derive(connection)
+        return derived_rows(connection)
+
+    with open_for_writing(db) as connection:
+        Store(connection, Refresher(connection)).write(Batch([e for s in stories for e in s]))
+        alone = derived_rows(connection)
+        monkeypatch.setattr(job_fold, "RECORDS_IN_A_PART", 300)
+        assert rebuilt() == alone
+        [worker] = workers.in_workers(eval, [("__import__('os').getpid()",)])
+        os.kill(worker, signal.SIGKILL)
+        assert rebuilt() == alone
 
 
 def outdated(db, logs):

@@ -13,11 +13,13 @@ import pytest
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 
 from benchmarks.synthetic import job_records
+from poolwatch.database.hand_over import HandOver
 from poolwatch.database.opening import open_for_writing
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
 from poolwatch.ingest.kafka import messages
-from poolwatch.ingest.store.writer import Store
+from poolwatch.ingest.store.writer import Store, StoredFile
+from poolwatch.parsers.errors import QueryError
 from poolwatch.parsers.events.base import SCHEMA_VERSION
 from poolwatch.parsers.events.pipeline import Unparsed
 from poolwatch.parsers.ids import event_id
@@ -253,6 +255,23 @@ def test_batches_that_the_broker_compressed_anew_are_read(prefix, consume, admin
         for family, event in zip(codecs, parse(jobs(1, 2, 3)), strict=True):
             producer.send(f"{prefix}.{family}", messages.encode(event)).get(30)
     assert consume() == [1, 2, 3]
+
+
+def test_a_replace_beside_consume_spares_what_came_meanwhile(db, topics, ship, start):
+    def forget_all(*meanwhile):
+        with (service := HandOver(db)).all_or_nothing():
+            service.forget([StoredFile(row["file_id"]) for row in service.files()], [])
+            ship(*meanwhile)
+            eventually(lambda: count(db, "jobs"), 2)
+
+    ship(1)
+    assert start("consume", *topics, "--db", db, *ANY_PORT).url
+    eventually(lambda: count(db, "jobs"), 1)
+    with pytest.raises(QueryError, match="would be lost"):
+        forget_all(2)
+    assert count(db, "jobs") == 2
+    forget_all()
+    assert count(db, "jobs") == 0
 
 
 def test_consume_knows_when_each_shipper_was_last_alive(db, logs, tmp_path, topics, start):

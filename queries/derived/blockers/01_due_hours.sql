@@ -10,10 +10,10 @@ set variable hours = (
     from due
 );
 
-set variable chunk = {
-    since: hour_start(getvariable('hours').first - getvariable('margin')),
-    until: hour_start(getvariable('hours').last + 2 * getvariable('margin') + 1)
-};
+set variable chunk = chunk_between(
+    hour_start(getvariable('hours').first - getvariable('margin')),
+    hour_start(getvariable('hours').last + 2 * getvariable('margin') + 1)
+);
 
 -- Each witness adds its rows here. `about` lists the kinds of subject that a row blocks.
 create or replace temp table witnessed as
