@@ -35,6 +35,7 @@ PARTS = (
     "scripts",
     "dags",
     "blockers",
+    "waiting",
 )
 # A macro must be made after those that it uses.
 MACRO_TOPICS = (
@@ -95,10 +96,12 @@ def _tables() -> str:
 
 def _views() -> str:
     macros = (name for topic in MACRO_TOPICS for name in names_in(f"macros/{topic}"))
-    ranks = ", ".join(
-        repr((cause, wait.rank, wait.is_standing)) for cause, wait in WAITS.items() if wait.rank
-    )
-    return statement("causes").format(rows=ranks) + _text(*names_in("views"), *macros)
+    return _causes() + _text(*names_in("views"), *macros)
+
+
+def _causes() -> str:
+    ranks = ((cause, wait.rank, wait.is_standing) for cause, wait in WAITS.items() if wait.rank)
+    return statement("causes").format(rows=", ".join(map(repr, ranks)))
 
 
 @cache
@@ -107,8 +110,10 @@ def _tables_fingerprint() -> str:
     folders = (Path(package.__path__[0]) for package in (model, folds, census))
     paths = (path for each in folders for path in sorted(each.rglob("*.py")))
     python = (path.read_text("utf-8") for path in paths if path.parent.name != "replay")
+    # The totals of waiting rest on these.
+    waits = _causes() + _text(*names_in("macros/waits"))
     # A rebuild can take many minutes, and a reworded comment is no reason for one.
-    return _digest(_COMMENTS.sub("", _tables() + _text(*steps) + "".join(python)))
+    return _digest(_COMMENTS.sub("", _tables() + _text(*steps) + waits + "".join(python)))
 
 
 def _text(*names: str) -> str:

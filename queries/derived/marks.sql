@@ -56,3 +56,32 @@ where hour_start(hour + 1) >= since and hour_start(hour - 25) <= until;
 create or replace macro marks_of_blockers(changed) as table
 select distinct 'blockers' as part, hour_of(time) as key, hour_start(key) as first_at
 from query_table(changed);
+
+-- The totalled hours from a pool's first changed time to its last. A wait's end bears on the causes
+-- of its last minutes.
+create or replace macro marks_of_waiting(changed) as table
+select 'waiting' as part, hour as key, pool, hour_start(hour) as first_at
+from (select pool, unnest(range(first_hour, last_hour + 1)) as hour from derived_totalled)
+join (select pool, min(time) as since, max(time) as until from query_table(changed) group by pool)
+    using (pool)
+where hour_start(hour + 2) > since and hour_start(hour) <= until;
+
+-- For a table with rows of derived_waits: the old ones as `version` 1, and the new ones as -1.
+create or replace macro marks_of_waits(versions) as table
+with ends as (
+    select pool, time
+    from (
+        select *, unnest([
+            started_at, coalesce(ended_at, if(is_from_census, last_known_at, the_end()))
+        ]) as time
+        from query_table(versions) where by_admin_logs is not true
+    )
+    -- A wait that merely ends changes nothing before its end.
+    group by
+        pool, time, started_at, if(time > started_at, leads_to_start, null), state, schedd,
+        cluster_id, proc_id, owner, acct_group, submitter, request_cpus, request_memory_mb,
+        request_gpus
+    having sum(version) != 0
+)
+
+from marks_of_waiting('ends');

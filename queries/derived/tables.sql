@@ -1,5 +1,5 @@
 -- The derived tables. They are a cache: dropped and rebuilt from the events, they come out the
--- same. But for derived_blockers they hold facts, and the views apply the settings.
+-- same. But for blockers and their totals they hold facts, and the views apply the settings.
 
 -- One row per mark: some rows that `part` derives are out of date. Marks with the same `key` are
 -- dealt with together. One that is put aside waits for the archive to come back.
@@ -206,6 +206,14 @@ create table derived_blockers (
     acct_group varchar, shape ubigint, since timestamptz, until timestamptz, cause varchar,
     blocked_by varchar, detail varchar, machine varchar, witness varchar, proven boolean,
     was_refused_with_room boolean, hindsight ubigint, source varchar, source_offset bigint
+);
+
+-- One row per pool that has a NegotiatorLog or a census: the hours that derived_waiting covers.
+create table derived_totalled (pool varchar, first_hour bigint, last_hour bigint);
+
+-- One row per hour, user, group and cause: how long those jobs waited, added up.
+create table derived_waiting (
+    pool varchar, hour bigint, owner varchar, acct_group varchar, cause varchar, microseconds bigint
 );
 
 -- One row: the settings with which derived_blockers was derived.

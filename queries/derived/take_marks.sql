@@ -12,6 +12,7 @@ set variable marked_until = (
                 when 'scripts' then family = 'dagman'
                 when 'census' then family = 'census'
                 when 'dags' then family = 'dagman'
+                when 'blockers' then family in ('negotiator', 'census')
                 else true
             end
         group by hour

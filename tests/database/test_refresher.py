@@ -63,6 +63,9 @@ def stories(tmp_path_factory):
     """Lists of events. Those of one pool bear on each other."""
     folder = tmp_path_factory.mktemp("stories")
     pool.write(folder / "days", 40, logs=["EventLog", "user.log", "dags"], jobs_a_day=10)
+    shape = pool.Shape(150, pool.GROUPS[:2], users=4, machines=2, cycle_seconds=600)
+    crowded = pool.Pool(folder / "crowded", ["EventLog", "NegotiatorLog"], shape)
+    crowded.run_until(lambda: crowded.now > pool.START + DAY / 2)
     (lost := folder / "lost").mkdir()
     for sequence in 1, 2, 3:
         at = sequence * DAY
@@ -72,6 +75,7 @@ def stories(tmp_path_factory):
     recorded = "accounting", "misfiled-groups", "post-script", "starvation", "verbose-new-year"
     return [
         events_of(folder / "days", pool="generated"),
+        events_of(folder / "crowded", pool="crowded"),
         events_of(lost, pool="lost"),
         events_of(CAPTURES / "crashes/log", pool="crashes"),
         events_of(CAPTURES / "preempt-limits/log", zone="America/Chicago", pool="preempt-limits"),
@@ -138,7 +142,7 @@ def test_any_history_of_arrivals_gives_the_tables_of_a_rebuild(seed, stories, db
         rebuilt = derived_rows(connection)
     assert all(
         rebuilt[f"derived_{name}"]
-        for name in ("runs", "group_cycles", "script_runs", "dag_runs", "machines", "blockers")
+        for name in ("runs", "group_cycles", "script_runs", "dag_runs", "machines", "waiting")
     )
     for name, rows in rebuilt.items():
         assert (name, list(kept_up[name] - rows)[:3], list(rows - kept_up[name])[:3]) == (

@@ -1,3 +1,5 @@
+create or replace temp table former_outages as from derived_blockers where witness = 'outage';
+
 delete from derived_blockers
 where hour between getvariable('hours').first and getvariable('hours').last or witness = 'outage';
 

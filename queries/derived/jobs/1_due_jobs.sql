@@ -40,6 +40,9 @@ create or replace temp macro is_due(at_time, pool, schedd, cluster, proc) as
 create or replace temp table former_runs as
 from derived_runs where is_due(last_known_at, pool, schedd, cluster_id, proc_id);
 
+create or replace temp table former_waits as
+from derived_waits where is_due(last_known_at, pool, schedd, cluster_id, proc_id);
+
 delete from derived_job_spans where is_due(last_at, pool, schedd, cluster_id, proc_id);
 delete from derived_jobs where is_due(last_known_at, pool, schedd, cluster_id, proc_id);
 delete from derived_job_steps where is_due(time, pool, schedd, cluster_id, proc_id);

@@ -1,5 +1,8 @@
 create or replace temp table due_clusters as select distinct cluster_id from due;
 
+create or replace temp table former_waits as
+from derived_waits where is_from_census and cluster_id in (from due_clusters);
+
 delete from derived_jobs where is_from_census and cluster_id in (from due_clusters);
 delete from derived_waits where is_from_census and cluster_id in (from due_clusters);
 

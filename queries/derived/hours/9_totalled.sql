@@ -1,0 +1,20 @@
+-- Waiting is added up for a pool's last five weeks. Its last hours are left out, since each new
+-- cycle would outdate them.
+create or replace temp table current_totalled as
+select
+    pool, greatest(hour_of(min(first_at)), hour_of(max(last_at)) - 35 * 24) as first_hour,
+    hour_of(max(last_at)) - 4 as last_hour
+from derived_reaches where family in ('negotiator', 'census')
+group by pool;
+
+insert into derived_marks by name
+select 'waiting' as part, hour as key, pool, hour_start(hour) as first_at
+from (
+    select pool, unnest(range(first_hour, last_hour + 1)) as hour
+    from (from current_totalled union all from derived_totalled)
+)
+group by pool, hour
+having count(*) = 1;
+
+delete from derived_totalled;
+insert into derived_totalled from current_totalled;
