@@ -23,6 +23,7 @@ def examine(
     pool: str | None = None,
     group: str | None = None,
     user: str | None = None,
+    list_only: bool = False,
 ) -> Row:
     parameters = parameters_of(session, period, pool, now)
     facts = prepare_period(session, parameters)
@@ -37,14 +38,20 @@ def examine(
     ]
     states = acknowledged(session)
     morning = findings.morning_list(found, states)
-    return facts | {
+    listed = facts | {
         "since": parameters["since"],
         "until": parameters["until"],
-        "findings": [c.worded() | {"acknowledged": c.is_acknowledged(states)} for c in found],
+        "count": len(found),
+        "pools": len({case.row["pool"] for case in found} - {None}),
         "ongoing": _section(morning.ongoing),
         "new": _section(morning.new),
         "over": morning.over,
         "acknowledged": morning.acknowledged,
+    }
+    if list_only:
+        return listed
+    return listed | {
+        "findings": [c.worded() | {"acknowledged": c.is_acknowledged(states)} for c in found],
         # What to store in order to acknowledge a finding or an item, by its id.
         "states": {case.id: {case.id: case.state} for case in found}
         | {item.id: {c.id: c.state for c in item.cases} for item in findings.merged(found)},

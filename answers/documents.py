@@ -51,6 +51,7 @@ def document(session: duckdb.DuckDBPyConnection, request: DocumentRequest) -> ob
                 pool=request.pool,
                 group=request.group,
                 user=request.user,
+                list_only=request.list_only,
             )
     if request.what == "pool":
         return explain_pools(session, request.period, request.pool, time.time())

@@ -43,6 +43,8 @@ class DoctorRequest(BaseModel):
     pool: str | None = None
     group: str | None = None
     user: str | None = None
+    # A large pool has thousands of findings, and the morning's list words only a few.
+    list_only: bool = False
     variables: dict[str, str] = {}
 
 

@@ -20,13 +20,14 @@ SHOWN_LINES = 60
 
 def doctor(settings: Settings, request: DoctorRequest, form: str, *, everything: bool) -> int:
     """Returns the number of findings that have not been acknowledged."""
-    result = _answer(settings, request)
+    list_only = form != "json" and not everything
+    result = _answer(settings, request.model_copy(update={"list_only": list_only}))
     if form == "json":
         print(json.dumps(result["findings"], indent=1))
     else:
         lines = findings_text(result["findings"]) if everything else morning_text(result)
         print(heading(result, settings.timezone), *lines, sep="\n")
-    return int(len(result["findings"]) - result["acknowledged"])
+    return int(result["count"] - result["acknowledged"])
 
 
 def acknowledge(

@@ -17,13 +17,13 @@ _FRAME_LINES = 11
 
 def heading(result: Row, zone: tzinfo | None) -> str:
     since, until = (shown(result[edge], zone) for edge in ("since", "until"))
-    if not result["has_data"] and not result["findings"]:
+    if not result["has_data"] and not result["count"]:
         return f"No data from {since} until {until}: no loaded log reaches into that period."
-    return f"{counted(len(result['findings']), 'finding')} from {since} until {until}."
+    return f"{counted(result['count'], 'finding')} from {since} until {until}."
 
 
 def morning_text(result: Row) -> Iterator[str]:
-    pools = len({finding["pool"] for finding in result["findings"]} - {None})
+    pools = result["pools"]
     titles = {
         "ongoing": "Still happening" + " at the period's end" * result["is_past"],
         "new": "New in its last day" if result["is_past"] else "New in the last day",
@@ -44,7 +44,7 @@ def morning_text(result: Row) -> Iterator[str]:
         if more:
             yield f"  And {more.total():,} more: {_counts(more)}."
     yield from ["", f"Over: {_counts(result['over'])}."] * bool(result["over"])
-    if result["findings"]:
+    if result["count"]:
         seen = f"{result['acknowledged']:,} acknowledged. " * bool(result["acknowledged"])
         yield f"{seen}--all shows every finding, with evidence. --acknowledge ID hides one."
 

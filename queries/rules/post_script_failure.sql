@@ -1,4 +1,9 @@
-with attempts as (from post_attempts_between($since, the_end())),
+with of_failing_nodes as (
+    from script_runs
+    semi join (from script_runs where failed and time >= $since) using (pool, schedd, dag, node)
+),
+
+attempts as (from post_attempts_among('of_failing_nodes', $since, the_end())),
 
 nodes as (
     select

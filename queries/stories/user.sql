@@ -22,7 +22,8 @@ requests as (
         (pool, cluster_id, without_domain(submitter))
             in (select (pool, cluster_id, coalesce(submitter, owner)) from own)
         or login_in(submitter, acct_group) = $name and (pool, without_domain(submitter)) not in (
-            select (pool, coalesce(submitter, owner)) from derived_jobs where owner != $name
+            select (pool, coalesce(submitter, owner))
+            from (select distinct pool, submitter, owner from derived_jobs) where owner != $name
         )
     )
 ),

@@ -28,7 +28,7 @@ machines as (
 offers as (
     select pool, machine_of(slot) as machine, count(*) as matches
     from derived_requests
-    where kind = 'match' and time between since and until
+    where kind = 'match' and time between since and until and pool in (select pool from machines)
     group by all
 )
 

@@ -1,7 +1,9 @@
--- One row per run of a POST script, with how the node's job had ended and what else is known.
-create or replace macro post_attempts_between(since, until) as table
+-- One row per run of a POST script in the table `scripts`, with how the node's job had ended and
+-- what else is known. That table has rows of script_runs.
+create or replace macro post_attempts_among(scripts, since, until) as table
 with attempts as materialized (
-    from script_runs where time between since and until and script = 'post' and node is not null
+    from query_table(scripts)
+    where time between since and until and script = 'post' and node is not null
 ),
 
 dagman as materialized (

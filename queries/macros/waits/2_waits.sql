@@ -32,8 +32,10 @@ hours as not materialized (
             unnest(hours_of(first_at, last_at)) as hour
         from query_table(stretches) where state = 'idle' and first_at <= last_at
     ) as idle
-    left join (select distinct pool, cluster_id, proc_id, hour from derived_blockers) as named
-        using (pool, cluster_id, proc_id, hour)
+    left join (
+        select distinct pool, cluster_id, proc_id, hour from derived_blockers
+        where cluster_id in (select cluster_id from query_table(stretches))
+    ) as named using (pool, cluster_id, proc_id, hour)
 ),
 
 -- A second is added so that a wait of no length has a cause too.
