@@ -16,13 +16,18 @@ from poolwatch.ingest.follow.finder import Source
 from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.ingest.store.writer import Store, StoredFile
 from poolwatch.queries.statements import rows
-from tests.support import site
+from tests.support import event_log_header, job_event, site, submitted
 
 HOUR = 3600
 BY_CAUSE = """
 select acct_group, cause, sum(seconds) / 3600 as hours from waits_between($since, $until)
 group by all having hours > 0
 """
+
+
+def events_in(path):
+    with closing(Follower([Source(str(path), site())], {}, Options())) as follower:
+        return [event for batch in follower.to_end() for event in batch.events]
 
 
 @pytest.fixture(scope="module")
@@ -32,8 +37,7 @@ def events(tmp_path_factory):
     shape = Shape(150, GROUPS[:2], users=4, machines=2, cycle_seconds=600)
     pool = Pool(folder, ["EventLog", "NegotiatorLog"], shape)
     pool.run_until(lambda: pool.now > START + 24 * HOUR)
-    with closing(Follower([Source(str(folder), site())], {}, Options())) as follower:
-        return [event for batch in follower.to_end() for event in batch.events]
+    return events_in(folder)
 
 
 def between(events, first_hour, last_hour):
@@ -72,12 +76,19 @@ def test_as_the_logs_grow_and_when_a_part_comes_late_or_is_forgotten(events, db)
         assert_agrees(session)
 
 
-def test_a_change_within_the_totalled_hours_needs_no_new_cycle(events, db):
-    """Only the submissions come late, and the waits that they begin reach into later hours."""
-    submissions = [e for e in between(events, 0, 8) if e.kind == "job_submitted"]
-    assert submissions
+def test_a_late_record_changes_the_hours_after_its_own(events, db, logs):
+    records = (
+        submitted(7, "2026-03-02 02:10:00"),
+        job_event(12, 7, "2026-03-02 06:20:00", "Job was held.\n\tno input\n\tCode 13 Subcode 2"),
+    )
     with open_for_writing(db) as session:
         store = Store(session, Refresher(session))
-        store.write(Batch([event for event in events if event not in submissions]))
-        store.write(Batch(submissions))
-        assert_agrees(session)
+        store.write(Batch(events))
+        for number, record in enumerate(records):
+            (log := logs / f"EventLog.{number}").write_text(event_log_header(number + 1) + record)
+            store.write(
+                Batch([event for event in events_in(log) if getattr(event, "cluster_id", 0) == 7])
+            )
+            assert_agrees(session)
+        held = "select sum(seconds) / 3600 from waits where cluster_id = 7 and cause = 'held'"
+        assert session.sql(held).fetchall() == [(pytest.approx(24 - 6 - 1 / 3, abs=0.2),)]
