@@ -57,31 +57,41 @@ create or replace macro marks_of_blockers(changed) as table
 select distinct 'blockers' as part, hour_of(time) as key, hour_start(key) as first_at
 from query_table(changed);
 
--- The totalled hours from a pool's first changed time to its last. A wait's end bears on the causes
--- of its last minutes.
-create or replace macro marks_of_waiting(changed) as table
-select 'waiting' as part, hour as key, pool, hour_start(hour) as first_at
-from (select pool, unnest(range(first_hour, last_hour + 1)) as hour from derived_totalled)
-join (select pool, min(time) as since, max(time) as until from query_table(changed) group by pool)
-    using (pool)
-where hour_start(hour + 2) > since and hour_start(hour) <= until;
+-- The totalled hours of each span from `since` to `until`, and the hour before it: a wait's end
+-- bears on the causes of its last minutes.
+create or replace macro marks_of_waiting(spans) as table
+select distinct 'waiting' as part, hour as key, pool, hour_start(hour) as first_at
+from (
+    select pool, unnest(range(greatest(first_hour, earliest), latest + 1)) as hour
+    from (
+        select distinct
+            pool, first_hour, hour_of(since) - 1 as earliest,
+            hour_of(least(until, hour_start(last_hour))) as latest
+        from query_table(spans) join derived_totalled using (pool)
+    )
+);
 
 -- For a table with rows of derived_waits: the old ones as `version` 1, and the new ones as -1.
 create or replace macro marks_of_waits(versions) as table
-with ends as (
-    select pool, time
+with changed_ends as (
+    select pool, schedd, cluster_id, proc_id, started_at, time
     from (
         select *, unnest([
             started_at, coalesce(ended_at, if(is_from_census, last_known_at, the_end()))
         ]) as time
         from query_table(versions) where by_admin_logs is not true
     )
-    -- A wait that merely ends changes nothing before its end.
     group by
         pool, time, started_at, if(time > started_at, leads_to_start, null), state, schedd,
         cluster_id, proc_id, owner, acct_group, submitter, request_cpus, request_memory_mb,
         request_gpus
     having sum(version) != 0
+),
+
+-- A wait that merely ends changes nothing before its end.
+changed as (
+    select pool, min(time) as since, max(time) as until
+    from changed_ends group by pool, schedd, cluster_id, proc_id, started_at
 )
 
-from marks_of_waiting('ends');
+from marks_of_waiting('changed');

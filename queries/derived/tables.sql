@@ -1,5 +1,5 @@
 -- The derived tables. They are a cache: dropped and rebuilt from the events, they come out the
--- same. But for blockers and their totals they hold facts, and the views apply the settings.
+-- same. Except for the blockers and the totals of waiting, they do not depend on settings.
 
 -- One row per mark: some rows that `part` derives are out of date. Marks with the same `key` are
 -- dealt with together. One that is put aside waits for the archive to come back.

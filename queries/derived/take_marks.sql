@@ -1,7 +1,12 @@
 -- The next marks of the wanted part and lane: from the earliest, for as long a time as holds the
--- wanted number of the events that the part reads.
+-- wanted number of the events that the part reads. Jobs that wait write no events, so two parts
+-- are also limited in hours.
 set variable marked_until = (
-    select coalesce(to_timestamp(3600 * (min(hour) + 1)), the_end())
+    select coalesce(hour_start(least(
+        min(hour) + 1,
+        getvariable('wanted').first_hour
+            + case getvariable('wanted').part when 'blockers' then 168 when 'waiting' then 48 end
+    )), the_end())
     from (
         select hour, sum(sum(events)) over (order by hour) as events_so_far
         from derived_log_spans

@@ -1,12 +1,14 @@
 -- One row per group and cause: how long its jobs waited in the period, added up over the jobs.
--- Whole hours come from the stored totals, which know only the usual logs and jobs' own groups.
+-- Whole hours come from the stored totals. Those ignore `admin_logs_only` and group rules, so they
+-- are not used with either.
 with stored_hours as materialized (
     select
         pool, hour_start(greatest(first_hour, hour_of($since - interval 1 microsecond) + 1))
             as stored_from,
         hour_start(least(last_hour + 1, hour_of($until))) as stored_until
     from derived_totalled
-    where stored_from < stored_until and not admin_logs_only() and not exists (from ruled_groups)
+    where stored_from < stored_until and not admin_logs_only()
+        and pool not in (select ruled_pool from ruled_groups)
 ),
 
 the_rest as materialized (

@@ -1,6 +1,6 @@
 with of_failing_nodes as (
     from script_runs
-    semi join (from script_runs where failed and time >= $since) using (pool, schedd, dag, node)
+    semi join (from script_runs where failed and time >= $since) using (pool, schedd, node)
 ),
 
 attempts as (from post_attempts_among('of_failing_nodes', $since, the_end())),

@@ -183,6 +183,11 @@ def test_ship_keeps_script_output_to_itself_unless_told(db, tmp_path, topics):
     assert "--send-script-output" in about(findings(db), "post_script_failure", "process")["fix"]
 
 
+def test_a_failed_post_script_is_found_though_no_log_names_its_dag(db, logs):
+    (logs / "job.log").write_text(jobs(1) + post_script(1, 5, "fit", 1) + jobs(9))
+    assert subjects(findings(load(db, logs)), "post_script_failure") == ["fit"]
+
+
 @pytest.mark.parametrize("trick", ["outside", "fifo", "another owner"])
 def test_a_debug_file_is_guarded_like_a_log(db, logs, tmp_path, trick):
     shutil.copytree(CAPTURES / "post-script/home/bio001", logs, dirs_exist_ok=True)
