@@ -224,7 +224,7 @@ def test_a_sample_of_a_large_schedds_jobs_shows_a_wrong_zone(db):
     with duckdb.connect(db) as connection:
         connection.execute("""
             insert into derived_log_spans
-            select * replace (6000000 as events) from derived_log_spans
+            select * replace (1200000 as events) from derived_log_spans
             where origin = 'event_log' limit 1
         """)
     assert 0.3 < rows(db, witnesses)[0][0] / of_all < 0.7
