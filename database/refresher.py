@@ -127,9 +127,16 @@ class Refresher:
         wanted = {"part": marks.part, "first_hour": marks.first_hour, "events": CHUNK_EVENTS}
         session.execute(statement("derived/choose_part"), wanted | {"lane": lane, "lanes": lanes})
         for name in "derived/take_marks", *names_in(f"derived/{marks.part}"):
+            if name.endswith("mark_waiting") and not _has_totals(session):
+                continue
             if name not in self._steps:
                 self._steps[name] = session.extract_statements(statement(name))
             for step in self._steps[name]:
                 session.execute(step)
             if name in FOLD_AFTER:
                 folds.run(FOLD_AFTER[name], session)
+
+
+def _has_totals(session: duckdb.DuckDBPyConnection) -> bool:
+    """Without stored totals of waiting, there are none to mark."""
+    return bool(session.execute(statement("derived/any_totalled")).fetchall())

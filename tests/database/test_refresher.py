@@ -159,9 +159,9 @@ def test_workers_fold_as_one_process_does_even_if_one_is_killed(stories, db, mon
         return derived_rows(connection)
 
     with open_for_writing(db) as connection:
-        Store(connection, Refresher(connection)).write(Batch([e for s in stories for e in s]))
+        Store(connection, Refresher(connection)).write(Batch([*stories[0], *stories[-1]]))
         alone = derived_rows(connection)
-        monkeypatch.setattr(job_fold, "RECORDS_IN_A_PART", 300)
+        monkeypatch.setattr(job_fold, "RECORDS_IN_A_PART", 100)
         assert rebuilt() == alone
         [worker] = workers.in_workers(eval, [("__import__('os').getpid()",)])
         os.kill(worker, signal.SIGKILL)

@@ -1,0 +1,1 @@
+select pool from derived_totalled where first_hour <= last_hour limit 1;
