@@ -1,14 +1,16 @@
 -- The next marks of the wanted part and lane: from the earliest, for as long a time as holds the
--- wanted number of the events that the part reads. Jobs that wait write no events, so two parts
--- are also limited in hours.
+-- wanted number of the events that the part reads. Jobs that wait write no events, so the part
+-- `waiting` is also limited in hours.
 set variable marked_until = (
     select coalesce(hour_start(least(
         min(hour) + 1,
-        getvariable('wanted').first_hour
-            + case getvariable('wanted').part when 'blockers' then 168 when 'waiting' then 48 end
+        if(getvariable('wanted').part = 'waiting', getvariable('wanted').first_hour + 240, null)
     )), the_end())
     from (
-        select hour, sum(sum(events)) over (order by hour) as events_so_far
+        -- The part `blockers` reads only a few of the jobs' events.
+        select hour, sum(sum(
+            if(getvariable('wanted').part = 'blockers' and family = 'jobs', events / 10, events)
+        )) over (order by hour) as events_so_far
         from derived_log_spans
         where hour >= getvariable('wanted').first_hour
             and case getvariable('wanted').part
@@ -17,7 +19,6 @@ set variable marked_until = (
                 when 'scripts' then family = 'dagman'
                 when 'census' then family = 'census'
                 when 'dags' then family = 'dagman'
-                when 'blockers' then family in ('negotiator', 'census')
                 else true
             end
         group by hour
