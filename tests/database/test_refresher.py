@@ -6,7 +6,7 @@ import random
 import signal
 import subprocess
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import islice
 
 import duckdb
@@ -19,8 +19,6 @@ from poolwatch.database.folds import workers
 from poolwatch.database.opening import open_for_writing
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.follow.finder import Source
-from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.ingest.store.archive import Archive
 from poolwatch.ingest.store.writer import Store, StoredFile
 from poolwatch.parsers.errors import ExplainedError
@@ -35,9 +33,9 @@ from tests.support import (
     executing,
     jobs,
     load,
-    site,
     submitted,
 )
+from tests.support.log_events import events_of
 
 DAY = 86_400
 SEEDS = range(int(os.environ.get("SEEDS", 3)))
@@ -51,11 +49,6 @@ class DiesInRefresh(Refresher):
     def refresh(self):
         super().refresh()
         raise Killed
-
-
-def events_of(path, **where):
-    with closing(Follower([Source(str(path), site(**where))], {}, Options())) as follower:
-        return [event for batch in follower.to_end() for event in batch.events]
 
 
 @pytest.fixture(scope="module")
@@ -142,8 +135,9 @@ def test_any_history_of_arrivals_gives_the_tables_of_a_rebuild(seed, stories, db
         rebuilt = derived_rows(connection)
     assert all(
         rebuilt[f"derived_{name}"]
-        for name in ("runs", "group_cycles", "script_runs", "dag_runs", "machines", "waiting")
+        for name in ("runs", "group_cycles", "script_runs", "dag_runs", "machines", "blockers")
     )
+    assert rebuilt["derived_waiting"]
     for name, rows in rebuilt.items():
         assert (name, list(kept_up[name] - rows)[:3], list(rows - kept_up[name])[:3]) == (
             name,

@@ -1,7 +1,6 @@
 """The stored totals of waiting are those of the view `waits`, however events arrive."""
 
 import random
-from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
@@ -12,22 +11,16 @@ from poolwatch.answers.doctor import prepare_period
 from poolwatch.database.opening import open_for_writing
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.follow.finder import Source
-from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.ingest.store.writer import Store, StoredFile
 from poolwatch.queries.statements import rows
-from tests.support import event_log_header, job_event, site, submitted
+from tests.support import event_log_header, job_event, submitted
+from tests.support.log_events import events_of
 
 HOUR = 3600
 BY_CAUSE = """
 select acct_group, cause, sum(seconds) / 3600 as hours from waits_between($since, $until)
 group by all having hours > 0
 """
-
-
-def events_in(path):
-    with closing(Follower([Source(str(path), site())], {}, Options())) as follower:
-        return [event for batch in follower.to_end() for event in batch.events]
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +30,7 @@ def events(tmp_path_factory):
     shape = Shape(150, GROUPS[:2], users=4, machines=2, cycle_seconds=600)
     pool = Pool(folder, ["EventLog", "NegotiatorLog"], shape)
     pool.run_until(lambda: pool.now > START + 24 * HOUR)
-    return events_in(folder)
+    return events_of(folder)
 
 
 def between(events, first_hour, last_hour):
@@ -87,7 +80,7 @@ def test_a_late_record_changes_the_hours_after_its_own(events, db, logs):
         for number, record in enumerate(records):
             (log := logs / f"EventLog.{number}").write_text(event_log_header(number + 1) + record)
             store.write(
-                Batch([event for event in events_in(log) if getattr(event, "cluster_id", 0) == 7])
+                Batch([event for event in events_of(log) if getattr(event, "cluster_id", 0) == 7])
             )
             assert_agrees(session)
         held = "select sum(seconds) / 3600 from waits where cluster_id = 7 and cause = 'held'"
