@@ -15,7 +15,7 @@ from poolwatch.answers.waiting import WAITS
 from poolwatch.database import folds
 from poolwatch.ingest.statements import statements_beside
 from poolwatch.parsers import census
-from poolwatch.parsers.events.codes import JobCode
+from poolwatch.parsers.codes import JobCode
 from poolwatch.queries import statements as queries
 from poolwatch.queries.statements import names_in
 

@@ -12,6 +12,9 @@ from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.store import schema
 
 PROGRESS_SECONDS = 5
+# A checkpoint after each chunk would write the same partial row groups again and again, and leave
+# their old blocks unused in the file. The second is DuckDB's default.
+RARE_CHECKPOINTS, USUAL_CHECKPOINTS = "192MiB", "16MiB"
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +39,14 @@ def derive(
                 refresher.start_over()
             catalogue.install_views(connection)
     refresher.take_back()
+    if refresher.is_behind():
+        threshold = catalogue.statement("set_checkpoint_threshold")
+        connection.execute(threshold, {"size": RARE_CHECKPOINTS})
+        _catch_up(refresher, between_chunks)
+        connection.execute(threshold, {"size": USUAL_CHECKPOINTS})
+
+
+def _catch_up(refresher: Refresher, between_chunks: Callable[[], None]) -> None:
     most, shown_at = Counter[str](), time.monotonic()
     for part, left, _ in refresher.catch_up():
         between_chunks()

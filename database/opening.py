@@ -65,7 +65,7 @@ def open_for_writing(
             _fit_to_archive(connection, db, forget_missing=forget_missing_archive)
         # A backup that a crash interrupted.
         shutil.rmtree(beside(db, ".backup"), ignore_errors=True)
-        connection.execute(statement("allow_dropping_cache"))
+        connection.execute(statement("allow_tuning"))
         lock_down(connection, beside(db, ".backup"), archive_folder(db))
         if not forget_missing_archive:
             derive(connection)
@@ -135,6 +135,9 @@ def open_for_reading(db: Path, scratch: Path) -> Iterator[duckdb.DuckDBPyConnect
 
 def drop_cache(connection: duckdb.DuckDBPyConnection, memory_limit: str) -> None:
     """DuckDB keeps all that it has written in memory, until its limit makes it let go."""
+    # What no checkpoint has written yet could only be spilled.
+    if not connection.execute(statement("is_checkpointed")).fetchall():
+        return
     with suppress(duckdb.OutOfMemoryException):
         connection.execute(statement("set_memory_limit"), {"limit": KEPT_CACHE})
     connection.execute(statement("set_memory_limit"), {"limit": memory_limit})

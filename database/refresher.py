@@ -16,7 +16,7 @@ from poolwatch.database import catalogue, folds
 from poolwatch.ingest.store.archive import UNREADABLE
 from poolwatch.ingest.store.schema import transaction
 from poolwatch.parsers.events import FAMILIES, LOG_FAMILIES, Family
-from poolwatch.queries.statements import names_in, statement
+from poolwatch.queries.statements import names_in, rows, run
 
 # A chunk is as much time as holds this many events. It bounds the memory of a refresh.
 CHUNK_EVENTS = 150_000
@@ -28,7 +28,7 @@ LANES = min(len(os.sched_getaffinity(0)), 4)
 # The modules in folds/, by the SQL step that each follows.
 FOLD_AFTER = {
     "derived/daemons/1_daemon_lines": "stops",
-    "derived/jobs/2_records": "jobs",
+    "derived/jobs/1_due_jobs": "jobs",
     "derived/census/1_due_hours": "census",
     "derived/blockers/02_verdicts": "verdicts",
 }
@@ -43,12 +43,10 @@ class Marks(NamedTuple):
 class Refresher:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
-        # Each file's statements. Parsing them again would be a sixth of a small refresh.
-        self._steps: dict[str, list[duckdb.Statement]] = {}
 
     def mark(self, family: Family) -> None:
         """Mark what depends on the rows of `changed_events`, which the caller provides."""
-        self._connection.execute(statement(f"derived/marks/{family}"))
+        run(self._connection, f"derived/marks/{family}")
 
     def refresh(self) -> None:
         """Deal with every mark, within the caller's transaction."""
@@ -69,31 +67,31 @@ class Refresher:
     def derive_aside(self) -> None:
         """Give a reading session blockers of its own, if its settings call for others."""
         if self._settings_differ():
-            self._connection.execute(statement("derived/work_aside"))
+            run(self._connection, "derived/work_aside")
             self.refresh()
 
     def refresh_around_archive(self) -> None:
         """While the archive is away: put aside the marks that need it, and deal with the others."""
         while True:
-            self._connection.execute(statement("derived/put_aside_archived"))
+            run(self._connection, "derived/put_aside_archived")
             if not (marks := self.marks()):
                 return
             try:
                 with transaction(self._connection):
                     self._refresh_chunk(self._connection, marks[0])
             except UNREADABLE:
-                self._connection.execute(statement("derived/put_aside"), {"part": marks[0].part})
+                run(self._connection, "derived/put_aside", part=marks[0].part)
 
     def take_back(self) -> None:
         """With the archive at hand: drop what repeats it, and make all marks due again."""
         archived = self._connection.execute(catalogue.statement("archived_families")).fetchall()
         for (family,) in archived if self.is_behind() else ():
             self._connection.execute(catalogue.statement("drop_repeats").format(family=family))
-        self._connection.execute(statement("derived/take_back"))
+        run(self._connection, "derived/take_back")
 
     def is_behind(self) -> bool:
         """Whether there are any marks, due or put aside."""
-        return bool(self._connection.execute(statement("derived/any_mark")).fetchall())
+        return bool(rows(self._connection, "derived/any_mark"))
 
     def start_over(self) -> None:
         """Empty the derived tables, and mark every event."""
@@ -106,16 +104,16 @@ class Refresher:
 
     def marks(self) -> list[Marks]:
         """Those of each part, in the order in which they are dealt with."""
-        rows = self._connection.execute(statement("derived/count_marks")).fetchall()
-        return sorted(map(Marks._make, rows), key=lambda marks: catalogue.PARTS.index(marks.part))
+        counted = (Marks(**row) for row in rows(self._connection, "derived/count_marks"))
+        return sorted(counted, key=lambda marks: catalogue.PARTS.index(marks.part))
 
     def _take_settings(self) -> None:
         """Mark the blockers if the settings that they depend on have changed."""
         if self._settings_differ():
-            self._connection.execute(statement("derived/take_settings"))
+            run(self._connection, "derived/take_settings")
 
     def _settings_differ(self) -> bool:
-        return bool(self._connection.execute(statement("derived/settings_differ")).fetchall()[0][0])
+        return bool(rows(self._connection, "derived/settings_differ"))
 
     def _refresh_lane(self, marks: Marks, lanes: int, lane: int) -> None:
         with self._connection.cursor() as session, transaction(session):
@@ -125,18 +123,7 @@ class Refresher:
         self, session: duckdb.DuckDBPyConnection, marks: Marks, lane: int = 0, lanes: int = 1
     ) -> None:
         wanted = {"part": marks.part, "first_hour": marks.first_hour, "events": CHUNK_EVENTS}
-        session.execute(statement("derived/choose_part"), wanted | {"lane": lane, "lanes": lanes})
+        run(session, "derived/choose_marks", **wanted, lane=lane, lanes=lanes)
         for name in "derived/take_marks", *names_in(f"derived/{marks.part}"):
-            if name.endswith("mark_waiting") and not _has_totals(session):
-                continue
-            if name not in self._steps:
-                self._steps[name] = session.extract_statements(statement(name))
-            for step in self._steps[name]:
-                session.execute(step)
-            if name in FOLD_AFTER:
+            if run(session, name) and name in FOLD_AFTER:
                 folds.run(FOLD_AFTER[name], session)
-
-
-def _has_totals(session: duckdb.DuckDBPyConnection) -> bool:
-    """Without stored totals of waiting, there are none to mark."""
-    return bool(session.execute(statement("derived/any_totalled")).fetchall())

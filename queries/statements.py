@@ -1,6 +1,5 @@
 """Runs this package's SQL files. Each is named by its path, such as `report/usage`."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -15,6 +14,8 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 ROOT = Path(__file__).parent
+# Parsing a file again each time would be a sixth of what a small query costs.
+_PARSED: dict[str, list[duckdb.Statement]] = {}
 
 
 @cache
@@ -34,24 +35,37 @@ def rows(session: duckdb.DuckDBPyConnection, name: str, /, **parameters: Any) ->
 
 def each_row(session: duckdb.DuckDBPyConnection, name: str, /, **parameters: Any) -> Iterator[Row]:
     """The session must run nothing else until the last."""
-    result = _execute(session, statement(name), parameters)
+    for query in _parsed(session, name):
+        result = session.execute(query, _used(query, parameters))
     columns = [column[0] for column in result.description]
     while some := result.fetchmany(2048):
         yield from (dict(zip(columns, row, strict=True)) for row in some)
 
 
 def table(session: duckdb.DuckDBPyConnection, name: str, /, **parameters: Any) -> "pa.Table":
-    query = statement(name)
+    [query] = _parsed(session, name)
     found: pa.Table = session.sql(query, params=_used(query, parameters)).to_arrow_table()
     return found
+
+
+def run(session: duckdb.DuckDBPyConnection, name: str, /, **parameters: Any) -> bool:
+    """Run a file for its effects, and say whether that went to its end.
+
+    A SELECT in such a file is a condition: if it gives no row, the rest has nothing to do.
+    """
+    for each in _parsed(session, name):
+        result = session.execute(each, _used(each, parameters))
+        if each.type == duckdb.StatementType.SELECT and not result.fetchall():
+            return False
+    return True
 
 
 def prepare(
     session: duckdb.DuckDBPyConnection, names: Iterable[str], parameters: Mapping[str, Any]
 ) -> None:
-    """Run statements that make temporary tables."""
+    """Run files that make temporary tables."""
     for name in names:
-        _execute(session, statement(name), parameters)
+        run(session, name, **parameters)
 
 
 def set_variables(session: duckdb.DuckDBPyConnection, variables: Mapping[str, str]) -> None:
@@ -62,12 +76,12 @@ def set_variables(session: duckdb.DuckDBPyConnection, variables: Mapping[str, st
         session.execute(statement("set_variable").format(name=name), {"value": value})
 
 
-def _execute(
-    session: duckdb.DuckDBPyConnection, query: str, parameters: Mapping[str, Any]
-) -> duckdb.DuckDBPyConnection:
-    return session.execute(query, _used(query, parameters))
+def _parsed(session: duckdb.DuckDBPyConnection, name: str) -> list[duckdb.Statement]:
+    if name not in _PARSED:
+        _PARSED[name] = session.extract_statements(statement(name))
+    return _PARSED[name]
 
 
-def _used(query: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
+def _used(query: duckdb.Statement, parameters: Mapping[str, Any]) -> dict[str, Any]:
     """DuckDB refuses a parameter that the query does not use."""
-    return {name: parameters[name] for name in re.findall(r"\$([a-z_]+)", query)}
+    return {name: parameters[name] for name in query.named_parameters}

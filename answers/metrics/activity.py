@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import duckdb
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from poolwatch.parsers.events.codes import JobCode
+from poolwatch.parsers.codes import JobCode
 from poolwatch.queries.statements import rows
 
 RECENT_SECONDS = 15 * 60

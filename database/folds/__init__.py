@@ -10,13 +10,16 @@ from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from types import ModuleType
+from typing import TYPE_CHECKING
 
-import duckdb
+# The workers import this package, and start quicker without DuckDB.
+if TYPE_CHECKING:
+    import duckdb
 
 _ONE_CHANGE_AT_A_TIME = threading.RLock()
 
 
-def run(name: str, session: duckdb.DuckDBPyConnection) -> None:
+def run(name: str, session: "duckdb.DuckDBPyConnection") -> None:
     import_with_htcondor(f"{__name__}.{name}").fold(session)
 
 

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from poolwatch.database.folds import environment
+from poolwatch.ingest.bulk.pickling import compress_tables
 
 MAX_WORKERS = 4
 # They leave after this time without work.
@@ -31,9 +32,15 @@ def in_workers(work: Callable[..., Result], arguments: Sequence[tuple[Any, ...]]
 def _workers() -> Executor:
     from loky import ProcessPoolExecutor, cpu_count
 
-    # A fold makes no cycles of references, so no time need go on looking for them.
+    compress_tables()
     count = min(cpu_count(), MAX_WORKERS)
     workers: Executor = ProcessPoolExecutor(
-        count, timeout=IDLE_SECONDS, initializer=gc.disable, env={"PYTHONSAFEPATH": "1"}
+        count, timeout=IDLE_SECONDS, initializer=_start_worker, env={"PYTHONSAFEPATH": "1"}
     )
     return workers
+
+
+def _start_worker() -> None:
+    compress_tables()
+    # A fold makes no cycles of references, so no time need go on looking for them.
+    gc.disable()

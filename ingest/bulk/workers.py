@@ -11,6 +11,8 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar
 
+from poolwatch.ingest.bulk.pickling import compress_tables
+
 # Enough for the workers to fill a batch while the one before is being written.
 TASKS_AHEAD = 8
 # More workers would gain nothing, as the one writer could not keep up with them.
@@ -56,5 +58,6 @@ def _start_worker() -> None:
             os._exit(1)
 
     gc.freeze()
+    compress_tables()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=die_with_parent, daemon=True).start()

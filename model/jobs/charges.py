@@ -3,34 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
-from poolwatch.model.jobs.claims import Request
+from poolwatch.model.jobs import ulog
 from poolwatch.model.jobs.job import Job
-from poolwatch.model.jobs.nulls import at_most, first, least, minus
-from poolwatch.model.jobs.records import AD
-from poolwatch.model.jobs.runs import Run
+from poolwatch.model.jobs.nulls import at_most, first, minus
+from poolwatch.model.jobs.records import Ad
+from poolwatch.model.jobs.run import Run
 
 MOST_NODES = 10_000
 
 
-class Hinted(NamedTuple):
-    """What a job's other events say, for a run whose own do not give its size."""
-
-    cores: float | None = None
-    gpus: float | None = None
-    request_cores: float | None = None
-    was_resized: bool = False
-
-
-_NO_HINTS = Hinted()
-
-
-def by_node(job: Job, runs: list[Run]) -> Iterator[Run]:
+def by_node(runs: list[Run], history: Ad) -> Iterator[Run]:
     """History tells of a parallel job as a whole, and some logs lack the events of its nodes."""
     for run in runs:
-        nodes = first(run.nodes, job.history and job.history.nodes) if run.node is None else None
-        if nodes and nodes > 1:
+        if run.node is None and (nodes := first(run.nodes, history.nodes) or 0) > 1:
             share = None if run.cpu_seconds is None else run.cpu_seconds / nodes
             for node in range(round(min(nodes, MOST_NODES))):
                 yield replace(run, node=node, cpu_seconds=share, slot=None, machine=None)
@@ -38,57 +24,51 @@ def by_node(job: Job, runs: list[Run]) -> Iterator[Run]:
             yield run
 
 
-def size(run: Run, job: Job, request: Request) -> None:
-    history, hinted = job.history, _hinted(job, run) if run.cores is None else _NO_HINTS
-    allocated = run.cores
-    if history and history.cores is not None:
-        outranks = run.is_from_users_logs and run.is_last and job.last_ad and run.node is None
+def size(run: Run, job: Job) -> None:
+    cores = gpus = asked = None
+    was_resized, has_own_cores = False, run.cores is not None
+    if not has_own_cores:
+        cores, gpus, asked, was_resized = _hinted(job, run.started_at)
+        gpus = first(gpus, job.request_gpus)
+    if ad := job.history:
+        outranks = run.is_from_users_logs and run.is_last and job.history_line and run.node is None
         # Another run's allocation says nothing if the request has changed.
-        if outranks or (allocated is None and (run.is_last or not hinted.was_resized)):
-            allocated = history.cores
-    asked_gpus = request.gpus if run.cores is None else None
-    run.gpus = first(run.gpus, history and history.gpus, hinted.gpus, asked_gpus) or 0
-    run.memory_mb = first(run.memory_mb, history and history.memory_mb)
-    run.request_memory_mb = first(run.request_memory_mb, request.memory_mb)
-    how, run.cores = (None, allocated) if allocated is not None else _estimate(run, hinted, request)
+        if outranks or (not has_own_cores and (run.is_last or not was_resized)):
+            run.cores = first(ad.cores, run.cores)
+        gpus, run.memory_mb = first(ad.gpus, gpus), first(run.memory_mb, ad.memory_mb)
+    run.gpus = first(run.gpus, gpus) or 0
+    run.request_memory_mb = first(run.request_memory_mb, job.request_memory_mb)
+    how = None
+    if run.cores is None and cores is not None and not was_resized:
+        how, run.cores = "cores_of_another_run", cores
+    elif run.cores is None:
+        asked = first(run.request_cores, asked, job.request_cpus)
+        how, run.cores = ("cores_assumed", 1) if asked is None else ("cores_requested", asked)
     run.estimated_because, run.has_size = run.estimated_because or how, how != "cores_assumed"
     # A job can keep more cores busy than it was given, but not more than a machine has.
-    seconds = first(minus(run.ended_at, run.started_at), 30 * 86_400) or 0
-    if not at_most(0, run.cpu_seconds) or not at_most(
-        run.cpu_seconds, (seconds + 60) * max(256, 4 * (run.cores or 0))
-    ):
+    seconds = minus(run.ended_at, run.started_at)
+    most = ((30 * 86_400 if seconds is None else seconds) + 60) * max(256, 4 * run.cores)
+    if run.cpu_seconds is not None and not 0 <= run.cpu_seconds <= most:
         run.cpu_seconds = None
 
 
-def _estimate(run: Run, hinted: Hinted, request: Request) -> tuple[str, float]:
-    if hinted.cores is not None and not hinted.was_resized:
-        return "cores_of_another_run", hinted.cores
-    asked = first(run.request_cores, hinted.request_cores, request.cores)
-    return ("cores_assumed", 1) if asked is None else ("cores_requested", asked)
-
-
-def _hinted(job: Job, run: Run) -> Hinted:
+def _hinted(job: Job, at: float | None) -> tuple[float | None, float | None, float | None, bool]:
+    """The cores, GPUs and requested cores in the nearest other events, and if the last changed."""
     times = defaultdict(list)
     for step in job.steps:
         times[step.cores, step.gpus, step.request_cores].append(step.time)
-    for hint in job.hints:
-        times[hint.cores if hint.code == AD else None, None, hint.request_cores].append(hint.time)
-    at = run.started_at
+    for e in job.hints:
+        times[e.cores if e.code == ulog.AD else None, None, e.request_cores].append(e.time)
     distances = {
         told: 0 if at is None else max(min(own) - at, at - max(own), 0)
         for told, own in times.items()
         if told[0] is not None or told[2] is not None
     }
-    cores, gpus, request_cores = (
-        least(
-            (distance, told[part]) for told, distance in distances.items() if told[part] is not None
-        )
-        for part in range(3)
+    known = (
+        [(d, told[n]) for told, d in distances.items() if told[n] is not None] for n in range(3)
     )
-    was_resized = len({told[2] for told in distances} - {None}) > 1
-    return Hinted(
-        cores and cores[1], gpus and gpus[1], request_cores and request_cores[1], was_resized
-    )
+    cores, gpus, asked = (min(each)[1] if each else None for each in known)
+    return cores, gpus, asked, len({told[2] for told in distances} - {None}) > 1
 
 
 def waste(run: Run) -> None:
@@ -97,13 +77,12 @@ def waste(run: Run) -> None:
         run.wasted_on = "failed" if run.exit_code or run.signal is not None else None
     elif run.outcome not in ("running", "unknown"):
         run.wasted_on = run.outcome
-    if run.wasted_on and run.started_at is not None:
-        run.wasted_seconds = max(
-            0, minus(run.ended_at, max(run.started_at, run.checkpoint_at or 0)) or 0
-        )
-    elif not run.wasted_on:
+    if not run.wasted_on:
         run.wasted_seconds = 0 if run.outcome == "completed" else run.uncommitted_seconds
+    elif run.started_at is not None:
+        saved_at = max(run.started_at, run.checkpoint_at or 0)
+        run.wasted_seconds = max(0, minus(run.ended_at, saved_at) or 0)
     if run.uncommitted_seconds:
         run.wasted_on = "unknown"
-    elif at_most(run.ended_at, run.checkpoint_at):
+    elif run.wasted_on and at_most(run.ended_at, run.checkpoint_at):
         run.wasted_on = None

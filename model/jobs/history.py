@@ -6,7 +6,7 @@ from poolwatch.model.jobs import stops
 from poolwatch.model.jobs.job import Job
 from poolwatch.model.jobs.nulls import below, first, least, minus
 from poolwatch.model.jobs.records import COMPLETED_STATUS, HELD_STATUS, IDLE_STATUS, Ad
-from poolwatch.model.jobs.runs import Run
+from poolwatch.model.jobs.run import Run
 
 
 class Epoch(NamedTuple):
@@ -41,8 +41,9 @@ def _run_of_epoch(ad: Ad, latest: Ad) -> Run:
     reason, code = first(ad.vacate_reason, ad.hold_reason), ad.vacate_code or ad.hold_code
     lease, has_exited = stops.lease_in(reason), ad.exit_code is not None or ad.signal is not None
     is_known = None not in (ad.last_started, latest.last_started)
+    is_latest = is_known and ad.last_started == latest.last_started
     checkpoint_at = ad.time if code == stops.AFTER_CHECKPOINT else ad.last_checkpoint
-    if has_exited and is_known and ad.last_started != latest.last_started:
+    if has_exited and is_known and not is_latest:
         outcome = "retried"
     elif has_exited and latest.status in (None, COMPLETED_STATUS):
         outcome = "completed"
@@ -50,12 +51,7 @@ def _run_of_epoch(ad: Ad, latest: Ad) -> Run:
         outcome = "held" if latest.last_status == HELD_STATUS else "retried"
     elif lease is not None:
         outcome, code = "lost", stops.BY_LOST_CONTACT
-    elif (
-        is_known
-        and ad.last_started == latest.last_started
-        and latest.status is not None
-        and latest.last_status != IDLE_STATUS
-    ):
+    elif is_latest and latest.status is not None and latest.last_status != IDLE_STATUS:
         outcome = stops.removal_outcome(latest.last_status, latest.reason)
     else:
         outcome = "held" if ad.hold_code is not None or below(code, 1000) else "evicted"
@@ -67,7 +63,7 @@ def _run_of_epoch(ad: Ad, latest: Ad) -> Run:
         stop_detail=reason, exit_code=ad.exit_code, signal=ad.signal, nodes=ad.nodes, slot=ad.slot,
         machine=ad.machine, remote_pool=ad.remote_pool or "", cores=ad.cores, gpus=ad.gpus,
         memory_mb=ad.memory_mb, request_memory_mb=ad.request_memory_mb,
-        used_memory_mb=ad.used_memory_mb, cpu_seconds=ad.run_cpu_seconds,
+        used_memory_mb=ad.used_memory_mb, cpu_seconds=ad.cpu_seconds,
         checkpoint_at=checkpoint_at, is_from_history=True,
         estimated_because="contact_lost" if outcome == "lost" else None,
         source=ad.source, source_offset=ad.source_offset,
@@ -87,16 +83,15 @@ def last_run_of(ad: Ad) -> LastRun:
         outcome = stops.removal_outcome(ad.last_status, ad.reason)
         stopped_by = stops.stop_cause(code, reason)
         # A removed job may have stopped running long before it left the queue.
-        seconds = least([seconds, ad.wall_seconds, ad.last_wall_seconds])
+        seconds = least(seconds, ad.wall_seconds, ad.last_wall_seconds)
     seconds = max(0, seconds or 0)
     run = Run(
         started_at=ad.last_started, ended_at=minus(ad.last_started, -seconds), outcome=outcome,
         stopped_by=stopped_by, stop_detail=reason, exit_code=ad.exit_code, signal=ad.signal,
         nodes=ad.nodes, slot=ad.slot, machine=ad.machine, used_memory_mb=ad.used_memory_mb,
-        cpu_seconds=ad.run_cpu_seconds, suspended_seconds=ad.suspended_seconds,
+        cpu_seconds=ad.cpu_seconds, suspended_seconds=ad.suspended_seconds or 0,
         checkpoint_at=ad.last_checkpoint, estimated_because="history_only", is_last=True,
         is_from_history=True,
     )  # fmt: skip
-    return LastRun(
-        ad, run, seconds, below(ad.starts, ad.shadow_starts) and ad.last_executing is None
-    )
+    never_ran = below(ad.starts, ad.shadow_starts) and ad.last_executing is None
+    return LastRun(ad, run, seconds, never_ran)

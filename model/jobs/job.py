@@ -1,192 +1,200 @@
-"""Tells apart the jobs that have had one id, and gathers each one's records."""
+"""A job, and how the jobs that have had one id are told apart."""
 
 from dataclasses import dataclass, field
 from math import inf
+from operator import attrgetter
 
+from poolwatch.model.jobs import ulog
 from poolwatch.model.jobs.nulls import apart, at_most, first, minus
-from poolwatch.model.jobs.records import (
-    AD,
-    DISCONNECTED,
-    EVENT_LOG_RANK,
-    LEAVES_QUEUE,
-    OPENS_RUN,
-    STEPS,
-    SUBMIT,
-    Ad,
-    Event,
-)
-from poolwatch.parsers.events.codes import JobCode
+from poolwatch.model.jobs.records import EVENT_LOG_RANK, Ad, Event
+from poolwatch.parsers.codes import JobCode
 
 # The order in which a job's events of one second most likely happened.
 _USUAL_ORDER = {
-    int(JobCode[name]): place
+    JobCode[name].value: place
     for place, name in enumerate((
         "SUBMIT", "NODE_EXECUTE", "EXECUTE", "IMAGE_SIZE", "SUSPENDED", "UNSUSPENDED",
         "DISCONNECTED", "RECONNECTED", "NODE_TERMINATED", "RECONNECT_FAILED", "SHADOW_EXCEPTION",
         "EVICTED", "TERMINATED", "HELD", "ABORTED", "RELEASED",
     ))
 }  # fmt: skip
+_TIME = attrgetter("time")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Job:
-    """It has steps, or an ad in history, or both."""
+    """It has steps, or an ad in history, or both. What derived_jobs has a column for is stored."""
 
-    steps: list[Event]
+    id_number: int
+    job_id: str
+    source: str
+    source_offset: int
+    began_at: float | None
+    last_known_at: float
+    first_seen_at: float | None = None
+    steps: list[Event] = field(default_factory=list)
+    codes: list[int] = field(default_factory=list)
+    starts: list[Event] = field(default_factory=list)
+    submission: Event | None = None
+    # A termination can be written twice, and be followed by a removal. The first counts.
+    ending: Event | None = None
+    dag_node: str | None = None
+    submit_host: str | None = None
+    noted: list[str | None] | None = None
     # The 028s, and each copy whose log has an owner: only the one in a user's log has that.
     hints: list[Event] = field(default_factory=list)
+    # Its latest ad. That is `history_line` too, once it has left the queue.
     history: Ad | None = None
+    history_line: Ad | None = None
     # How far its events are off from its ad's UTC times.
     zone_error: float | None = None
     is_superseded: bool = False
+    by_admin_logs: bool | None = None
+    # claims.py fills these. A job that is known to have no group has the submitter "".
+    owner: str | None = None
+    owner_evidence: str | None = None
+    submitter: str | None = None
+    acct_group: str | None = None
+    group_evidence: str | None = None
+    lacks_ad: bool = True
+    own_schedd: str | None = None
+    universe: int | None = None
+    uses_slot: bool = True
+    request_cpus: float | None = None
+    request_gpus: float | None = None
+    request_memory_mb: float | None = None
+    # life.py fills these.
     submitted_at: float | None = None
-    first_started_at: float | None = None
-    # A termination can be written twice, and be followed by a removal. The first counts.
-    ending: Event | None = None
+    started_at: float | None = None
+    finished_at: float | None = None
+    has_logged_submission: bool = False
+    has_logged_end: bool = False
+    status: str | None = None
+    exit_code: int | None = None
+    signal: int | None = None
+    remove_reason: str | None = None
+    is_removed_by_policy: bool = False
+    logged_seconds: float | None = None
+    booked_seconds: float | None = None
+    books_differ_in: str | None = None
 
-    def __post_init__(self) -> None:
-        for step in reversed(self.steps):
-            if step.code == SUBMIT:
-                self.submitted_at = step.time
-            elif step.code in OPENS_RUN:
-                self.first_started_at = step.time
-            elif step.code in LEAVES_QUEUE:
-                self.ending = step
+    def take(self, step: Event) -> None:
+        self.steps.append(step)
+        self.codes.append(code := step.code)
+        self.last_known_at = step.time
+        if code == ulog.SUBMIT and not self.submission:
+            self.submission, self.began_at = step, step.time
+        elif code in ulog.OPENS_RUN:
+            self.starts.append(step)
+        elif code in ulog.LEAVES_QUEUE:
+            self.ending = self.ending or step
+        if step.dag_node is not None:
+            self.dag_node = min(step.dag_node, self.dag_node or step.dag_node)
+        if step.submit_host is not None:
+            self.submit_host = min(step.submit_host, self.submit_host or step.submit_host)
+        self.noted = self.noted or step.noted
 
-    @property
-    def first_record(self) -> Event | Ad:
-        record = self.steps[0] if self.steps else self.history
-        assert record
-        return record
+    def take_history(self, ad: Ad) -> None:
+        self.history, self.history_line = ad, None if ad.is_epoch else ad
+        self.last_known_at, self.zone_error = max(self.last_known_at, ad.time), self._off_from(ad)
+        if not self.submission:
+            self.began_at = first(ad.queued, self.first_seen_at)
 
-    @property
-    def last_ad(self) -> Ad | None:
-        """Its ad in history, if it has left the queue. Until then it has only those of its runs."""
-        return None if not self.history or self.history.is_epoch else self.history
+    def may_have(self, ad: Ad) -> bool:
+        """A submission can be logged well after the job was queued, as when it is spooled."""
+        seen_at = self.steps[0].time
+        return ad.queued is not None and (
+            ad.queued - 120 <= seen_at <= ad.time + 120
+            or self._off_from(ad) is not None
+            # A job goes on after its latest epoch.
+            or (ad.is_epoch and not self.submission and seen_at >= ad.queued)
+        )
 
-    @property
-    def began_at(self) -> float | None:
-        queued = self.history.queued if self.history else None
-        return first(self.submitted_at, queued, self.steps[0].time if self.steps else None)
-
-    @property
-    def last_known_at(self) -> float:
-        last_step = self.steps[-1].time if self.steps else -inf
-        return max(last_step, self.history.time) if self.history else last_step
-
-    @property
-    def finished_at(self) -> float | None:
-        last = self.ending or self.last_ad
-        return last.time if last else None
-
-    @property
     def has_lost_schedd(self) -> bool:
-        return any(e.code == DISCONNECTED and "schedd" in (e.reason or "") for e in self.steps)
+        return any(e.code == ulog.DISCONNECTED and "schedd" in (e.reason or "") for e in self.steps)
+
+    def _off_from(self, ad: Ad) -> float | None:
+        """Events read in the wrong zone are off by the same quarters of an hour at both ends."""
+        error = minus(self.submission.time, ad.queued) if self.submission else None
+        if error is None or not 890 <= abs(error) <= 26 * 3600 or (abs(error) + 2) % 900 > 4:
+            return None
+        at_end = self.ending.time - ad.time if self.ending else None
+        at_start = minus(self.starts[0].time, ad.first_started) if self.starts else None
+        is_alike = at_most(apart(error, at_start if ad.is_epoch else at_end), 10)
+        return round(error / 900) * 900 if is_alike else None
 
 
 def jobs_of(events: list[Event], ads: list[Ad], *, has_factory: bool) -> list[Job]:
-    jobs = [Job(steps) for steps in _lives(_in_order(events), has_factory)]
-    for job, following in zip(jobs, [*jobs[1:], None], strict=False):
-        since, until = int(job.steps[0].time), int(following.steps[0].time) if following else inf
-        job.hints = [
-            event
-            for event in events
-            if (event.code == AD or event.writer)
-            and event.time < until
-            and (
-                event.time >= since
-                or (job is jobs[0] and (job.submitted_at is None or event.rank == EVENT_LOG_RANK))
-            )
-        ]
-    jobs += _give_history(jobs, ads) if ads else []
+    jobs: list[Job] = []
+    has_ended = False
+    for step in _in_order(events):
+        if step.code == ulog.SUBMIT and jobs:
+            # After a crash of its schedd, a factory may make the same job again.
+            before = jobs[-1].steps[-1]
+            is_new = not (before.code == ulog.SUBMIT and (before.time == step.time or has_factory))
+        else:
+            # A job that starts after it has ended is another, whose submission is missing.
+            is_new = not jobs or (has_ended and step.code in ulog.OPENS_RUN)
+        if is_new:
+            at = step.time
+            jobs.append(Job(step.id_number, step.id, step.source, step.source_offset, at, at, at))
+        jobs[-1].take(step)
+        if step.code in ulog.LEAVES_QUEUE:
+            has_ended = True
+        elif is_new or step.code == ulog.SUBMIT:
+            has_ended = False
+    if hints := [event for event in events if event.writer or event.code == ulog.AD]:
+        _give_hints(jobs, hints)
+    if ads:
+        jobs += _give_history(jobs, ads)
     if len(jobs) > 1:
         # Of two that began together, the one that only history has counts as the later.
-        order = sorted(
-            jobs, key=lambda job: (job.began_at or inf, "" if job.steps else job.first_record.id)
-        )
+        order = sorted(jobs, key=lambda job: (job.began_at or inf, "" if job.steps else job.job_id))
         for job in order[:-1]:
             job.is_superseded = True
     return jobs
 
 
 def _in_order(events: list[Event]) -> list[Event]:
-    """One copy of each step. Within a second, the order of one file is the true one."""
-    best: dict[str, Event] = {}
-    for event in events:
-        if event.code in STEPS and (event.id not in best or event.rank < best[event.id].rank):
-            best[event.id] = event
+    """The last copy of each step. Within a second, the order of one file is the true one."""
+    steps = {event.id: event for event in events if event.code in ulog.STEPS}.values()
+    if len(set(map(_TIME, steps))) == len(steps):
+        return sorted(steps, key=_TIME)
     file_at: dict[float, str] = {}
-    mixed = {e.time for e in best.values() if file_at.setdefault(e.time, e.file_id) != e.file_id}
-    return sorted(
-        best.values(),
-        key=lambda e: (
-            e.time,
-            0 if e.time in mixed else e.source_offset,
-            _USUAL_ORDER.get(e.code, 1),
-            e.id,
-        ),
-    )
+    mixed = {e.time for e in steps if file_at.setdefault(e.time, e.file_id) != e.file_id}
+
+    def place(e: Event) -> tuple[float, int, int, str]:
+        return e.time, 0 if e.time in mixed else e.source_offset, _USUAL_ORDER.get(e.code, 1), e.id
+
+    return sorted(steps, key=place)
 
 
-def _lives(steps: list[Event], has_factory: bool) -> list[list[Event]]:
-    lives: list[list[Event]] = []
-    has_ended = False
-    for step in steps:
-        if step.code == SUBMIT and lives:
-            # After a crash of its schedd, a factory may make the same job again.
-            before = lives[-1][-1]
-            is_new = not (before.code == SUBMIT and (before.time == step.time or has_factory))
-        else:
-            # A job that starts after it has ended is another, whose submission is missing.
-            is_new = not lives or (has_ended and step.code in OPENS_RUN)
-        if is_new:
-            lives.append([])
-        lives[-1].append(step)
-        if step.code in LEAVES_QUEUE:
-            has_ended = True
-        elif step.code == SUBMIT or step.code in OPENS_RUN:
-            has_ended = False
-    return lives
+def _give_hints(jobs: list[Job], hints: list[Event]) -> None:
+    until = inf
+    for job in reversed(jobs):
+        since = int(job.steps[0].time)
+        job.hints, until = [hint for hint in hints if since <= hint.time < until], since
+    for hint in hints if jobs else ():
+        # Before a submission, only the EventLog can speak of the job.
+        if hint.time < until and (hint.rank == EVENT_LOG_RANK or not jobs[0].submission):
+            jobs[0].hints.append(hint)
 
 
 def _give_history(jobs: list[Job], ads: list[Ad]) -> list[Job]:
     """Give each job its last ad, or its latest run's. Returns the jobs that only history has."""
     latest: dict[tuple[float | None, str | None], Ad] = {}
-    for ad in sorted(
-        ads, key=lambda ad: (ad.is_epoch, -ad.time if ad.is_epoch else ad.time, ad.id)
-    ):
+    for ad in sorted(ads, key=lambda a: (a.is_epoch, -a.time if a.is_epoch else a.time, a.id)):
         latest.setdefault((ad.queued, ad.own_schedd), ad)
     suitors: dict[Ad, list[Job]] = {ad: [] for ad in latest.values()}
     for job in jobs:
-        seen_at = job.steps[0].time
-        if possible := [ad for ad in suitors if _may_be(job, ad)]:
-            nearest = min(
-                possible, key=lambda ad: (seen_at > ad.time + 2, apart(seen_at, ad.queued), ad.id)
-            )
+        at = job.steps[0].time
+        if possible := list(filter(job.may_have, suitors)):
+            nearest = min(possible, key=lambda a: (at > a.time + 2, apart(at, a.queued), a.id))
             suitors[nearest].append(job)
+    unlogged = []
     for ad, own in suitors.items():
-        if own:
-            job = min(own, key=lambda job: (apart(job.steps[0].time, ad.queued), job.steps[0].id))
-            job.history, job.zone_error = ad, _zone_error(job, ad)
-    return [Job([], history=ad) for ad, own in suitors.items() if not own]
-
-
-def _may_be(job: Job, ad: Ad) -> bool:
-    """A submission can be logged well after the job was queued, as when it is spooled."""
-    seen_at = job.steps[0].time
-    return ad.queued is not None and (
-        ad.queued - 120 <= seen_at <= ad.time + 120
-        or _zone_error(job, ad) is not None
-        # A job goes on after its latest epoch.
-        or (ad.is_epoch and job.submitted_at is None and seen_at >= ad.queued)
-    )
-
-
-def _zone_error(job: Job, ad: Ad) -> float | None:
-    """Events read in the wrong zone are off by the same quarters of an hour at both ends."""
-    error = minus(job.submitted_at, ad.queued)
-    if error is None or not 890 <= abs(error) <= 26 * 3600 or (abs(error) + 2) % 900 > 4:
-        return None
-    at_end = job.ending.time - ad.time if job.ending else None
-    later_error = minus(job.first_started_at, ad.first_started) if ad.is_epoch else at_end
-    return round(error / 900) * 900 if at_most(apart(error, later_error), 10) else None
+        if not own:
+            own.append(Job(ad.id_number, ad.id, ad.source, ad.source_offset, None, ad.time))
+            unlogged += own
+        min(own, key=lambda job: (apart(job.first_seen_at, ad.queued), job.job_id)).take_history(ad)
+    return unlogged

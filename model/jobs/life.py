@@ -1,66 +1,36 @@
-"""One job id, from its records to its jobs, their runs and their waits."""
+"""One job id, from its records to its jobs, their runs and their waits. Begin reading here."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
-from poolwatch.model.jobs import books, charges, claims, copies, history, mending, states, trust
+from poolwatch.model.jobs import books, charges, claims, copies, history, mending, trust, ulog
+from poolwatch.model.jobs.attempts import logged_runs
 from poolwatch.model.jobs.job import Job, jobs_of
 from poolwatch.model.jobs.nulls import at_most, first, greatest
-from poolwatch.model.jobs.records import (
-    AD,
-    COMPLETED_STATUS,
-    EVENT_LOG_RANK,
-    EVICTED,
-    HELD,
-    IMAGE_SIZE,
-    OPENS_RUN,
-    RECONNECT_FAILED,
-    RELEASED,
-    SHADOW_EXCEPTION,
-    SUBMIT,
-    SUSPENDED,
-    TERMINATED,
-    UNSUSPENDED,
-    Ad,
-    Event,
-    Schedd,
-)
-from poolwatch.model.jobs.runs import Run, logged_runs
+from poolwatch.model.jobs.records import COMPLETED_STATUS, EVENT_LOG_RANK, Ad, Event, Gap, Schedd
+from poolwatch.model.jobs.run import Run
+from poolwatch.model.jobs.states import Wait, waits_of
 from poolwatch.model.jobs.stops import is_by_policy
-from poolwatch.parsers.events.codes import JobCode
+from poolwatch.parsers.codes import JobCode
 
-_STATUS_AFTER = (
-    {HELD: "held"}
-    | dict.fromkeys((*OPENS_RUN, IMAGE_SIZE, SUSPENDED, UNSUSPENDED), "running")
-    | dict.fromkeys((SUBMIT, EVICTED, SHADOW_EXCEPTION, RELEASED, RECONNECT_FAILED), "idle")
-)
+_RUNNING_AFTER = *ulog.OPENS_RUN, ulog.IMAGE_SIZE, ulog.SUSPENDED, ulog.UNSUSPENDED
+_IDLE_AFTER = ulog.SUBMIT, ulog.EVICTED, ulog.SHADOW_EXCEPTION, ulog.RELEASED, ulog.RECONNECT_FAILED
+_STATUS_AFTER = dict.fromkeys(_RUNNING_AFTER, "running") | dict.fromkeys(_IDLE_AFTER, "idle")
+_STATUS_AFTER[ulog.HELD] = "held"
 
-
-class Result(NamedTuple):
-    status: str | None
-    exit_code: int | None = None
-    signal: int | None = None
-    remove_reason: str | None = None
-    is_removed_by_policy: bool = False
+Life = tuple[Job, list[Run], list[Wait]]
 
 
-class Life(NamedTuple):
-    job: Job
-    claim: claims.Claim
-    request: claims.Request
-    queued_at: float | None
-    result: Result
-    runs: list[Run]
-    waits: list[states.Wait]
-    books: books.Books
-
-
-class Story(NamedTuple):
+@dataclass(slots=True)
+class Story:
     """Of one id."""
 
-    # Every copy, dated in the right zone.
-    copies: list[Event]
-    surplus: dict[int, copies.Shift]
-    sifted: trust.Sifted
+    id_number: int
+    first_at: float
+    last_at: float
+    has_unconfirmed_events: bool
+    believed: list[Event]
+    disbelieved: list[Event]
+    surplus: dict[Event, copies.Surplus]
     lives: list[Life]
 
 
@@ -68,89 +38,131 @@ def story_of(
     events: list[Event], ads: list[Ad], schedd: Schedd, factory: list[Event] | None
 ) -> Story:
     """`factory` has the believed events of the cluster itself. With None, these are those."""
+    logged = [each for each in events if each.rank == EVENT_LOG_RANK]
+    of_admin = factory and [each for each in factory if each.rank == EVENT_LOG_RANK]
+    if len(logged) == len(events) and not [each for each in logged if each.noted]:
+        return _story(events, ads, schedd, of_admin, by_admin_logs=None)
+    # Where users' logs or notes tell of an id, it is folded again from the administrator's alone.
+    story = _story(events, ads, schedd, factory, by_admin_logs=False)
+    if logged or ads:
+        logged = [replace(each, noted=None) if each.noted else each for each in logged]
+        story.lives += _story(logged, ads, schedd, of_admin, by_admin_logs=True).lives
+    return story
+
+
+def _story(
+    events: list[Event],
+    ads: list[Ad],
+    schedd: Schedd,
+    factory: list[Event] | None,
+    by_admin_logs: bool | None,
+) -> Story:
     dated, surplus = copies.merged(events)
-    sifted = trust.sifted(dated, surplus, ads, schedd)
-    own = [] if factory is None else sifted.believed
-    lives = [
-        _life_of(job, own, ads, schedd, factory or [])
-        for job in jobs_of(own, ads, has_factory=bool(factory))
-    ]
-    return Story(dated, surplus, sifted, lives)
+    believed, disbelieved, has_unconfirmed = trust.sifted(dated, surplus, ads, schedd)
+    own, lives = [] if factory is None else believed, []
+    for job in jobs_of(own, ads, has_factory=bool(factory)):
+        job.by_admin_logs = by_admin_logs
+        lives.append(_life(job, own, ads, schedd.gaps, factory))
+    records = (*events, *ads) if dated is events else (*events, *dated, *ads)
+    times, number = [record.time for record in records], records[0].id_number
+    span = number, min(times), max(times), has_unconfirmed
+    return Story(*span, believed, disbelieved, surplus, lives)
 
 
-def _life_of(
-    job: Job, events: list[Event], ads: list[Ad], schedd: Schedd, factory: list[Event]
+def _life(
+    job: Job, events: list[Event], ads: list[Ad], gaps: list[Gap], factory: list[Event] | None
 ) -> Life:
-    job_ads = [hint for hint in job.hints if hint.code == AD]
-    claim, request = claims.claim_of(job, job_ads), claims.request_of(job, job_ads)
-    queued_at = first(
-        _factory_at(job, factory), job.submitted_at, job.history and job.history.queued
-    )
-    if not request.uses_slot:
-        return Life(job, claim, request, queued_at, _result(job), [], [], books.Books())
+    job_ads = [hint for hint in job.hints if hint.code == ulog.AD]
+    claims.name_owner(job, job_ads)
+    claims.take_request(job, job_ads)
+    _begin(job, factory)
+    if not job.uses_slot:
+        _finish(job)
+        return job, [], []
 
-    runs, epochs = logged_runs(job.steps), history.epochs_of(job, ads)
-    last = history.last_run_of(job.last_ad) if job.last_ad else None
-    logged = books.Logged(runs) if last else None
-    believed = books.believed(job, runs, last) if last and runs else None
-    if believed is not None:
+    runs, epochs = logged_runs(job), history.epochs_of(job, ads)
+    last = history.last_run_of(job.history_line) if job.history_line else None
+    logged = books.Tally(runs) if last else None
+    believed = books.believed(job, runs, logged, last) if last and logged and runs else None
+    if is_contradicted := believed is not None:
         # How and when the job left the queue is then history's to say as well.
-        runs, job.ending = believed, None
-    mending.mend(job, runs, epochs, last, schedd)
+        runs, job.ending = believed or [], None
+    mending.mend(job, runs, epochs, last, gaps)
     if last:
-        runs += list(
-            mending.only_in_history(job, runs, last, schedd, is_contradicted=believed is not None)
-        )
-    runs = list(charges.by_node(job, runs))
-    for run in runs:
-        run.outcome = run.outcome or ("running" if run.ended_at is None else "unknown")
-        run.stopped_by = None if run.ended_at is None else run.stopped_by or "unknown"
-        run.remote_pool = _remote_pool(run, job, events)
-        charges.size(run, job, request)
-        charges.waste(run)
+        runs += list(mending.only_in_history(job, runs, last, gaps, is_contradicted))
+    if job.history:
+        runs = list(charges.by_node(runs, job.history))
+    _finish(job)
 
-    waits = states.waits_of(job, runs, queued_at)
-    compared = books.Books()
+    waits = waits_of(job, runs)
     if last and logged:
-        beside = (w for w in waits if w.state.state in ("starting", "disconnected"))
+        beside = (wait for wait in waits if wait.spent.state in ("starting", "disconnected"))
         overhead = sum(wait.ended_at - wait.started_at for wait in beside if wait.ended_at)
-        compared = books.compared(job, logged, last, epochs, overhead)
-    return Life(job, claim, request, queued_at, _result(job), runs, waits, compared)
+        books.compare(job, logged, last.ad, epochs, overhead)
+    for run in runs:
+        _charge(run, job, events)
+    return job, runs, waits
 
 
-def _factory_at(job: Job, factory: list[Event]) -> float | None:
+def _begin(job: Job, factory: list[Event] | None) -> None:
+    ad, submission = job.history, job.submission
+    job.has_logged_submission = submission is not None
+    job.submitted_at = submission.time if submission else ad.queued if ad else None
+    job.started_at = job.starts[0].time if job.starts else None
+    if factory and submission:
+        job.submitted_at = _factory_at(job, submission.time, factory) or submission.time
+    # If the log begins after the submission, its first start may not be the job's first.
+    if ad and ad.starts > 0 and not (submission and job.starts):
+        job.started_at = first(ad.first_started, job.started_at)
+
+
+def _factory_at(job: Job, made_at: float, factory: list[Event]) -> float | None:
     """A job that a factory makes has waited since its cluster was submitted."""
-    if not factory or (made_at := job.submitted_at) is None:
-        return None
-    is_logged = any(step.code == SUBMIT and step.rank == EVENT_LOG_RANK for step in job.steps)
-    heard = [each for each in factory if each.rank == EVENT_LOG_RANK or not is_logged]
+    is_logged = any(e.code == ulog.SUBMIT and e.rank == EVENT_LOG_RANK for e in job.steps)
+    heard = [(e.code, e.time) for e in factory if e.rank == EVENT_LOG_RANK or not is_logged]
     began = greatest(
-        e.time for e in heard if e.code == JobCode.CLUSTER_SUBMIT and e.time <= made_at
+        *(at for code, at in heard if code == JobCode.CLUSTER_SUBMIT and at <= made_at)
     )
-    ended = greatest(e.time for e in heard if e.code == JobCode.CLUSTER_REMOVE and e.time < made_at)
+    ended = greatest(*(at for code, at in heard if code == JobCode.CLUSTER_REMOVE and at < made_at))
     # A factory that had gone made no job, so the cluster's number was used again.
     return began if ended is None or at_most(ended, began) else None
 
 
-def _remote_pool(run: Run, job: Job, events: list[Event]) -> str | None:
-    """The pool that the job's ad says the run flocked to, or "" if it says none."""
-    if run.remote_pool is not None:
-        return run.remote_pool
-    if job.history and run.machine is not None and run.machine == job.history.machine:
-        return job.history.remote_pool or ""
-    return greatest([event.remote_pool for event in events if event.time == run.started_at])
-
-
-def _result(job: Job) -> Result:
+def _finish(job: Job) -> None:
     ending, ad = job.ending, job.history
-    if not (ending or job.last_ad):
-        statuses = (_STATUS_AFTER.get(step.code) for step in reversed(job.steps))
-        return Result(next(filter(None, statuses), None))
-    if not (ending.code == TERMINATED if ending else ad and ad.status == COMPLETED_STATUS):
-        reason = first(ending and ending.reason, ad and ad.reason)
-        return Result("removed", None, None, reason, is_by_policy(reason))
-    # A torn event may lack the result.
-    has_result = ending and (ending.exit_code is not None or ending.signal is not None)
-    told = ending if has_result or not ad else ad
-    assert told
-    return Result("completed", told.exit_code, told.signal)
+    job.has_logged_end = bool(ending) or not job.steps
+    if not (last := ending or job.history_line):
+        job.status = first(*map(_STATUS_AFTER.get, reversed(job.codes)))
+        return
+    job.finished_at = last.time
+    if ending.code == ulog.TERMINATED if ending else ad and ad.status == COMPLETED_STATUS:
+        # A torn event may lack the result.
+        told = ad if ad and last.exit_code is None and last.signal is None else last
+        job.status, job.exit_code, job.signal = "completed", told.exit_code, told.signal
+    else:
+        job.status, job.remove_reason = "removed", first(last.reason, ad and ad.reason)
+        job.is_removed_by_policy = is_by_policy(job.remove_reason)
+
+
+def _charge(run: Run, job: Job, events: list[Event]) -> None:
+    run.outcome = run.outcome or ("running" if run.ended_at is None else "unknown")
+    run.stopped_by = None if run.ended_at is None else run.stopped_by or "unknown"
+    charges.size(run, job)
+    charges.waste(run)
+    # The pool that the job's ad says the run flocked to, or "" if it says none.
+    if run.remote_pool is None and job.history and job.history.machine == run.machine is not None:
+        run.remote_pool = job.history.remote_pool or ""
+    elif run.remote_pool is None:
+        pools = [
+            e.remote_pool for e in events if e.remote_pool is not None and e.time == run.started_at
+        ]
+        run.remote_pool = max(pools) if pools else None
+    # It takes two records to confirm a run: its events, and history.
+    is_booked = run.agrees_with_epoch or (
+        job.booked_seconds is not None and not job.books_differ_in
+    )
+    run.confirmed = run.has_size and is_booked and not run.is_from_history
+    if run.source is None:
+        run.source, run.source_offset = job.source, job.source_offset
+    end = run.closer or run
+    run.end_source, run.end_source_offset = end.source, end.source_offset

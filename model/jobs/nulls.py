@@ -1,6 +1,5 @@
-"""Any figure of a log may be missing. These pass over what is, as SQL does."""
+"""Any figure of a log may be missing. These pass over what is, or else give None or False."""
 
-from collections.abc import Iterable
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -14,25 +13,16 @@ def first(*values: T | None) -> T | None:
     return None
 
 
-def least(values: Iterable[Comparable | None]) -> Comparable | None:
-    best = None
-    for value in values:
-        if value is not None and (best is None or value < best):
-            best = value
-    return best
+def least(*values: Comparable | None) -> Comparable | None:
+    return min(known) if (known := [each for each in values if each is not None]) else None
 
 
-def greatest(values: Iterable[Comparable | None]) -> Comparable | None:
-    best = None
-    for value in values:
-        if value is not None and (best is None or value > best):
-            best = value
-    return best
+def greatest(*values: Comparable | None) -> Comparable | None:
+    return max(known) if (known := [each for each in values if each is not None]) else None
 
 
-def total(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return sum(known) if known else None
+def total(*values: float | None) -> float | None:
+    return sum(known) if (known := [each for each in values if each is not None]) else None
 
 
 def minus(value: float | None, taken: float | None) -> float | None:
@@ -40,12 +30,10 @@ def minus(value: float | None, taken: float | None) -> float | None:
 
 
 def at_most(value: float | None, limit: float | None) -> bool:
-    """False if either is unknown."""
     return value is not None and limit is not None and value <= limit
 
 
 def below(value: float | None, limit: float | None) -> bool:
-    """False if either is unknown."""
     return value is not None and limit is not None and value < limit
 
 

@@ -99,6 +99,17 @@ def noticed_cause(kind: str, code: int | None, subcode: int | None, text: str | 
     return stop_cause(BY_EXCEPTION if kind == "exception" else code, text)
 
 
+def loss_cause(disconnection: str | None, reason: str | None, silent_for: float) -> str:
+    """`silent_for` is negative if no disconnection led to the loss."""
+    if "schedd" in (disconnection or ""):
+        return "schedd_lost"
+    if silent_for > 20:
+        return "machine_lost"
+    # The machine answered within the shadow's 20 seconds, so it is the starter that failed.
+    has_answered = silent_for >= 0 and (reason or "").startswith("Job not found")
+    return "system_error" if has_answered else stop_cause(BY_LOST_CONTACT, reason)
+
+
 def is_by_policy(reason: str | None) -> bool:
     """A policy can give any reason for a removal. The schedd signs a command's with its user."""
     return bool(reason and not _BY_COMMAND.search(reason))

@@ -1,31 +1,26 @@
 """Which events of users' logs count. Users can write what they like there, about anyone's job."""
 
 from collections.abc import Container
+from dataclasses import replace
 from math import inf
-from typing import NamedTuple
 
+from poolwatch.model.jobs import ulog
 from poolwatch.model.jobs.nulls import at_most
-from poolwatch.model.jobs.records import AD, EVENT_LOG_RANK, STEPS, SUBMIT, Ad, Event, Schedd
-from poolwatch.parsers.events.codes import JobCode
+from poolwatch.model.jobs.records import EVENT_LOG_RANK, Ad, Event, Schedd
+from poolwatch.parsers.codes import JobCode
 
 
-class Sifted(NamedTuple):
-    believed: list[Event]
-    # The steps that do not count, each with the reason.
-    disbelieved: list[tuple[Event, str]]
-    # Whether any event is only in a user's log. What the EventLog comes to cover then matters.
-    has_unconfirmed: bool
-
-
-def sifted(copies: list[Event], surplus: Container[int], ads: list[Ad], schedd: Schedd) -> Sifted:
-    kept = [copy for copy in copies if copy.row not in surplus]
-    if all(copy.rank == EVENT_LOG_RANK for copy in kept):
-        return Sifted(kept, [], False)
-    if not (schedd.coverage or ads or any(copy.rank == EVENT_LOG_RANK for copy in copies)):
-        return Sifted(kept, [], True)
+def sifted(
+    copies: list[Event], surplus: Container[Event], ads: list[Ad], schedd: Schedd
+) -> tuple[list[Event], list[Event], bool]:
+    """The events that count; the steps that do not, with the reason; and whether any is only in a
+    user's log, so that what the EventLog comes to cover matters."""
+    kept = [copy for copy in copies if copy not in surplus] if surplus else copies
     logged = [copy for copy in copies if copy.rank == EVENT_LOG_RANK]
+    if len(logged) == len(copies) or not (logged or ads or schedd.coverage):
+        return kept, [], bool(kept) and not logged
     ids, torn = {e.id for e in logged}, {(e.code, e.time) for e in logged if e.torn}
-    believed, unconfirmed, own_logs = [], [], {e.file_id for e in copies if e.row in surplus}
+    believed, unconfirmed, own_logs = [], [], {e.file_id for e in copies if e in surplus}
     for copy in kept:
         if copy.id in ids or (copy.code, copy.time) in torn:
             believed.append(copy)
@@ -33,11 +28,9 @@ def sifted(copies: list[Event], surplus: Container[int], ads: list[Ad], schedd: 
         else:
             unconfirmed.append(copy)
     known_since = _known_since(logged, ads)
-    owners = {each.owner for each in logged} | {ad.owner for ad in ads}
-    owners.discard(None)
-    disbelieved = []
+    owners, disbelieved = {each.owner for each in (*logged, *ads)} - {None}, []
     for copy in unconfirmed:
-        is_step = copy.code in STEPS or copy.code == JobCode.CLUSTER_SUBMIT
+        is_step = copy.code in ulog.STEPS or copy.code == JobCode.CLUSTER_SUBMIT
         is_covered = _is_covered(copy.time, schedd)
         is_anothers_log = copy.time >= known_since and (
             copy.writer not in owners
@@ -47,15 +40,15 @@ def sifted(copies: list[Event], surplus: Container[int], ads: list[Ad], schedd: 
         # The EventLog never has DAGMan's own events, nor the ads that a job asks for.
         if (is_covered and is_step) or is_anothers_log:
             reason = "not_in_event_log" if is_covered and is_step else "not_the_jobs_log"
-            disbelieved += [(copy, reason)] * is_step
+            disbelieved += [replace(copy, reason=reason)] * is_step
         elif part := _believable_part(copy, is_covered, schedd):
             believed.append(part)
-    return Sifted(believed, disbelieved, bool(unconfirmed))
+    return believed, disbelieved, bool(unconfirmed)
 
 
 def _known_since(logged: list[Event], ads: list[Ad]) -> float:
     """Before the submission that the administrator's logs show, the id was another job's."""
-    signs = [(each.time, each.code != SUBMIT) for each in logged]
+    signs = [(each.time, each.code != ulog.SUBMIT) for each in logged]
     signs += [(ad.queued - 2, False) for ad in ads if ad.queued is not None]
     earliest, is_later_event = min(signs, default=(-inf, True))
     return -inf if is_later_event else earliest
@@ -75,9 +68,9 @@ def _believable_part(copy: Event, is_covered: bool, schedd: Schedd) -> Event | N
     names_another = named and copy.writer and named != copy.writer and schedd.coverage
     if not (is_covered or names_another):
         return copy
-    if names_another and copy.code == AD:
+    if names_another and copy.code == ulog.AD:
         return None
-    return copy._replace(
-        universe=None, cores=None, request_cores=None, request_gpus=None, is_routed=False,
+    return replace(
+        copy, universe=None, cores=None, request_cores=None, request_gpus=None, is_routed=False,
         noted=None if names_another else copy.noted,
     )  # fmt: skip

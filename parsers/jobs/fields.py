@@ -7,9 +7,9 @@ from typing import Any, get_args
 
 from pydantic import BaseModel
 
+from poolwatch.parsers.codes import JobCode
 from poolwatch.parsers.core.classads import Ad
 from poolwatch.parsers.events import job
-from poolwatch.parsers.events.codes import JobCode
 
 _CODES = {int(code): code for code in JobCode}
 _MODELS: dict[int, type[BaseModel]] = {

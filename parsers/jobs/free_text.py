@@ -7,7 +7,7 @@ place for free text, it is text.
 
 import re
 
-from poolwatch.parsers.events.codes import JobCode
+from poolwatch.parsers.codes import JobCode
 
 # Stands for each header within the record.
 HEADER_MARK = "\x01"

@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from pydantic import ValidationError
 
+from poolwatch.parsers.codes import JobCode
 from poolwatch.parsers.core.base import DAMAGE, MAX_DAMAGED_IN_A_ROW, Fields, Parser, explain
 from poolwatch.parsers.core.clock import Clue
 from poolwatch.parsers.core.context import Context, dag_of
@@ -15,7 +16,6 @@ from poolwatch.parsers.core.signs import HEAD_BYTES, Head, Identity, Signs, file
 from poolwatch.parsers.core.stamps import INSTANTS, YEARS, Stamp, read_stamp
 from poolwatch.parsers.core.state import ParserState
 from poolwatch.parsers.events.base import Guess, Origin
-from poolwatch.parsers.events.codes import JobCode
 from poolwatch.parsers.ids import record_id
 from poolwatch.parsers.jobs import records
 from poolwatch.parsers.jobs.fields import attribute_of, job_fields

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from poolwatch.parsers.codes import JobCode
 from poolwatch.parsers.core.classads import Ad, literal
-from poolwatch.parsers.events.codes import JobCode
 from poolwatch.parsers.jobs.caching import cached_by_line
 from poolwatch.parsers.jobs.figures import read_figures, read_ticket
 

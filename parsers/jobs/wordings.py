@@ -10,9 +10,9 @@ from datetime import datetime
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
+from poolwatch.parsers.codes import JobCode
 from poolwatch.parsers.core.base import Fields
 from poolwatch.parsers.core.classads import literal
-from poolwatch.parsers.events.codes import JobCode
 from poolwatch.parsers.jobs.fields import add_fields, field_of, job_fields, seconds_in
 from poolwatch.parsers.jobs.figures import read_figures
 from poolwatch.parsers.jobs.records import STAMP

@@ -18,6 +18,10 @@ create or replace macro leaves_queue(code) as code in (ulog_terminated(), ulog_a
 create or replace macro noted(notes, name) as
     nullif(regexp_extract(notes, '(?i)\b' || name || '\s*=\s*"?([\w.@-]+)', 1), '');
 
+-- A job with AcctGroup alone is some user's of that group.
+create or replace macro submitter_for(accounting_group, acct_group)
+    as coalesce(accounting_group, acct_group || '.user');
+
 -- JobUniverse. DAGMan runs in the scheduler's.
 create or replace macro scheduler_universe() as 7;
 create or replace macro grid_universe() as 9;

@@ -6,8 +6,8 @@ import time
 
 import pytest
 
+from poolwatch.parsers.codes import JobCode
 from poolwatch.parsers.core.signs import HEAD_BYTES
-from poolwatch.parsers.events.codes import JobCode
 from poolwatch.parsers.events.pipeline import Unparsed
 from poolwatch.parsers.jobs.records import RECORD_END
 from poolwatch.parsers.recognise import recognise

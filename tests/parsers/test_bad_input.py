@@ -9,8 +9,8 @@ from itertools import cycle, islice
 import pytest
 from xopen import xopen
 
+from poolwatch.parsers.codes import JobCode
 from poolwatch.parsers.core.state import ParserState
-from poolwatch.parsers.events.codes import JobCode
 from poolwatch.parsers.jobs.records import RECORD_END
 from poolwatch.parsers.kinds import make_parser
 from tests.support import (

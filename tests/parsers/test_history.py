@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
+from poolwatch.parsers.codes import JobCode
 from poolwatch.parsers.core.state import ParserState
-from poolwatch.parsers.events.codes import JobCode
 from poolwatch.parsers.kinds import make_parser
 from poolwatch.parsers.recognise import recognise
 from tests.support import DATA, context_for, count, history_ad, load, parse, poolwatch, rows

@@ -36,14 +36,3 @@ from derived_cycles, (select episode_gap_seconds() as gap, pool_full_share() as 
 where is_in_chunk(started_at)
 window logged as (partition by pool order by place)
 qualify holds_until > started_at;
-
--- One row per start and end of a run in a pool that has cycles, from a day earlier on.
-create or replace temp view run_changes as
-from (
-    select *, unnest([started_at, held_until(run)]) as time, unnest([1, -1]) as sign
-    from sound_runs as run
-    where started_at <= getvariable('chunk').until and coalesce(remote_pool, '') = ''
-        and (ended_at >= getvariable('chunk').since - interval 24 hours or ended_at is null)
-        and pool in (select pool from due_cycles)
-)
-where isfinite(time);

@@ -1,3 +1,5 @@
+select 1 from derived_verdicts where is_in_chunk(first_cycle_at) limit 1;
+
 insert into witnessed by name
 select
     pool, schedd, schedd_address, cluster_id, proc_id, without_domain(submitter) as submitter,

@@ -1,9 +1,12 @@
+select 1 from derived_requests where is_in_chunk(time) limit 1;
+
 -- One row per job and cycle that matched it. A cycle can name one job in many matches, which go to
 -- any of its alike jobs, so they came to nothing only if as many claims failed.
 create or replace temp table due_matches as
 with lines as (
     select * replace (job_schedd as schedd, without_domain(submitter) as submitter)
-    from request_lines where kind = 'match' and is_in_chunk(time)
+    from derived_requests left join derived_schedd_addresses using (pool, schedd_address)
+    where kind = 'match' and is_in_chunk(time)
 )
 
 select

@@ -1,3 +1,5 @@
+select 1 from claim_failures where is_in_chunk(time) limit 1;
+
 -- Failed claims in a time that no NegotiatorLog covers.
 insert into witnessed by name
 with failures as (from claim_failures where is_in_chunk(time) and proc_id is not null)

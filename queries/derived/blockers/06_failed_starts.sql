@@ -1,3 +1,8 @@
+select 1 from derived_job_steps
+where is_in_chunk(time) and code in (ulog_shadow_exception(), ulog_evicted())
+    and blamed_machine(reason) is not null
+union all select 1 from derived_daemon_lines where reason = 'not_started' limit 1;
+
 -- Starts that failed before the job began to execute.
 insert into witnessed by name
 with ended as not materialized (from sound_runs where is_in_chunk(ended_at)),

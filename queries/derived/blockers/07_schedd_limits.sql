@@ -1,3 +1,5 @@
+select 1 from derived_daemon_lines where kind = 'schedd_limited' and is_in_chunk(time) limit 1;
+
 insert into witnessed by name
 with lines as (
     from derived_daemon_lines

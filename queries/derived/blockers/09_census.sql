@@ -1,3 +1,5 @@
+select 1 from derived_census_causes where is_in_chunk(last_seen) limit 1;
+
 insert into witnessed by name
 with shown as (from derived_census_causes where is_in_chunk(last_seen)),
 

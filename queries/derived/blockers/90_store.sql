@@ -3,6 +3,8 @@ create or replace temp table former_outages as from derived_blockers where witne
 delete from derived_blockers
 where hour between getvariable('hours').first and getvariable('hours').last or witness = 'outage';
 
+select 1 from witnessed limit 1;
+
 insert into derived_blockers by name
 select * replace (
     subjects_of(e)[width_of(about)] as subject,
@@ -17,5 +19,3 @@ where until > greatest(since, hour_start(hour))
         or witness = 'outage')
 -- Where blockers are level, the one with the highest rowid counts.
 order by hour, e.since, witness = 'failed_start', hash(witness, cause, detail, machine);
-
-insert into derived_marks by name from marks_of_hindsight('due_verdicts');

@@ -1,3 +1,5 @@
+select 1 from derived_totalled where first_hour <= last_hour limit 1;
+
 -- The totals of waiting rest on the blockers of these hours, and on the outages of any time.
 insert into derived_marks by name
 with outages as (

@@ -1,5 +1,10 @@
 -- A job depends on the groups of its time and, if no ad in the EventLog says whose it is, on the
 -- submitters that the negotiator names for its cluster.
+select 1 from regrouped
+union all
+select 1 from derived_jobs where lacks_ad and cluster_id in (select cluster_id from requested_clusters)
+limit 1;
+
 insert into derived_marks by name
 with requested as materialized (
     select rowid as job, * from derived_jobs semi join requested_clusters using (pool, cluster_id)

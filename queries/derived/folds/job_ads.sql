@@ -17,35 +17,34 @@ with ads as (
 )
 
 select
-    id_number, row_number() over (), id::varchar, epoch(time), kind = 'job_epoch', source,
-    source_offset, plausible_epoch(queued),
+    id_number, id, epoch(time) as time, kind = 'job_epoch' as is_epoch, source, source_offset,
     -- Under one name there may be two schedds, whose jobs have the same id and queue time. Only
     -- their last ads tell them apart, since a job's owner can edit its GlobalJobId meanwhile.
     if(
         list_contains(list(last_name) over alike, named_schedd), named_schedd,
         coalesce(min(last_name) over alike, min(named_schedd) over alike)
-    ),
-    named_schedd, owner, acct_group, accounting_group, universe,
+    ) as own_schedd,
+    named_schedd, owner, acct_group, submitter_for(accounting_group, acct_group) as submitter,
+    universe, true_status as status, last_status, exit_code, signal, reason, holds, hold_reason,
+    hold_code, vacate_reason, vacate_code, slot, machine_of(slot) as machine, remote_pool,
     -- A user can set RoutedToJobId too, but a job that was routed has had no slot.
-    if(slot is null, routed_to, null), true_status, last_status, exit_code, signal, reason, holds,
-    hold_reason, hold_code, vacate_reason, vacate_code,
+    slot is null and routed_to is not null as is_routed,
     -- A schedd that crashes during a run forgets to count its start.
     if(
         true_status = status_completed() and last_start is not null,
         greatest(plausible_count(starts), 1),
         coalesce(plausible_count(starts), (last_start is not null)::int)
-    ),
-    plausible_count(shadow_starts), plausible_epoch(first_started), last_start,
-    plausible_epoch(last_executing), plausible_epoch(last_checkpoint),
-    plausible_seconds(wall_seconds), plausible_seconds(last_wall_seconds),
-    plausible_seconds(suspended_seconds), plausible_seconds(committed_seconds),
-    plausible_cpu_seconds(run_user_seconds) + plausible_cpu_seconds(run_system_seconds),
-    plausible_cpu_seconds(total_user_seconds) + plausible_cpu_seconds(total_system_seconds),
-    slot, machine_of(slot), remote_pool, plausible_count(nodes),
+    ) as starts,
     -- No slot has no cores.
-    plausible_count(nullif(cores, 0)), plausible_count(gpus), plausible_mb(memory_mb),
-    resident_kb / 1024, plausible_count(request_cores), plausible_count(request_gpus),
-    plausible_mb(request_memory_mb)
+    plausible_count(nullif(cores, 0)) as cores, last_start as last_started,
+    plausible_count(columns(['shadow_starts', 'nodes', 'gpus', 'request_cores', 'request_gpus'])),
+    plausible_epoch(columns(['queued', 'first_started', 'last_executing', 'last_checkpoint'])),
+    plausible_seconds(columns('^(wall|last_wall|suspended|committed)_seconds')),
+    plausible_mb(columns(['memory_mb', 'request_memory_mb'])), resident_kb / 1024 as used_memory_mb,
+    plausible_cpu_seconds(run_user_seconds) + plausible_cpu_seconds(run_system_seconds)
+        as cpu_seconds,
+    plausible_cpu_seconds(total_user_seconds) + plausible_cpu_seconds(total_system_seconds)
+        as total_cpu_seconds
 from ads
-window alike as (partition by id_number, queued)
+window alike as (partition by id_number, ads.queued)
 order by id_number;

@@ -2,6 +2,14 @@ delete from derived_landmarks
 where is_in_chunk(time) and (pool, hour_of(time)) in (select (pool, hour) from due_hours);
 
 insert into derived_landmarks by name
+select pool, schedd, origin, kind, time, sequence, id, file_id, source, source_offset
+from chunk_of('jobs')
+where code = ulog_generic() and kind = 'event_log_header' and origin = 'event_log'
+    and (pool, hour_of(time)) in (select (pool, hour) from due_hours);
+
+select 1 from chunk_of('negotiator') limit 1;
+
+insert into derived_landmarks by name
 with of_negotiators as materialized (
     select pool, origin, kind, time, place_of_line(e) as place, id, file_id, source, source_offset
     from chunk_of('negotiator') as e
@@ -19,14 +27,8 @@ previous_lines as (
     join chunk_of('negotiator') as earlier using (pool, origin)
     where hour_of(earlier.time) = hour_of(opened.time) and earlier.time < opened.time
     group by all
-),
-
-landmarks as (
-    from of_negotiators left join previous_lines using (id, origin)
-    union all by name
-    select pool, schedd, origin, kind, time, sequence, id, file_id, source, source_offset
-    from chunk_of('jobs')
-    where code = ulog_generic() and kind = 'event_log_header' and origin = 'event_log'
 )
 
-from landmarks where (pool, hour_of(time)) in (select (pool, hour) from due_hours) order by time;
+from of_negotiators left join previous_lines using (id, origin)
+where (pool, hour_of(time)) in (select (pool, hour) from due_hours)
+order by time;

@@ -1,3 +1,6 @@
+select 1 from derived_reaches where family = 'census'
+union all select 1 from derived_schedd_names limit 1;
+
 -- A census knows a schedd by its own name. The ids of its jobs give that, or else its address does.
 create or replace temp table current_names as
 with sightings as (

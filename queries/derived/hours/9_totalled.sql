@@ -1,3 +1,6 @@
+select 1 from derived_reaches where family in ('negotiator', 'census')
+union all select 1 from derived_totalled limit 1;
+
 -- Waiting is added up for a pool's last five weeks. Its last hours are left out, since each new
 -- cycle would outdate them. Every open wait reaches past `last_hour`, so time can pass unmarked.
 create or replace temp table current_totalled as

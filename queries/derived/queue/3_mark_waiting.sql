@@ -1,3 +1,5 @@
+select 1 from derived_totalled where first_hour <= last_hour limit 1;
+
 insert into derived_marks by name
 with versions as (
     select 1 as version, * from former_waits

@@ -1,4 +1,9 @@
 insert into derived_marks by name
+with queued as (select cluster_id from derived_queued where cluster_id in (from due_clusters))
+
+from marks_of_queued('queued');
+
+insert into derived_marks by name
 with versions as (
     select 1 as version, * from former_runs
     union all by name
@@ -14,10 +19,11 @@ changed as (
         pool, time, time = started_at, job_id, slot, address, cores, memory_mb, gpus, remote_pool,
         is_from_users_logs and not confirmed, by_admin_logs
     having sum(version) != 0
-),
+)
 
-queued as (select cluster_id from derived_queued where cluster_id in (from due_clusters))
+from marks_of_loads('changed');
 
-from marks_of_loads('changed')
-union all by name from marks_of_hindsight('due_clusters')
-union all by name from marks_of_queued('queued');
+select 1 from derived_blockers
+where hindsight is not null and cluster_id in (from due_clusters) limit 1;
+
+insert into derived_marks by name from marks_of_hindsight('due_clusters');

@@ -1,1 +1,0 @@
-select pool from derived_totalled where first_hour <= last_hour limit 1;

@@ -1,0 +1,1 @@
+select id from chunk_of('history') limit 1;
