@@ -30,7 +30,8 @@ def folded(shapes: pa.Schema, schedds: Schedds, *inputs: pa.Table) -> dict[str, 
         return columns(name, kind, [*chain(*each_jobs)]) | {"job": pa.array(owners, pa.int64())}
 
     stories = list(_stories(schedds, *inputs))
-    jobs, runs, waits = ([life[n] for s in stories for life in s.lives] for n in range(3))
+    lives: list[Any] = [life for story in stories for life in story.lives]
+    jobs, runs, waits = ([life[part] for life in lives] for part in range(3))
     # They are unique among all workers' jobs.
     keys = [job.id_number << 32 | place for place, job in enumerate(jobs)]
     steps = [[step for step in job.steps if step.code != ulog.IMAGE_SIZE] for job in jobs]
@@ -51,8 +52,8 @@ def folded(shapes: pa.Schema, schedds: Schedds, *inputs: pa.Table) -> dict[str, 
 
 def _stories(schedds: Schedds, ids: pa.Table, events: pa.Table, ads: pa.Table) -> Iterator[Story]:
     """The tables are in the order of the ids' numbers, in which a factory comes before its jobs."""
-    numbers, pools, names, clusters, procs = (column.to_pylist() for column in ids.columns)
-    id_of = dict(zip(numbers, zip(pools, names, clusters, procs, strict=True), strict=True))
+    numbers, *parts = ids.to_pydict().values()
+    id_of = dict(zip(numbers, zip(*parts, strict=True), strict=True))
     records = merge(objects_of(events, Event), objects_of(ads, Ad) if ads else (), key=_NUMBER)
     factories: dict[tuple[str, str, int], list[Event]] = {}
     for number, of_id in groupby(records, _NUMBER):

@@ -5,6 +5,7 @@ derived/jobs/ adds what the negotiator says, where these lack it.
 
 import re
 from operator import attrgetter
+from typing import Any
 
 from poolwatch.model.jobs import ulog
 from poolwatch.model.jobs.job import Job
@@ -24,7 +25,7 @@ _REQUEST = attrgetter("request_cores", "request_gpus", "request_memory_mb")
 
 def name_owner(job: Job, ads: list[Event]) -> None:
     # Each is a rank, the kind of evidence, an owner, a submitter and a group.
-    said = [
+    said: list[tuple[Any, ...]] = [
         (1 if rank == EVENT_LOG_RANK else 3, "job_ad", *_latest([a for a in ads if a.rank == rank]))
         for rank in {ad.rank for ad in ads}
     ]

@@ -1,7 +1,7 @@
 """What the logs and history say of a job id. All times are Unix times."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, final
 
 # JobStatus, as history gives it.
 IDLE_STATUS, COMPLETED_STATUS, HELD_STATUS = 1, 4, 5
@@ -40,6 +40,7 @@ class Record:
     reason: str | None
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Event(Record):
     """One copy of an event, as derived/folds/job_events.sql gives it."""
@@ -71,6 +72,7 @@ class Event(Record):
     noted: list[str | None] | None
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Ad(Record):
     """A job's last ad in history, or that of one of its runs, as folds/job_ads.sql gives it."""
