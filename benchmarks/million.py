@@ -1,20 +1,14 @@
-"""Eight days of a million jobs a day. It needs some 15 GB of disk.
-
-The last day is loaded from its logs. The others are copies of its events, which spares an hour or
-two of writing and parsing logs. All eight are then derived.
-"""
+"""Eight days of a million jobs a day, of which the last is loaded. It needs 15 GB of disk."""
 
 import statistics
 import time
 from collections.abc import Callable
-from pathlib import Path
 
-from benchmarks.measure import POOLWATCH, cpu_seconds_of, peak_mb_of, row, run, scratch
+from benchmarks import earlier_days
+from benchmarks.measure import cpu_seconds_of, peak_mb_of, row, scratch
 from benchmarks.pool import Shape, group_names
 from benchmarks.stored_pool import DAY, WEEK, StoredPool
 from benchmarks.synthetic import utc
-from poolwatch.database.catalogue import disown_tables
-from poolwatch.database.opening import open_for_writing
 
 SHAPE = Shape(1_000_000, group_names(200), users=5000, machines=5000, first_cluster=10**7)
 EARLIER_DAYS = 7
@@ -25,31 +19,9 @@ WARM_UP_SECONDS, LIVE_SECONDS, SCRAPE_SECONDS = 60, 180, 30
 def main() -> None:
     stored = StoredPool(DAY, SHAPE)
     row(f"`load` of a day, {stored.size}", str(stored.loading), "", "", "")
-    add_earlier_days(stored)
-    derive(stored)
+    earlier_days.add(stored.db, EARLIER_DAYS, stored.start, SHAPE.first_cluster)
     commands(stored)
     follow_live(stored)
-
-
-def add_earlier_days(stored: StoredPool) -> None:
-    """Half a day is copied, since nearly all its jobs have ended by the end of the whole."""
-    choose, copy = (
-        Path(__file__).with_name(f"{name}.sql").read_text()
-        for name in ("first_stretch", "earlier_copy")
-    )
-    stretch = {"start": stored.start, "seconds": DAY // 2, "first_cluster": SHAPE.first_cluster}
-    with open_for_writing(stored.db) as connection:
-        for number in range(2 * EARLIER_DAYS, 0, -1):
-            connection.execute(choose, stretch | {"copy": number})
-            connection.execute(copy)
-        disown_tables(connection)
-
-
-def derive(stored: StoredPool) -> None:
-    """Any command rebuilds the derived tables, as it does after an upgrade."""
-    usage = run(POOLWATCH, "sql", "select 1", *stored.flags)
-    size = f"a database of {stored.db.stat().st_size / 1e9:.1f} GB"
-    row(f"Deriving eight days, {stored.count_events()}", str(usage), size, "", "")
 
 
 def commands(stored: StoredPool) -> None:
