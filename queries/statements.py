@@ -1,4 +1,8 @@
-"""Runs this package's SQL files. Each is named by its path, such as `report/usage`."""
+"""Runs this package's SQL files. Each is named by its path, such as `report/usage`.
+
+A SELECT that other statements follow is a condition: if it gives no row, they are skipped.
+DuckDB takes far longer to plan a large query than to find that it has nothing to do.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
@@ -35,8 +39,10 @@ def rows(session: duckdb.DuckDBPyConnection, name: str, /, **parameters: Any) ->
 
 def each_row(session: duckdb.DuckDBPyConnection, name: str, /, **parameters: Any) -> Iterator[Row]:
     """The session must run nothing else until the last."""
-    for query in _parsed(session, name):
-        result = session.execute(query, _used(query, parameters))
+    *conditions, query = _parsed(session, name)
+    if not _run(session, conditions, parameters):
+        return
+    result = session.execute(query, _used(query, parameters))
     columns = [column[0] for column in result.description]
     while some := result.fetchmany(2048):
         yield from (dict(zip(columns, row, strict=True)) for row in some)
@@ -49,15 +55,8 @@ def table(session: duckdb.DuckDBPyConnection, name: str, /, **parameters: Any) -
 
 
 def run(session: duckdb.DuckDBPyConnection, name: str, /, **parameters: Any) -> bool:
-    """Run a file for its effects, and say whether that went to its end.
-
-    A SELECT in such a file is a condition: if it gives no row, the rest has nothing to do.
-    """
-    for each in _parsed(session, name):
-        result = session.execute(each, _used(each, parameters))
-        if each.type == duckdb.StatementType.SELECT and not result.fetchall():
-            return False
-    return True
+    """Run a file for its effects, and say whether that went to its end."""
+    return _run(session, _parsed(session, name), parameters)
 
 
 def prepare(
@@ -74,6 +73,16 @@ def set_variables(session: duckdb.DuckDBPyConnection, variables: Mapping[str, st
         if not name.isidentifier():
             raise QueryError(f"{name!r} is no setting")
         session.execute(statement("set_variable").format(name=name), {"value": value})
+
+
+def _run(
+    session: duckdb.DuckDBPyConnection, queries: list[duckdb.Statement], given: Mapping[str, Any]
+) -> bool:
+    for query in queries:
+        result = session.execute(query, _used(query, given))
+        if query.type == duckdb.StatementType.SELECT and not result.fetchall():
+            return False
+    return True
 
 
 def _parsed(session: duckdb.DuckDBPyConnection, name: str) -> list[duckdb.Statement]:

@@ -1,3 +1,5 @@
+select 1 from derived_jobs where books_differ_in is not null and finished_at >= $since limit 1;
+
 -- Only a job whose whole life the logs should hold is judged.
 select
     pool, schedd, cluster_id || '.' || proc_id as subject, owner, acct_group, logged_seconds,

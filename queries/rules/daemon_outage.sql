@@ -1,3 +1,5 @@
+select 1 from outage_signs limit 1;
+
 -- An outage that has not ended counts only for as long as the pool's other logs go on.
 with known as (select pool, max(last_at) as known_until from derived_log_spans group by pool),
 

@@ -1,3 +1,5 @@
+select 1 from derived_dag_runs limit 1;
+
 -- A DAGMan that is killed may have written its last line days before.
 with recursive failures as materialized (
     from dag_runs_between($since - interval 7 days, $until, null)

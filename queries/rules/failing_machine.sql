@@ -1,3 +1,8 @@
+-- It takes five failures to blame a machine.
+select 1 from derived_runs where outcome != 'completed' or wasted_on is not null
+union all select 1 from derived_job_steps where blamed_machine(reason) is not null
+limit 1 offset 4;
+
 -- A large pool has millions of pairs of a machine and an owner. So they are counted under hashes,
 -- and only the machines that stand out get their names and evidence.
 with failed_starts as materialized (from failed_starts_between('period_runs', $since, $until)),

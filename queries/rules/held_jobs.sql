@@ -1,3 +1,5 @@
+select 1 from derived_waits where state = 'held' limit 1;
+
 -- A hold that someone asked for is no fault.
 with holds as (
     select

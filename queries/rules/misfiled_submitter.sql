@@ -1,3 +1,5 @@
+select 1 from misfiled_under('configurations', $since, $until) limit 1;
+
 with misfiled as materialized (from misfiled_under('configurations', $since, $until)),
 
 copies as materialized (

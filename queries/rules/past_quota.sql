@@ -1,3 +1,6 @@
+select 1 from derived_group_cycles
+where is_capped and used_cores >= quota_cores + 1 and started_at >= $since limit 1;
+
 -- A group can hold its last job's cores beyond its quota by right. It takes more to be a finding.
 with excesses as (
     select

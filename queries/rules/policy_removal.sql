@@ -1,3 +1,5 @@
+select 1 from derived_runs where outcome = 'removed_by_policy' limit 1;
+
 -- A job that was held or idle when it was removed lost its work to something else.
 with losses as (
     select job_id, sum(cores * wasted_seconds) / 3600 as core_hours

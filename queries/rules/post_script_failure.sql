@@ -1,3 +1,5 @@
+select 1 from script_runs where failed and time >= $since limit 1;
+
 with of_failing_nodes as (
     from script_runs
     semi join (from script_runs where failed and time >= $since) using (pool, schedd, node)

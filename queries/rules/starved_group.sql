@@ -1,3 +1,5 @@
+select 1 from period_starvation where seconds >= 60 limit 1;
+
 with lasting as materialized (from period_starvation where seconds >= 60),
 
 -- The one that goes on, or else the worst.

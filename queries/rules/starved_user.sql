@@ -1,3 +1,5 @@
+select 1 from derived_priorities limit 1;
+
 select
     *, submitter as subject, login_in(submitter, '<none>') as owner, time_text(started_at) as since,
     null as evidence, bool_or(ended_at is null) over own as is_ongoing,

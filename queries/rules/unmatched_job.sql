@@ -1,3 +1,5 @@
+select 1 from blockers where cause = 'no_match' and until >= $since limit 1;
+
 with unmatched as materialized (
     from blockers
     where cause = 'no_match' and about = 'cluster' and witness != 'census' and proc_id >= 0

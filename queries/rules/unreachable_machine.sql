@@ -1,3 +1,5 @@
+select 1 from claim_failures where time between $since and $until limit 1;
+
 with machines as (
     select
         *,

@@ -1,3 +1,8 @@
+-- Without any of these lines, there is no outage.
+create or replace view outage_signs as
+select time from derived_landmarks where kind in ('negotiator_started', 'negotiator_stopped')
+union all select time from derived_daemon_lines where daemon is not null;
+
 -- One row per line that says that a daemon went up or down, in its own log or in the master's.
 create or replace macro daemon_changes(since) as table
 with logged as (

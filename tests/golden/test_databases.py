@@ -9,6 +9,7 @@ import duckdb
 import pytest
 from pyarrow.parquet import read_table
 
+from poolwatch.api import sql
 from poolwatch.ingest.store import schema
 from poolwatch.ingest.store.archive import Archive
 from poolwatch.parsers.events import LOG_FAMILIES
@@ -37,7 +38,7 @@ def upgraded(tmp_path_factory):
     def copy_of(release, name, target):
         if (key := (release.version, name)) not in folders:
             folders[key] = release.unpack(name, tmp_path_factory.mktemp("upgraded"))
-            rows(folders[key] / "pool.duckdb", "select 1")
+            sql("select 1", db=folders[key] / "pool.duckdb")
         return shutil.copytree(folders[key], target / name) / "pool.duckdb"
 
     return copy_of

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 import pytest
 
 from poolwatch.answers.requests import ExplainRequest
-from poolwatch.database.client import ask
 from tests.support import CAPTURES, DATA, load_pools, rows
+from tests.support.asking import ask
 from tests.support.findings import findings_ever
 
 # For each cluster that waited long, the causes that held. The logs must show the first, unless

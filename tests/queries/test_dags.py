@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from poolwatch.answers.requests import ExplainRequest
-from poolwatch.database.client import ask
 from tests.support import CAPTURES, DATA, count, daemon_log, load_apart, metric, metrics, rows
+from tests.support.asking import ask
 from tests.support.findings import findings_ever
 from tests.support.pools import source, written
 

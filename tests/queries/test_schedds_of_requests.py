@@ -3,8 +3,8 @@
 import pytest
 
 from poolwatch.answers.requests import ExplainRequest
-from poolwatch.database.client import ask
 from tests.support import CAPTURES, cycle, daemon_log, history_ad, job_event, load_apart, rows
+from tests.support.asking import ask
 from tests.support.findings import findings_ever, subjects
 from tests.support.pools import source, written
 

@@ -10,7 +10,6 @@ import pytest
 from poolwatch.answers.period import Period
 from poolwatch.answers.requests import DoctorRequest, ExplainRequest, ReportRequest
 from poolwatch.answers.waiting import STOPS, hint
-from poolwatch.database.client import ask
 from poolwatch.ingest.follow.finder import Source
 from poolwatch.parsers.errors import QueryError
 from tests.support import (
@@ -37,6 +36,7 @@ from tests.support import (
     terminated,
     utc,
 )
+from tests.support.asking import ask
 from tests.support.findings import findings_ever
 from tests.support.pools import written
 

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, closing, contextmanager
@@ -108,7 +109,8 @@ def test_a_port_in_use_is_named(db, logs):
 
 def test_only_a_listener_imports_the_server(db, logs, tmp_path, topics):
     def imported(*command):
-        said = poolwatch(*command, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+        variables = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+        said = poolwatch(*command, env=variables, stdin=subprocess.DEVNULL).stderr
         return {"flask", "waitress"} & set(said.split())
 
     (logs / "jobs.log").write_text(jobs(1))

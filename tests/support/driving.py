@@ -7,11 +7,10 @@ from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+import pyarrow as pa
 from prometheus_client.parser import text_string_to_metric_families
 
-from poolwatch.answers.requests import MetricsRequest
-from poolwatch.api import sql
-from poolwatch.database.client import ask
+from poolwatch.answers.requests import MetricsRequest, SqlRequest
 from poolwatch.database.deriving import derive
 from poolwatch.database.opening import open_for_writing
 from poolwatch.database.refresher import Refresher
@@ -21,9 +20,10 @@ from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.core.context import Context, Site
 from poolwatch.parsers.core.signs import HEAD_BYTES
 from poolwatch.parsers.core.state import ParserState
-from poolwatch.parsers.events import FAMILIES
+from poolwatch.parsers.events import FAMILIES, LOG_FAMILIES
 from poolwatch.parsers.kinds import make_parser
 from poolwatch.parsers.recognise import recognise
+from tests.support.asking import ask
 from tests.support.times import utc
 
 
@@ -86,7 +86,8 @@ def _load(db, loads, options, defer, remembers=True):
 
 
 def rows(db, query):
-    return [tuple(row.values()) for row in sql(query, db=db).to_pylist()]
+    table = pa.ipc.open_stream(b"".join(ask(Path(db), SqlRequest(query=query)))).read_all()
+    return [tuple(row.values()) for row in table.to_pylist()]
 
 
 def value(db, query):
@@ -100,8 +101,12 @@ def count(db, relation):
 
 def contents(db):
     """Every stored row, less the name that its file had at the time."""
-    tables = [f"raw_{family}" for family in FAMILIES]
-    return {t: rows(db, f"select * exclude (source) from {t} order by all") for t in tables}
+    orders = {
+        f"raw_{family}": "id, origin" if family in LOG_FAMILIES else "id" for family in FAMILIES
+    }
+    return {
+        t: rows(db, f"select * exclude (source) from {t} order by {by}") for t, by in orders.items()
+    }
 
 
 def samples(page):

@@ -5,7 +5,6 @@ from functools import cache
 
 from poolwatch.answers.period import Period
 from poolwatch.answers.requests import DoctorRequest
-from poolwatch.database.client import ask
 from poolwatch.ingest.follow.follower import Options
 from poolwatch.settings.site import Settings
 from tests.support import (
@@ -19,6 +18,7 @@ from tests.support import (
     submitted,
     terminated,
 )
+from tests.support.asking import ask
 
 RESERVATIONS = [
     {"machines": "wn03.*", "attribute": "NordugridQueue", "values": ["gridAMD"]},

@@ -33,14 +33,14 @@ def mostly(values, *everyday):
 
 
 def poolwatch(*arguments, check=True, **options):
-    """With any of `subprocess`'s options, it starts as it does for a user."""
+    """With any of `subprocess`'s options but `cwd` and `env`, it starts as it does for a user."""
     words = list(map(str, arguments))
-    if options:
+    if options.keys() - warm_start.OPTIONS:
         done = subprocess.run(
             [*COMMAND, *words], capture_output=True, text=True, timeout=180, **options
         )
     else:
-        done = warm_start.run(words, timeout=180)
+        done = warm_start.run(words, timeout=180, **options)
     assert "Traceback" not in done.stderr, done.stderr
     assert not check or done.returncode == 0, done.stderr
     return done
@@ -59,18 +59,20 @@ def eventually(probe, expected=True, seconds=60):
     """Wait until the probe gives what is expected. A service may not be answering yet."""
     deadline = time.monotonic() + seconds
     while True:
+        began = time.monotonic()
         try:
             found = probe()
         except (QueryError, OSError) as error:
             found = error
         if found == expected or time.monotonic() > deadline:
             break
-        time.sleep(0.1)
+        # A costly probe must leave the processor to what it waits for.
+        time.sleep(min(1, 0.1 + 2 * (time.monotonic() - began)))
     assert found == expected
 
 
 class Process:
-    """A poolwatch command that keeps running. With a wrapper or options, it starts as for a user."""
+    """A poolwatch command that keeps running. With a wrapper, it starts as for a user."""
 
     def __init__(self, log, *arguments, wrapper=(), **options):
         self._wrapper, self._arguments = wrapper, list(map(str, arguments))
@@ -80,11 +82,13 @@ class Process:
     def start(self):
         with self._log.open("ab") as log:
             self._skip = log.tell()
-            if self._wrapper or self._options:
+            if self._wrapper or self._options.keys() - warm_start.OPTIONS:
                 command = [*self._wrapper, *COMMAND, *self._arguments]
                 self.popen = subprocess.Popen(command, stdout=log, stderr=log, **self._options)
             else:
-                self.popen = warm_start.Popen(self._arguments, self._log, self._log)
+                self.popen = warm_start.Popen(
+                    self._arguments, self._log, self._log, **self._options
+                )
 
     @property
     def output(self):

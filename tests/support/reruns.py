@@ -7,7 +7,7 @@ from statistics import fmean
 from poolwatch.answers.requests import ReplayRequest
 from poolwatch.answers.whatif.answer import Question, answer
 from poolwatch.answers.whatif.inputs import inputs_in
-from poolwatch.database.client import ask
+from tests.support.asking import ask
 from tests.support.driving import load_apart
 from tests.support.places import DATA
 from tests.support.pools import source

@@ -16,22 +16,17 @@ from poolwatch.cli.main import main
 # Python's own options keep the source folders, named `cli` and so on, off the path.
 COMMAND = [sys.executable, "-P", "-m", "poolwatch.cli"]
 _FORKS = multiprocessing.get_context("forkserver")
-_MODULES = (
-    "consuming", "diagnosing", "dictionary", "loading", "pricing", "reading", "reporting", "running",
-    "shipping",
-)  # fmt: skip
-_FORKS.set_forkserver_preload(
-    [__name__, "typer._adapters", *(f"poolwatch.cli.{name}" for name in _MODULES)]
-)
+_FORKS.set_forkserver_preload([__name__, "tests.support.warming"])
+OPTIONS = {"cwd", "env"}
 
 
 class Popen:
     """As much of `subprocess.Popen` as the tests use. The output is added to the two files."""
 
-    def __init__(self, arguments, stdout, stderr):
+    def __init__(self, arguments, stdout, stderr, cwd=None, env=None):
         os.umask(umask := os.umask(0o077))
         self.args, streams = arguments, {1: stdout, 2: stderr}
-        given = arguments, dict(os.environ), umask, streams
+        given = arguments, cwd or os.getcwd(), dict(env or os.environ), umask, streams
         self._process = _FORKS.Process(target=_become, args=given)
         self._process.start()
         self.pid, self.terminate, self.kill = (
@@ -55,10 +50,10 @@ class Popen:
         os.kill(self.pid, number)
 
 
-def run(arguments, timeout):
+def run(arguments, timeout, **options):
     with tempfile.TemporaryDirectory() as folder:
         streams = Path(folder, "out"), Path(folder, "err")
-        process = Popen(arguments, *streams)
+        process = Popen(arguments, *streams, **options)
         try:
             status = process.wait(timeout)
         finally:
@@ -66,7 +61,8 @@ def run(arguments, timeout):
         return subprocess.CompletedProcess(arguments, status, *map(Path.read_text, streams))
 
 
-def _become(arguments, environment, umask, streams):
+def _become(arguments, folder, environment, umask, streams):
+    os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
     time.tzset()

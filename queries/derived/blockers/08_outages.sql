@@ -1,5 +1,4 @@
-select 1 from derived_landmarks where kind in ('negotiator_started', 'negotiator_stopped')
-union all select 1 from derived_daemon_lines where daemon is not null limit 1;
+select 1 from outage_signs limit 1;
 
 -- An outage often shows only once it is over, so all are found again. They are few.
 insert into witnessed by name
