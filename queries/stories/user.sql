@@ -1,3 +1,15 @@
+-- Only the last steps are shown. Each of the user's last jobs has one, so none before those is read.
+set variable first_step_at = (
+    select coalesce(min(since), $first) from (
+        select coalesce(max(first_seen_at, $most) filter (has_logged_submission)[$most], $first)
+            as since
+        from derived_jobs
+        where owner = $name and is_believed(by_admin_logs) and last_known_at >= $first
+            and first_seen_at <= $last
+        group by pool
+    )
+);
+
 with own as materialized (
     from jobs
     where owner = $name and coalesce(finished_at >= $since, true)
@@ -6,7 +18,8 @@ with own as materialized (
 
 steps as (
     from job_steps
-    where owner = $name and time between $first and $last and code != ulog_node_terminated()
+    where owner = $name and time between greatest($first, getvariable('first_step_at')) and $last
+        and code != ulog_node_terminated()
         and (closes_run(code) or code in (ulog_submit(), ulog_execute(), ulog_released()))
 ),
 

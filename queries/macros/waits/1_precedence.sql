@@ -1,4 +1,4 @@
--- One row per piece of the time of each row of the table `slices`, with the rowid of the blocker
+-- One row per piece of the time of each row of the table `slices`, with what the blocker says
 -- that counts then, if any. Of the negotiator's verdicts, only the one about the fewest jobs is
 -- heard. Then proof counts before inference, a lower rank before a higher, and the census first.
 create or replace macro prevailing(slices) as table
@@ -14,7 +14,9 @@ with spans as materialized (
             -- A rejection for no known cause still refutes `next_cycle`. A match does not.
             rank: if(witness = 'matched' and cause = 'unknown', 99, rank),
             is_logged: witness != 'census', width: width, age: -blocker
-        }, null) as claim
+        }, null) as claim,
+        struct_pack(cause, witness, proven, machine, detail, blocked_by, said_since := said.since)
+            as says
     -- No blocker joins the NULL, so it gives a span of the whole slice.
     from (select *, unnest(subjects_of(names) || [null]) as subject from query_table(slices))
         as asked
@@ -50,8 +52,11 @@ heard as (
 )
 
 select
-    cluster_id, slice, time as since, next_at as until, least(verdict, other).width as width,
-    -least(verdict, other).age as blocker,
+    heard.cluster_id, heard.slice, time as since, next_at as until, least(verdict, other).width as width,
+    unnest(says),
     least(verdict, other) = verdict and verdict.width in (2, 3) and first_cause != last_cause
         as is_disputed
-from heard;
+from heard
+left join spans
+    on heard.cluster_id = spans.cluster_id and heard.slice = spans.slice
+    and spans.claim.age = least(verdict, other).age;

@@ -73,28 +73,27 @@ select
     case
         -- What is said of the job itself counts from its present wait on.
         when is_new and (witness = 'census' and proven) is not true
-            and if(width = 1, said.since >= started_at, is_standing) is not true
+            and if(width = 1, said_since >= started_at, is_standing) is not true
             then wait_cause('next_cycle', 'not yet considered')
         when cause is null then wait_cause('unknown', if(
             negotiated_until is null, 'no NegotiatorLog is loaded', 'no loaded cycle names it'
         ))
         when witness = 'match'
-            and (epoch(counted_until) - epoch(said.since) > 120 or leads_to_start is false)
-            then wait_cause('unknown', 'it was matched, and did not start', machine := said.machine)
+            and (epoch(counted_until) - epoch(said_since) > 120 or leads_to_start is false)
+            then wait_cause('unknown', 'it was matched, and did not start', machine := piece.machine)
         -- A match names only the first of the jobs that it starts, and claims take some seconds.
         when witness = 'matched' and leads_to_start
-            and epoch(counted_until) - epoch(said.since) <= 15
+            and epoch(counted_until) - epoch(said_since) <= 15
             then wait_cause('starting', 'an alike job was matched', inferred := true)
         when is_disputed then wait_cause('unknown', 'alike jobs waited for different causes')
         else wait_cause(
-            cause, said.detail, machine := said.machine, blocked_by := blocked_by,
+            cause, piece.detail, machine := piece.machine, blocked_by := blocked_by,
             witness := witness, inferred := cause != 'unknown'
                 and (not proven or (width in (2, 3) and witness != 'census'))
         )
     end as why
 from phases
 join prevailing('slices') as piece using (cluster_id, slice)
-left join derived_blockers as said on said.rowid = blocker
 left join causes using (cause)
 where piece.until > phase_from
     and (piece.since < phase_until or (piece.since = phase_until and has_last_moment))
