@@ -29,12 +29,8 @@ demo: $(INSTALLED)
 compiled: $(INSTALLED)
 	@$(BIN)/python -m compileall -q $(PACKAGES)
 
-# Planning queries is most of the tests' work, and a quarter of that goes on glibc's own caution
-# with memory.
-TUNED := GLIBC_TUNABLES=glibc.malloc.tcache_count=60000:glibc.malloc.mxfast=0:glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216
-
 test: compiled
-	$(TUNED) $(BIN)/pytest -n 4 --dist worksteal
+	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

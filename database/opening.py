@@ -24,7 +24,7 @@ statement = statements_beside(__file__)
 # A reader or a service that is stopping lets go within this time.
 LOCK_WAIT_SECONDS = 3.0
 # What `drop_cache` leaves in memory.
-KEPT_CACHE = "48MB"
+KEPT_CACHE_BYTES = 48_000_000
 # For a reading command that has to bring the database up to date.
 REBUILD_MEMORY = "2GB"
 _HEADERS_BYTES = 3 * 4096
@@ -135,11 +135,11 @@ def open_for_reading(db: Path, scratch: Path) -> Iterator[duckdb.DuckDBPyConnect
 
 def drop_cache(connection: duckdb.DuckDBPyConnection, memory_limit: str) -> None:
     """DuckDB keeps all that it has written in memory, until its limit makes it let go."""
-    # What no checkpoint has written yet could only be spilled.
-    if not connection.execute(statement("is_checkpointed")).fetchall():
-        return
+    [(in_use,)] = connection.execute(statement("memory_in_use")).fetchall()
     with suppress(duckdb.OutOfMemoryException):
-        connection.execute(statement("set_memory_limit"), {"limit": KEPT_CACHE})
+        connection.execute(
+            statement("set_memory_limit"), {"limit": f"{in_use + KEPT_CACHE_BYTES}B"}
+        )
     connection.execute(statement("set_memory_limit"), {"limit": memory_limit})
 
 

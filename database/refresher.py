@@ -99,7 +99,8 @@ class Refresher:
         for family in FAMILIES:
             table = f"stored_{family}" if family in LOG_FAMILIES else f"raw_{family}"
             self._connection.execute(catalogue.statement("all_changed").format(table=table))
-            self.mark(family)
+            if rows(self._connection, "derived/any_change"):
+                self.mark(family)
         self._connection.execute(catalogue.statement("none_changed"))
 
     def marks(self) -> list[Marks]:

@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import uuid
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import ANY_PORT, Process, mostly, require
+from tests.support.driving import SHARED_FOLDER
 from tests.support.kafka_node import PROGRAMS, KafkaNode
 
 settings.register_profile(
@@ -16,6 +18,15 @@ settings.load_profile("seeded")
 
 for variable in [name for name in os.environ if name.startswith("POOLWATCH_")]:
     del os.environ[variable]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shared_by_the_workers(tmp_path_factory, worker_id):
+    own = tmp_path_factory.getbasetemp()
+    os.environ[SHARED_FOLDER] = str(own if worker_id == "master" else own.parent)
+    # As in the program itself, looking for cycles among many events would be slow.
+    gc.freeze()
+    gc.set_threshold(200_000)
 
 
 @pytest.fixture

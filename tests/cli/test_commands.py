@@ -8,7 +8,6 @@ import pty
 import shutil
 import socket
 import subprocess
-from pathlib import Path
 
 import duckdb
 import pyarrow.parquet
@@ -191,20 +190,20 @@ def test_promtool_accepts_the_metrics(db, start):
         subprocess.run(["promtool", "check", "metrics"], input=page, text=True, check=True)
 
 
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    db = load(tmp_path_factory.mktemp("clean") / "db", STARVATION)
+    return contents(load(db, CAPTURES / "accounting", zone="America/Chicago"))
+
+
 @pytest.mark.parametrize(
     "wrong",
     [["--timezone", "Asia/Tokyo"], ["--year", "2001"], ["--schedd", "other"], ["--pool", "other"]],
 )
-def test_replace_corrects_a_load(db, tmp_path, wrong):
+def test_replace_corrects_a_load(db, clean, wrong):
     capture, right = CAPTURES / "accounting", ["--timezone", "America/Chicago", "--schedd", "ap1"]
     right += "--pool", "default"
-    clean = contents(
-        load(
-            Path(shutil.copy(load(db, STARVATION), tmp_path / "clean")),
-            capture,
-            zone="America/Chicago",
-        )
-    )
+    load(db, STARVATION)
     poolwatch("load", capture, "--db", db, *right, *wrong)
     assert contents(db) != clean
     poolwatch("load", capture, "--db", db, *right, "--replace")

@@ -23,6 +23,7 @@ from tests.support import (
     job_event,
     jobs,
     load,
+    load_each,
     parse,
     poolwatch,
     post_script,
@@ -193,41 +194,46 @@ JSON = '{{\n  "EventTypeNumber": 8,\n  "EventTime": "2026-03-02T09:00:00",\n  "X
 ENTITIES = '<!DOCTYPE c [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;"><!ENTITY f SYSTEM "file:///etc/passwd">]>\n'
 
 
+HOSTILE = [
+    ENTITIES + XML.format("<s>&b;&f;</s>"),
+    XML.format("<l>" * 20_000 + "</l>" * 20_000),
+    JSON.format("[" * 50_000 + "]" * 50_000),
+    JSON.format("[" * 50 + "]" * 50),
+    JSON.format('"\\ud800"'),
+    JSON.format("NaN"),
+    JSON.replace(": 8", ': "eight"').format(1),
+    job_event(28, 5, 0, "Job ad information event triggered.\nX = " + "{" * 50_000 + "}" * 50_000),
+    submitted(5, "9999-01-01 00:00:00"),
+    submitted(5, "2026-02-30 00:00:00"),
+    submitted(5, "2026-03-02 25:61:00"),
+    submitted(5, "13/45 00:00:00"),
+    submitted(10**30, 0),
+    executing(5, 0).replace(">", ">\n\tCpus = 999999999999"),
+    terminated(
+        5, 0, "\n\t\tUsr 99999999999999999999 00:00:00, Sys 0 00:00:00  -  Run Remote Usage"
+    ),
+    terminated(5, 0, "\n\t1e999  -  Run Bytes Sent By Job"),
+    "008 (-01.-01.-01) 03/02 09:00:00 Global JobLog: ctime=9999999999 id=x\n...\n",
+    "x" * 3_000_000 + "\n",
+]
+
+
+@pytest.fixture(scope="module")
+def spoilt(tmp_path_factory):
+    logs = [{"jobs.log": jobs(1) + hostile + jobs(2)} for hostile in HOSTILE]
+    return load_each(tmp_path_factory.mktemp("hostile"), logs)
+
+
 @pytest.mark.parametrize(
     "hostile",
-    [
-        ENTITIES + XML.format("<s>&b;&f;</s>"),
-        XML.format("<l>" * 20_000 + "</l>" * 20_000),
-        JSON.format("[" * 50_000 + "]" * 50_000),
-        JSON.format("[" * 50 + "]" * 50),
-        JSON.format('"\\ud800"'),
-        JSON.format("NaN"),
-        JSON.replace(": 8", ': "eight"').format(1),
-        job_event(
-            28, 5, 0, "Job ad information event triggered.\nX = " + "{" * 50_000 + "}" * 50_000
-        ),
-        submitted(5, "9999-01-01 00:00:00"),
-        submitted(5, "2026-02-30 00:00:00"),
-        submitted(5, "2026-03-02 25:61:00"),
-        submitted(5, "13/45 00:00:00"),
-        submitted(10**30, 0),
-        executing(5, 0).replace(">", ">\n\tCpus = 999999999999"),
-        terminated(
-            5, 0, "\n\t\tUsr 99999999999999999999 00:00:00, Sys 0 00:00:00  -  Run Remote Usage"
-        ),
-        terminated(5, 0, "\n\t1e999  -  Run Bytes Sent By Job"),
-        "008 (-01.-01.-01) 03/02 09:00:00 Global JobLog: ctime=9999999999 id=x\n...\n",
-        "x" * 3_000_000 + "\n",
-    ],
+    HOSTILE,
     ids=lambda text: ascii(text[-40:]),
 )
-def test_a_hostile_record_spoils_only_itself(db, logs, hostile):
-    (logs / "jobs.log").write_text(jobs(1) + hostile + jobs(2))
-    assert rows(load(db, logs), "select cluster_id, year(time) from job_events order by 1") == [
-        (1, 2026),
-        (2, 2026),
-    ]
-    assert count(db, "unparsed") in (1, 2)
+def test_a_hostile_record_spoils_only_itself(spoilt, hostile):
+    own = f"where pool = '{HOSTILE.index(hostile)}'"
+    found = rows(spoilt, f"select cluster_id, year(time) from job_events {own} order by 1")
+    assert found == [(1, 2026), (2, 2026)]
+    assert count(spoilt, f"unparsed {own}") in (1, 2)
 
 
 def test_a_flood_of_junk_is_not_all_listed():

@@ -18,6 +18,8 @@ from tests.support import (
     history_ad,
     job_event,
     load,
+    load_apart,
+    load_each,
     matched,
     parse,
     poolwatch,
@@ -26,6 +28,7 @@ from tests.support import (
     terminated,
     value,
 )
+from tests.support.pools import source
 
 # Jobs, runs, and core-seconds by group.
 ANSWERS = {
@@ -58,20 +61,34 @@ def test_known_answers(db, name):
         load(db, CAPTURES / name, zone=ZONES[name])
 
 
+RECORDED_PARTS = [
+    (name, parts)
+    for name in RECORDED
+    for parts in (["log/EventLog*"], ["log/EventLog*", "home"], ["spool"])
+    if (CAPTURES / name / parts[0].split("/")[0]).exists()
+]
+
+
+@pytest.fixture(scope="module")
+def recorded_parts(tmp_path_factory):
+    sources = [
+        source(CAPTURES / name / part, f"{name} {' '.join(parts)}", "ap1", ZONES[name])
+        for name, parts in RECORDED_PARTS
+        for part in parts
+    ]
+    return load_apart(tmp_path_factory.mktemp("parts") / "db", sources)
+
+
 @pytest.mark.parametrize(
     ("name", "parts"),
-    [
-        (name, parts)
-        for name in RECORDED
-        for parts in (["log/EventLog*"], ["log/EventLog*", "home"], ["spool"])
-        if (CAPTURES / name / parts[0].split("/")[0]).exists()
-    ],
+    RECORDED_PARTS,
 )
-def test_each_job_agrees_with_condor_history(db, name, parts):
-    load(db, *(CAPTURES / name / part for part in parts), zone=ZONES[name])
+def test_each_job_agrees_with_condor_history(recorded_parts, name, parts):
+    db, own = recorded_parts, f"where pool = '{name} {' '.join(parts)}'"
     truth = history(name)
     found = rows(
-        db, "select cluster_id, proc_id, status, exit_code, epoch(finished_at), uses_slot from jobs"
+        db,
+        f"select cluster_id, proc_id, status, exit_code, epoch(finished_at), uses_slot from jobs {own}",
     )
     assert len(found) == len(truth)
     for cluster, proc, status, exit_code, finished, uses_slot in found:
@@ -84,7 +101,7 @@ def test_each_job_agrees_with_condor_history(db, name, parts):
         assert -2 <= finished - ad["EnteredCurrentStatus"] <= (2 if status == "completed" else 10)
         assert uses_slot == (ad["JobUniverse"] in (5, 11))
     # History charges a parallel job for one node, and forgets time when its schedd crashes.
-    query = "select cluster_id, proc_id, sum(cores * wall_seconds), sum(cores), sum(suspended_seconds) from runs where coalesce(node, 0) = 0 group by all"
+    query = f"select cluster_id, proc_id, sum(cores * wall_seconds), sum(cores), sum(suspended_seconds) from runs {own} and coalesce(node, 0) = 0 group by all"
     usage = {(cluster, proc): figures for cluster, proc, *figures in rows(db, query)}
     for job, ad in truth.items():
         if (name, job) == ("endings", (7, 0)):
@@ -96,7 +113,7 @@ def test_each_job_agrees_with_condor_history(db, name, parts):
             )
             assert suspended == pytest.approx(ad["CumulativeSuspensionTime"], abs=1)
     assert len(usage) == (name == "endings")
-    assert count(db, "runs where not estimated") == 0 or parts != ["spool"]
+    assert count(db, f"runs {own} and not estimated") == 0 or parts != ["spool"]
 
 
 def test_a_parallel_job_is_charged_per_node(db):
@@ -133,42 +150,56 @@ SUBMITTED, STARTED_AT_10 = submitted(1, 0), executing(1, 10)
 ENDED = terminated(1, 100, table(2))
 
 
+ENDINGS = [
+    ([SUBMITTED, STARTED_AT_10, ENDED, terminated(1, 500)], ["completed"], [(2, 90, "completed", None)]),
+    ([SUBMITTED, STARTED_AT_10, size(30), executing(1, 60), ENDED], ["completed"],
+     [(2, 20, "unknown", "end_missing"), (2, 40, "completed", None)]),
+    ([SUBMITTED, STARTED_AT_10, evicted(60), executing(1, 60), terminated(1, 60, table(4))], ["completed"],
+     [(2, 50, "evicted", None), (4, 0, "completed", None)]),
+    ([SUBMITTED, STARTED_AT_10, submitted(2, 70)], ["running", "idle"], [(1, 60, "running", "cores_assumed")]),
+    ([SUBMITTED, STARTED_AT_10, job_event(22, 1, 20, "Job disconnected, attempting to reconnect"),
+      job_event(24, 1, 50, "Job reconnection failed"), evicted(50)], ["idle"], [(2, 10, "lost", "contact_lost")]),
+    ([SUBMITTED, STARTED_AT_10, job_event(22, 1, 20, "Job disconnected, can not reconnect")], ["idle"],
+     [(1, 10, "lost", "contact_lost")]),
+    ([SUBMITTED, STARTED_AT_10, job_event(7, 1, 20, "Shadow exception!"), evicted(90), job_event(12, 1, 90, "Job was held.")],
+     ["held"], [(2, 10, "shadow_exception", "cores_of_another_run")]),
+    ([terminated(1, 100, table(2, 75))], ["completed"], [(2, 75, "completed", "start_missing")]),
+    ([size(40), ENDED], ["completed"], [(2, 60, "completed", "start_missing")]),
+    ([ENDED], ["completed"], [(2, None, "completed", "start_missing")]),
+    ([SUBMITTED, terminated(1, 0)], ["completed"], []),
+    ([SUBMITTED, job_event(9, 1, 5, "Job was aborted.")], ["removed"], []),
+    ([SUBMITTED, STARTED_AT_10, ENDED, submitted(1, 200), executing(1, 210), terminated(1, 215, table(2))],
+     ["completed"] * 2, [(2, 90, "completed", None), (2, 5, "completed", None)]),
+    ([SUBMITTED, STARTED_AT_10, ENDED, executing(1, 210), terminated(1, 215, table(2))],
+     ["completed"] * 2, [(2, 90, "completed", None), (2, 5, "completed", None)]),
+    ([SUBMITTED, STARTED_AT_10, size(30), submitted(1, 900)], ["running", "idle"], [(1, 20, "unknown", "end_missing")]),
+    ([SUBMITTED, job_event(27, 1, 5, "Job submitted to grid resource"), job_event(1, 1, 9, "Job executing on host: arc gate"), ENDED],
+     ["completed"], []),
+    ([SUBMITTED, STARTED_AT_10, history_ad(1, 0, 9, 80)], ["completed"], [(1, 70, "completed", "end_missing")]),
+    ([ENDED, history_ad(1, 0, 20, 100)], ["completed"], [(2, 80, "completed", "start_missing")]),
+    ([SUBMITTED, history_ad(1, 0, 20, 100)], ["completed"], [(1, 80, "completed", "history_only")]),
+    ([SUBMITTED, STARTED_AT_10, evicted(30), history_ad(1, 0, 50, 100, NumJobStarts=2, RemoteWallClockTime=71.0)],
+     ["completed"], [(2, 20, "evicted", None), (1, 50, "completed", "history_only")]),
+    ([history_ad(1, 0, 10, 100), submitted(1, 900), executing(1, 910), terminated(1, 915, table(2))],
+     ["completed"] * 2, [(1, 90, "completed", "history_only"), (2, 5, "completed", None)]),
+    ([history_ad(1, 0, 10, 100)] * 2, ["completed"], [(1, 90, "completed", "history_only")]),
+]  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def endings(tmp_path_factory):
+    def files(events):
+        return {
+            "EventLog": "".join(event for event in events if event[0].isdigit()),
+            "history": "".join(event for event in events if not event[0].isdigit()),
+        }
+
+    return load_each(tmp_path_factory.mktemp("endings"), [files(case[0]) for case in ENDINGS])
+
+
 @pytest.mark.parametrize(
     ("events", "statuses", "runs"),
-    [
-        ([SUBMITTED, STARTED_AT_10, ENDED, terminated(1, 500)], ["completed"], [(2, 90, "completed", None)]),
-        ([SUBMITTED, STARTED_AT_10, size(30), executing(1, 60), ENDED], ["completed"],
-         [(2, 20, "unknown", "end_missing"), (2, 40, "completed", None)]),
-        ([SUBMITTED, STARTED_AT_10, evicted(60), executing(1, 60), terminated(1, 60, table(4))], ["completed"],
-         [(2, 50, "evicted", None), (4, 0, "completed", None)]),
-        ([SUBMITTED, STARTED_AT_10, submitted(2, 70)], ["running", "idle"], [(1, 60, "running", "cores_assumed")]),
-        ([SUBMITTED, STARTED_AT_10, job_event(22, 1, 20, "Job disconnected, attempting to reconnect"),
-          job_event(24, 1, 50, "Job reconnection failed"), evicted(50)], ["idle"], [(2, 10, "lost", "contact_lost")]),
-        ([SUBMITTED, STARTED_AT_10, job_event(22, 1, 20, "Job disconnected, can not reconnect")], ["idle"],
-         [(1, 10, "lost", "contact_lost")]),
-        ([SUBMITTED, STARTED_AT_10, job_event(7, 1, 20, "Shadow exception!"), evicted(90), job_event(12, 1, 90, "Job was held.")],
-         ["held"], [(2, 10, "shadow_exception", "cores_of_another_run")]),
-        ([terminated(1, 100, table(2, 75))], ["completed"], [(2, 75, "completed", "start_missing")]),
-        ([size(40), ENDED], ["completed"], [(2, 60, "completed", "start_missing")]),
-        ([ENDED], ["completed"], [(2, None, "completed", "start_missing")]),
-        ([SUBMITTED, terminated(1, 0)], ["completed"], []),
-        ([SUBMITTED, job_event(9, 1, 5, "Job was aborted.")], ["removed"], []),
-        ([SUBMITTED, STARTED_AT_10, ENDED, submitted(1, 200), executing(1, 210), terminated(1, 215, table(2))],
-         ["completed"] * 2, [(2, 90, "completed", None), (2, 5, "completed", None)]),
-        ([SUBMITTED, STARTED_AT_10, ENDED, executing(1, 210), terminated(1, 215, table(2))],
-         ["completed"] * 2, [(2, 90, "completed", None), (2, 5, "completed", None)]),
-        ([SUBMITTED, STARTED_AT_10, size(30), submitted(1, 900)], ["running", "idle"], [(1, 20, "unknown", "end_missing")]),
-        ([SUBMITTED, job_event(27, 1, 5, "Job submitted to grid resource"), job_event(1, 1, 9, "Job executing on host: arc gate"), ENDED],
-         ["completed"], []),
-        ([SUBMITTED, STARTED_AT_10, history_ad(1, 0, 9, 80)], ["completed"], [(1, 70, "completed", "end_missing")]),
-        ([ENDED, history_ad(1, 0, 20, 100)], ["completed"], [(2, 80, "completed", "start_missing")]),
-        ([SUBMITTED, history_ad(1, 0, 20, 100)], ["completed"], [(1, 80, "completed", "history_only")]),
-        ([SUBMITTED, STARTED_AT_10, evicted(30), history_ad(1, 0, 50, 100, NumJobStarts=2, RemoteWallClockTime=71.0)],
-         ["completed"], [(2, 20, "evicted", None), (1, 50, "completed", "history_only")]),
-        ([history_ad(1, 0, 10, 100), submitted(1, 900), executing(1, 910), terminated(1, 915, table(2))],
-         ["completed"] * 2, [(1, 90, "completed", "history_only"), (2, 5, "completed", None)]),
-        ([history_ad(1, 0, 10, 100)] * 2, ["completed"], [(1, 90, "completed", "history_only")]),
-    ],
+    ENDINGS,
     ids=[
         "005 twice", "never closed", "all in one second", "still running", "machine lost", "cannot reconnect",
         "shadow exception", "starts mid-job", "starts mid-job, no TimeExecute", "only an end", "no-op", "removed while idle",
@@ -176,18 +207,13 @@ ENDED = terminated(1, 100, table(2))
         "history has the start", "history has the run", "history has the last run", "history has the earlier job", "history twice",
     ],
 )  # fmt: skip
-def test_endings(db, logs, events, statuses, runs):
-    (logs / "EventLog").write_text("".join(event for event in events if event[0].isdigit()))
-    (logs / "history").write_text("".join(event for event in events if not event[0].isdigit()))
-    load(db, logs)
-    assert [
-        s for (s,) in rows(db, "select status from jobs order by cluster_id, submitted_at")
-    ] == statuses
+def test_endings(endings, events, statuses, runs):
+    own = f"where pool = '{ENDINGS.index((events, statuses, runs))}'"
+    found = rows(endings, f"select status from jobs {own} order by cluster_id, submitted_at")
+    assert [status for (status,) in found] == statuses
+    columns = "cores, wall_seconds, outcome, estimated_because"
     assert (
-        rows(
-            db,
-            "select cores, wall_seconds, outcome, estimated_because from runs order by started_at, source_offset",
-        )
+        rows(endings, f"select {columns} from runs {own} order by started_at, source_offset")
         == runs
     )
 

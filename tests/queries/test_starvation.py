@@ -7,8 +7,10 @@ import pytest
 from tests.support import (
     NO_MATCH,
     asks,
+    count,
     cycle,
     history,
+    load_each,
     loaded,
     metric,
     metrics,
@@ -24,37 +26,49 @@ SKIPPED = ("Group a - skipping, zero slots allocated",)
 CAPPED = "Group p with accept_surplus=false has total usage = 5 and config quota of 5 -- constraining allocation in subgroup p.a to 0"
 
 
+CAUSES = [
+    ({"a": (50, 0, 9), "b": (50, 100, 100)}, NO_MATCH, 100, "pool_full"),
+    ({"a": (50, 0, 9), "b": (50, 96, 100)}, NO_MATCH, 100, "pool_full"),
+    ({"a": (50, 0, 9), "b": (50, 95, 100)}, NO_MATCH, 100, "no_match"),
+    ({"a": (50, 0, 9), "b": (50, 60, 60)}, asks("a", "PREEMPTION_REQUIREMENTS == False"), 100, "pool_full"),
+    ({"a": (100, 0, 9), "b": (100, 100, 100)}, NO_MATCH, 100, "pool_full"),
+    ({"a": (50, 0, 9)}, asks("a", "no match found", "concurrency limit x reached"), 100, "concurrency_limit"),
+    ({"a": (50, 0, 9)}, asks("a", "no match found", "submitter limit exceeded"), 100, "unknown"),
+    ({"a": (50, 0, 9)}, asks("a", "Error: Ignoring submitter for this cycle"), 100, "schedd_error"),
+    ({"a": (50, 0, 9)}, asks("a", "Reached max time per spin: 5 ... stopping"), 100, "out_of_time"),
+    ({"a": (50, 0, 9)}, asks("a", "This submitter has hit the ceiling (got 0 new slots)"), 100, "capped"),
+    ({"p": (5, 5, 5), "p.a": (5, 0, 9)}, (CAPPED, *asks("p.a", limit=0)), 100, "capped"),
+    ({"a": (0, 0, 9)}, SKIPPED, 0, "no_machines"),
+    ({"a": (0, 0, 9)}, SKIPPED, 100, "no_quota"),
+    ({"a": (0.8, 0, 9)}, asks("a", "no match found", limit=0.8), 100, "no_quota"),
+    ({"a": (0, 0, 9)}, NO_MATCH, 100, "no_match"),
+    ({"a": (50, 0, 9)}, (*NO_MATCH, *asks("a", "concurrency limit x reached", under="<none>")), 100, "concurrency_limit"),
+    ({"a": (50, 0, 9)}, (*NO_MATCH, "group quotas: allocation round 2", *asks("a", "submitter limit exceeded")), 100, "unknown"),
+    ({"a": (50, 0, 0)}, SKIPPED, 100, None),
+    ({"a": (50, 50, 99)}, NO_MATCH, 100, None),
+    ({"a": (1000, 995, 2000)}, NO_MATCH, 1000, None),
+    ({"a": (2.5, 1.6, 9)}, NO_MATCH, 100, None),
+    ({"a": (100, 0, 9), "a.b": (50, 90, 90)}, NO_MATCH, 100, None),
+    ({"a": (50, 0, 9), "a.b": (50, 40, 40)}, NO_MATCH, 100, "no_match"),
+]  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def causes(tmp_path_factory):
+    logs = [
+        {"NegotiatorLog": cycle(0, table, *turns, pool=pool)} for table, turns, pool, _ in CAUSES
+    ]
+    return load_each(tmp_path_factory.mktemp("causes"), logs)
+
+
 @pytest.mark.parametrize(
     ("table", "turns", "pool", "cause"),
-    [
-        ({"a": (50, 0, 9), "b": (50, 100, 100)}, NO_MATCH, 100, "pool_full"),
-        ({"a": (50, 0, 9), "b": (50, 96, 100)}, NO_MATCH, 100, "pool_full"),
-        ({"a": (50, 0, 9), "b": (50, 95, 100)}, NO_MATCH, 100, "no_match"),
-        ({"a": (50, 0, 9), "b": (50, 60, 60)}, asks("a", "PREEMPTION_REQUIREMENTS == False"), 100, "pool_full"),
-        ({"a": (100, 0, 9), "b": (100, 100, 100)}, NO_MATCH, 100, "pool_full"),
-        ({"a": (50, 0, 9)}, asks("a", "no match found", "concurrency limit x reached"), 100, "concurrency_limit"),
-        ({"a": (50, 0, 9)}, asks("a", "no match found", "submitter limit exceeded"), 100, "unknown"),
-        ({"a": (50, 0, 9)}, asks("a", "Error: Ignoring submitter for this cycle"), 100, "schedd_error"),
-        ({"a": (50, 0, 9)}, asks("a", "Reached max time per spin: 5 ... stopping"), 100, "out_of_time"),
-        ({"a": (50, 0, 9)}, asks("a", "This submitter has hit the ceiling (got 0 new slots)"), 100, "capped"),
-        ({"p": (5, 5, 5), "p.a": (5, 0, 9)}, (CAPPED, *asks("p.a", limit=0)), 100, "capped"),
-        ({"a": (0, 0, 9)}, SKIPPED, 0, "no_machines"),
-        ({"a": (0, 0, 9)}, SKIPPED, 100, "no_quota"),
-        ({"a": (0.8, 0, 9)}, asks("a", "no match found", limit=0.8), 100, "no_quota"),
-        ({"a": (0, 0, 9)}, NO_MATCH, 100, "no_match"),
-        ({"a": (50, 0, 9)}, (*NO_MATCH, *asks("a", "concurrency limit x reached", under="<none>")), 100, "concurrency_limit"),
-        ({"a": (50, 0, 9)}, (*NO_MATCH, "group quotas: allocation round 2", *asks("a", "submitter limit exceeded")), 100, "unknown"),
-        ({"a": (50, 0, 0)}, SKIPPED, 100, None),
-        ({"a": (50, 50, 99)}, NO_MATCH, 100, None),
-        ({"a": (1000, 995, 2000)}, NO_MATCH, 1000, None),
-        ({"a": (2.5, 1.6, 9)}, NO_MATCH, 100, None),
-        ({"a": (100, 0, 9), "a.b": (50, 90, 90)}, NO_MATCH, 100, None),
-        ({"a": (50, 0, 9), "a.b": (50, 40, 40)}, NO_MATCH, 100, "no_match"),
-    ],
+    CAUSES,
 )  # fmt: skip
-def test_causes(db, logs, table, turns, pool, cause):
-    loaded(db, logs, cycle(0, table, *turns, pool=pool))
-    assert rows(db, "select cause from group_cycles where starved") == [(cause,)] * bool(cause)
+def test_causes(causes, table, turns, pool, cause):
+    own = f"group_cycles where pool = '{CAUSES.index((table, turns, pool, cause))}'"
+    assert count(causes, own)
+    assert rows(causes, f"select cause from {own} and starved") == [(cause,)] * bool(cause)
 
 
 @pytest.mark.parametrize(

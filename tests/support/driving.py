@@ -1,5 +1,7 @@
 """Parsing, loading and querying in the test's own process."""
 
+import hashlib
+import os
 import shutil
 import tempfile
 from contextlib import closing
@@ -24,7 +26,11 @@ from poolwatch.parsers.events import FAMILIES, LOG_FAMILIES
 from poolwatch.parsers.kinds import make_parser
 from poolwatch.parsers.recognise import recognise
 from tests.support.asking import ask
+from tests.support.places import CAPTURES, DATA
 from tests.support.times import utc
+
+# The variable that names a folder for all the workers of one run.
+SHARED_FOLDER = "TESTS_SHARED_FOLDER"
 
 
 def site(zone="UTC", pool="default", schedd="ap1", **more):
@@ -42,7 +48,29 @@ def empty_database():
 
 def load(db, *paths, options=None, **site_settings):
     """What `poolwatch load` does, without the cost of a process."""
-    return load_sources(db, [Source(str(path), site(**site_settings)) for path in paths], options)
+    sources = [Source(str(path), site(**site_settings)) for path in paths]
+    is_recorded = all(CAPTURES in path.parents or DATA in path.parents for path in map(Path, paths))
+    if options or db.exists() or not (is_recorded and SHARED_FOLDER in os.environ):
+        return load_sources(db, sources, options)
+    # Many tests begin with the same recording, so one run of the tests loads each only once.
+    named = repr([(source.pattern, source.site) for source in sources]).encode()
+    shared = Path(os.environ[SHARED_FOLDER], f"{hashlib.sha256(named).hexdigest()}.duckdb")
+    if shared.exists():
+        shutil.copy(shared, db)
+    else:
+        os.rename(shutil.copy(load_sources(db, sources), f"{shared}.{os.getpid()}"), shared)
+    return db
+
+
+def load_each(folder, files_of_each, **site_settings):
+    """One database for a table of cases. Each has names and texts, and its number as its pool."""
+    sources = []
+    for number, files in enumerate(files_of_each):
+        (home := folder / str(number)).mkdir()
+        for name, text in files.items():
+            (home / name).write_text(text)
+        sources.append(Source(str(home), site(pool=str(number), **site_settings)))
+    return load_apart(folder / "db", sources)
 
 
 def load_pools(db, paths_by_pool, zones=None, **site_settings):
@@ -87,7 +115,7 @@ def _load(db, loads, options, defer, remembers=True):
 
 def rows(db, query):
     table = pa.ipc.open_stream(b"".join(ask(Path(db), SqlRequest(query=query)))).read_all()
-    return [tuple(row.values()) for row in table.to_pylist()]
+    return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
 
 
 def value(db, query):

@@ -1,0 +1,1 @@
+select id from changed_events limit 1;
