@@ -11,6 +11,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 
 from poolwatch.answers.wording import counted
 from poolwatch.cli.wiring import (
@@ -64,6 +65,7 @@ class _OwnDatabase:
     def drop_cache(self) -> None:
         with self.connection.cursor() as session:
             drop_cache(session, self._memory_limit)
+        pa.default_memory_pool().release_unused()
 
 
 def load(settings: Settings, *, replace: bool, list_passed_over: bool = False) -> None:

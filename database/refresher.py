@@ -19,7 +19,7 @@ from poolwatch.parsers.events import FAMILIES, LOG_FAMILIES, Family
 from poolwatch.queries.statements import names_in, rows, run
 
 # A chunk is as much time as holds this many events. It bounds the memory of a refresh.
-CHUNK_EVENTS = 150_000
+CHUNK_EVENTS = 110_000
 # DuckDB gives tables as small as a chunk's one core each. So with this many marks, a chunk's jobs
 # are dealt out by cluster to lanes that run side by side.
 MIN_MARKS_FOR_LANES = 10_000

@@ -1,10 +1,13 @@
 """Folds the records of the due job ids into the tables `folded_*`, which the next steps store."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
+from operator import methodcaller
+from typing import Any
 
 import duckdb
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from poolwatch.database.folds.job_tables import folded
 from poolwatch.database.folds.workers import in_workers
@@ -12,7 +15,7 @@ from poolwatch.model.jobs.records import Gap, Schedd
 from poolwatch.queries.statements import rows, table
 
 # This bounds a worker's memory. With less than two parts, starting the workers does not pay.
-RECORDS_IN_A_PART = 15_000
+RECORDS_IN_A_PART = 12_000
 
 
 def fold(session: duckdb.DuckDBPyConnection) -> None:
@@ -35,7 +38,15 @@ def fold(session: duckdb.DuckDBPyConnection) -> None:
 
 def _parts(ids: pa.Table, events: pa.Table, ads: pa.Table, count: int) -> Iterator[list[pa.Table]]:
     """Each has whole clusters, since a factory's events bear on all its jobs."""
-    part_of_id = pc.modulo(ids["cluster_id"], count)
-    for part in range(count):
-        numbers = ids["id_number"].filter(pc.equal(part_of_id, part))
-        yield [each.filter(pc.is_in(each["id_number"], numbers)) for each in (ids, events, ads)]
+    clusters, cuts = ids["cluster_id"].to_pylist(), [0]
+    for place in range(1, len(ids)):
+        if clusters[place] != clusters[place - 1] and place >= len(cuts) * len(ids) / count:
+            cuts.append(place)
+    for start, end in pairwise([*cuts, len(ids)]):
+        yield [_of_ids(each, start, end) for each in (ids, events, ads)]
+
+
+def _of_ids(records: pa.Table, after: int, last: int) -> pa.Table:
+    numbers: Any = records["id_number"]
+    start, end = (bisect_right(numbers, n, key=methodcaller("as_py")) for n in (after, last))
+    return records[start:end]

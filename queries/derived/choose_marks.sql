@@ -33,7 +33,7 @@ where part = $part and is_put_aside is null and key in (
 );
 
 -- A job id that is used again brings marks of other days, each of a few events. Those count too.
-select 1 from due having count(*) > $events / 3 / $lanes;
+select 1 from due having count(*) > $events / 4 / $lanes;
 
 delete from due where key in (
     select key
@@ -41,5 +41,5 @@ delete from due where key in (
         select key, min(first_at) as first_at, count(distinct hour_of(first_at) // 24) as days
         from due group by key
     )
-    qualify sum(days) over (order by first_at, key) - days >= $events / 3 / $lanes
+    qualify sum(days) over (order by first_at, key) - days >= $events / 4 / $lanes
 );
