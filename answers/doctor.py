@@ -32,7 +32,7 @@ def examine(
     user = user and known_name(session, "user", user)
     found = [
         case
-        for rule in rules()
+        for rule in rules(session)
         for case in cases(session, rule, parameters, facts)
         if is_within(case.row.get("acct_group"), group) and (not user or user in case.owners)
     ]
@@ -91,9 +91,14 @@ def prepare_starvation(session: duckdb.DuckDBPyConnection, parameters: dict[str,
     prepare(session, ["report/episodes_began", "report/period_starvation"], parameters)
 
 
-def rules() -> list[WordedQuery]:
-    """The gravest first."""
-    return sorted(worded_queries("rules"), key=lambda rule: rule.words["rank"])
+def rules(session: duckdb.DuckDBPyConnection) -> list[WordedQuery]:
+    """Those that apply at this site, the gravest first."""
+    reservations = rows(session, "lookups/reservation_count")[0]["count"]
+    return [
+        rule
+        for rule in sorted(worded_queries("rules"), key=lambda rule: rule.words["rank"])
+        if reservations or not rule.words.get("needs_reservations")
+    ]
 
 
 def cases(

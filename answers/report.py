@@ -163,7 +163,7 @@ class Reports:
     @cached_property
     def _cases(self) -> list[list[Case]]:
         session, facts = self._session, self._facts
-        return [doctor.cases(session, r, self._parameters, facts) for r in doctor.rules()]
+        return [doctor.cases(session, r, self._parameters, facts) for r in doctor.rules(session)]
 
     def _rows(self, query: str, report: int | None = None) -> list[Row]:
         """The query's rows for the report of that number, or else those that all reports share."""

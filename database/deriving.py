@@ -12,9 +12,6 @@ from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.store import schema
 
 PROGRESS_SECONDS = 5
-# A checkpoint after each chunk would write the same partial row groups again and again, and leave
-# their old blocks unused in the file. The second is DuckDB's default.
-RARE_CHECKPOINTS, USUAL_CHECKPOINTS = "192MiB", "16MiB"
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +27,7 @@ def is_derived(connection: duckdb.DuckDBPyConnection) -> bool:
 def derive(
     connection: duckdb.DuckDBPyConnection, between_chunks: Callable[[], None] = lambda: None
 ) -> None:
-    """If this is cut short, the next call goes on from its last chunk."""
+    """If this fails or is cut short, close the database. The next call goes on from there."""
     refresher = Refresher(connection)
     has_tables = catalogue.has_current_tables(connection)
     if not (has_tables and catalogue.has_current_views(connection)):
@@ -40,10 +37,9 @@ def derive(
             catalogue.install_views(connection)
     refresher.take_back()
     if refresher.is_behind():
-        threshold = catalogue.statement("set_checkpoint_threshold")
-        connection.execute(threshold, {"size": RARE_CHECKPOINTS})
+        connection.execute(catalogue.statement("rare_checkpoints"))
         _catch_up(refresher, between_chunks)
-        connection.execute(threshold, {"size": USUAL_CHECKPOINTS})
+        connection.execute(catalogue.statement("usual_checkpoints"))
 
 
 def _catch_up(refresher: Refresher, between_chunks: Callable[[], None]) -> None:
@@ -56,5 +52,5 @@ def _catch_up(refresher: Refresher, between_chunks: Callable[[], None]) -> None:
             shown_at, step = time.monotonic(), catalogue.PARTS.index(part) + 1
             done = 100 - 100 * left // most[part]
             log.info(
-                "deriving, step %d of %d (%s): %d%% done", step, len(catalogue.PARTS), part, done
+                "deriving: step %d of %d (%s) is %d%% done", step, len(catalogue.PARTS), part, done
             )

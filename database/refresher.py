@@ -25,7 +25,7 @@ CHUNK_EVENTS = 110_000
 MIN_MARKS_FOR_LANES = 10_000
 LANES = min(len(os.sched_getaffinity(0)), 4)
 
-# The modules in folds/, by the SQL step that each follows.
+# The modules in folds/, by the SQL step that each follows if that has run to its end.
 FOLD_AFTER = {
     "derived/daemons/1_daemon_lines": "stops",
     "derived/jobs/1_due_jobs": "jobs",

@@ -20,7 +20,7 @@ LINKED_JOBS = 20
 
 def overview(inquiry: Inquiry) -> Row:
     question, viewer = inquiry.question, inquiry.question.viewer
-    rules = [rule for rule in doctor.rules() if question.only in (None, rule.name)]
+    rules = [rule for rule in doctor.rules(inquiry.session) if question.only in (None, rule.name)]
     if not rules:
         raise Instead("missing", kind="rule", near=[])
     is_only_user = not (viewer.is_admin or viewer.leads)

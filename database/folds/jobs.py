@@ -47,6 +47,7 @@ def _parts(ids: pa.Table, events: pa.Table, ads: pa.Table, count: int) -> Iterat
 
 
 def _of_ids(records: pa.Table, after: int, last: int) -> pa.Table:
+    """The ids are numbered from 1 without a gap, and each table is in their order."""
     numbers: Any = records["id_number"]
     start, end = (bisect_right(numbers, n, key=methodcaller("as_py")) for n in (after, last))
     return records[start:end]

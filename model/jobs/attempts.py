@@ -27,8 +27,8 @@ def logged_runs(job: Job) -> list[Run]:
         for attempt in attempts:
             attempt.node = node
             has_signs = attempt.opening or attempt.closer or attempt.first_sign_at
-            if has_signs and attempt.has_run(len(lanes)):
-                runs.append(attempt)
+            if has_signs and (run := attempt.finished(len(lanes))):
+                runs.append(run)
     return runs
 
 
@@ -123,8 +123,8 @@ class Attempt(Run):
         elif step.code == ulog.ABORTED:
             self.removal = self.removal or step
 
-    def has_run(self, lanes: int) -> bool:
-        """After its last step: fill in the run, and say whether there was one."""
+    def finished(self, lanes: int) -> Run | None:
+        """After its last step: the run, filled in, if there was one."""
         opening, closer = self.opening, self.closer
         is_start_logged = opening.rank == EVENT_LOG_RANK if opening else self.is_in_event_log
         is_end_users = bool(closer and closer.rank != EVENT_LOG_RANK)
@@ -149,11 +149,12 @@ class Attempt(Run):
             self.silent_since = disconnections[0].time
         self._take_checkpoints()
         if opening:
-            return not JOB_ID.fullmatch(opening.execute_host or "")
+            return None if JOB_ID.fullmatch(opening.execute_host or "") else self
         # It takes a sign of execution: a failed transfer and a no-op job close no run.
         has_ended = closer and closer.code == ulog.TERMINATED
         is_unseen = not self.has_submission and (has_ended or self.first_sign_at)
-        return bool(length or self.cpu_seconds or (has_ended and length == 0) or is_unseen)
+        has_run = length or self.cpu_seconds or (has_ended and length == 0) or is_unseen
+        return self if has_run else None
 
     def _take_usage(self, usage: Event) -> float | None:
         """Gives the length of the run, as the event reports it."""
@@ -163,7 +164,7 @@ class Attempt(Run):
         self.cpu_seconds, length = usage.cpu_seconds, usage.execute_seconds
         self.memory_mb = first(self.memory_mb, usage.memory_mb)
         # A user's start must not shorten or shrink a run whose end the EventLog has.
-        if self.opening and self.opening.rank != EVENT_LOG_RANK == usage.rank:
+        if self.opening and self.opening.rank != EVENT_LOG_RANK and usage.rank == EVENT_LOG_RANK:
             self.cores, self.gpus = first(usage.cores, self.cores), first(usage.gpus, self.gpus)
             began_at = minus(usage.time, length)
             if usage.code == ulog.TERMINATED and below(began_at, self.opening.time - 5):
@@ -207,8 +208,9 @@ class Attempt(Run):
         hold, removal = self.hold, self.removal
         order = removal if removal and not (hold and hold.time <= removal.time) else hold
         self.stop_detail = first(order and order.reason, closer.reason)
+        code: int | None
         if order and order is removal:
-            self.outcome, code = stops.removal_outcome(None, order.reason), first(stops.BY_REMOVAL)
+            self.outcome, code = stops.removal_outcome(None, order.reason), stops.BY_REMOVAL
         elif order:
             self.outcome, code = "held", first(order.reason_code, closer.reason_code)
         elif closer.requeued:

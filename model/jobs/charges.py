@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from poolwatch.model.jobs import ulog
 from poolwatch.model.jobs.job import Job
@@ -54,21 +55,26 @@ def size(run: Run, job: Job) -> None:
 
 def _hinted(job: Job, at: float | None) -> tuple[float | None, float | None, float | None, bool]:
     """The cores, GPUs and requested cores in the nearest other events, and if the last changed."""
-    times = defaultdict(list)
-    for step in job.steps:
-        times[step.cores, step.gpus, step.request_cores].append(step.time)
-    for e in job.hints:
-        times[e.cores if e.code == ulog.AD else None, None, e.request_cores].append(e.time)
     distances = {
-        told: 0 if at is None else max(min(own) - at, at - max(own), 0)
-        for told, own in times.items()
-        if told[0] is not None or told[2] is not None
+        told: 0 if at is None else max(since - at, at - until, 0)
+        for told, since, until in _sizes_told(job)
     }
     known = (
         [(d, told[n]) for told, d in distances.items() if told[n] is not None] for n in range(3)
     )
     cores, gpus, asked = (min(each)[1] if each else None for each in known)
     return cores, gpus, asked, len({told[2] for told in distances} - {None}) > 1
+
+
+@lru_cache(maxsize=1)
+def _sizes_told(job: Job) -> list[tuple[tuple[float | None, ...], float, float]]:
+    """Each with the first and last time at which it was. All of a job's runs may ask."""
+    times = defaultdict(list)
+    for step in job.steps:
+        times[step.cores, step.gpus, step.request_cores].append(step.time)
+    for e in job.hints:
+        times[e.cores if e.code == ulog.AD else None, None, e.request_cores].append(e.time)
+    return [(told, min(at), max(at)) for told, at in times.items() if told[::2] != (None, None)]
 
 
 def waste(run: Run) -> None:

@@ -35,8 +35,10 @@ def name_owner(job: Job, ads: list[Event]) -> None:
         said.append((4, "notes", *job.noted))
     owners, claims = [], []
     for rank, how, owner, submitter, group in said:
-        owners += [(rank, owner, how)] * (owner is not None)
-        claims += [(rank, submitter, group is None, group, how)] * (submitter is not None)
+        if owner is not None:
+            owners.append((rank, owner, how))
+        if submitter is not None:
+            claims.append((rank, submitter, group is None, group, how))
         job.lacks_ad &= rank != 1 or None in (owner, submitter)
     if owners:
         _, job.owner, job.owner_evidence = min(owners)

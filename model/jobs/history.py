@@ -71,7 +71,8 @@ def _run_of_epoch(ad: Ad, latest: Ad) -> Run:
 
 
 def last_run_of(ad: Ad) -> LastRun:
-    reason, code = ad.reason, first(stops.BY_REMOVAL)
+    code: int | None
+    reason, code = ad.reason, stops.BY_REMOVAL
     if ad.last_status == HELD_STATUS:
         reason, code = ad.hold_reason, ad.hold_code
     elif ad.last_status == IDLE_STATUS:

@@ -1,5 +1,6 @@
 """A job, and how the jobs that have had one id are told apart."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from math import inf
 from operator import attrgetter
@@ -143,8 +144,8 @@ def jobs_of(events: list[Event], ads: list[Ad], *, has_factory: bool) -> list[Jo
             has_ended = True
         elif is_new or step.code == ulog.SUBMIT:
             has_ended = False
-    if hints := [event for event in events if event.writer or event.code == ulog.AD]:
-        _give_hints(jobs, hints)
+    if jobs:
+        _give_hints(jobs, [event for event in events if event.writer or event.code == ulog.AD])
     if ads:
         jobs += _give_history(jobs, ads)
     if len(jobs) > 1:
@@ -170,14 +171,12 @@ def _in_order(events: list[Event]) -> list[Event]:
 
 
 def _give_hints(jobs: list[Job], hints: list[Event]) -> None:
-    until = inf
-    for job in reversed(jobs):
-        since = int(job.steps[0].time)
-        job.hints, until = [hint for hint in hints if since <= hint.time < until], since
-    for hint in hints if jobs else ():
+    beginnings = [int(job.steps[0].time) for job in jobs]
+    for hint in hints:
+        begun = bisect_right(beginnings, hint.time)
         # Before a submission, only the EventLog can speak of the job.
-        if hint.time < until and (hint.rank == EVENT_LOG_RANK or not jobs[0].submission):
-            jobs[0].hints.append(hint)
+        if begun or hint.rank == EVENT_LOG_RANK or not jobs[0].submission:
+            jobs[begun - 1 if begun else 0].hints.append(hint)
 
 
 def _give_history(jobs: list[Job], ads: list[Ad]) -> list[Job]:

@@ -18,6 +18,8 @@ _STATUS_AFTER = dict.fromkeys(_RUNNING_AFTER, "running") | dict.fromkeys(_IDLE_A
 _STATUS_AFTER[ulog.HELD] = "held"
 
 Life = tuple[Job, list[Run], list[Wait]]
+# The pool that an id's 028s say it had flocked to, by their time.
+Pools = dict[float | None, str]
 
 
 @dataclass(slots=True)
@@ -60,9 +62,10 @@ def _story(
     dated, surplus = copies.merged(events)
     believed, disbelieved, has_unconfirmed = trust.sifted(dated, surplus, ads, schedd)
     own, lives = [] if factory is None else believed, []
+    pools: Pools = dict(sorted([(e.time, e.remote_pool) for e in own if e.remote_pool is not None]))
     for job in jobs_of(own, ads, has_factory=bool(factory)):
         job.by_admin_logs = by_admin_logs
-        lives.append(_life(job, own, ads, schedd.gaps, factory))
+        lives.append(_life(job, pools, ads, schedd.gaps, factory))
     records = (*events, *ads) if dated is events else (*events, *dated, *ads)
     times, number = [record.time for record in records], records[0].id_number
     span = number, min(times), max(times), has_unconfirmed
@@ -70,7 +73,7 @@ def _story(
 
 
 def _life(
-    job: Job, events: list[Event], ads: list[Ad], gaps: list[Gap], factory: list[Event] | None
+    job: Job, pools: Pools, ads: list[Ad], gaps: list[Gap], factory: list[Event] | None
 ) -> Life:
     job_ads = [hint for hint in job.hints if hint.code == ulog.AD]
     claims.name_owner(job, job_ads)
@@ -100,7 +103,7 @@ def _life(
         overhead = sum(wait.ended_at - wait.started_at for wait in beside if wait.ended_at)
         books.compare(job, logged, last.ad, epochs, overhead)
     for run in runs:
-        _charge(run, job, events)
+        _charge(run, job, pools)
     return job, runs, waits
 
 
@@ -144,19 +147,17 @@ def _finish(job: Job) -> None:
         job.is_removed_by_policy = is_by_policy(job.remove_reason)
 
 
-def _charge(run: Run, job: Job, events: list[Event]) -> None:
+def _charge(run: Run, job: Job, pools: Pools) -> None:
     run.outcome = run.outcome or ("running" if run.ended_at is None else "unknown")
     run.stopped_by = None if run.ended_at is None else run.stopped_by or "unknown"
     charges.size(run, job)
     charges.waste(run)
     # The pool that the job's ad says the run flocked to, or "" if it says none.
-    if run.remote_pool is None and job.history and job.history.machine == run.machine is not None:
-        run.remote_pool = job.history.remote_pool or ""
-    elif run.remote_pool is None:
-        pools = [
-            e.remote_pool for e in events if e.remote_pool is not None and e.time == run.started_at
-        ]
-        run.remote_pool = max(pools) if pools else None
+    ad = job.history
+    if run.remote_pool is None:
+        run.remote_pool = pools.get(run.started_at)
+        if ad and run.machine is not None and run.machine == ad.machine:
+            run.remote_pool = ad.remote_pool or ""
     # It takes two records to confirm a run: its events, and history.
     is_booked = run.agrees_with_epoch or (
         job.booked_seconds is not None and not job.books_differ_in

@@ -1,4 +1,4 @@
--- It takes five failures to blame a machine.
+-- Only if there are five failures, the fewest with which `suspects` below blames a machine.
 select 1 from derived_runs where outcome != 'completed' or wasted_on is not null
 union all select 1 from derived_job_steps where blamed_machine(reason) is not null
 limit 1 offset 4;

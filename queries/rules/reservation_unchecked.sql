@@ -1,5 +1,3 @@
-select 1 from reservations limit 1;
-
 select distinct null as pool, attribute as subject, attribute, null as evidence
 from reservations
 where name not in ('owner', 'acct_group')

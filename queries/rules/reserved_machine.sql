@@ -1,5 +1,3 @@
-select 1 from reservations limit 1;
-
 with starts as (
     select
         pool, schedd, cluster_id, proc_id, owner, acct_group, machine, cores * hours as core_hours,

@@ -1,4 +1,4 @@
--- Only the last steps are shown. Each of the user's last jobs has one, so none before those is read.
+-- Only the last steps are shown. Each of the user's last jobs has one, so no earlier one is read.
 set variable first_step_at = (
     select coalesce(min(since), $first) from (
         select coalesce(max(first_seen_at, $most) filter (has_logged_submission)[$most], $first)

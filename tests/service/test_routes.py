@@ -110,6 +110,7 @@ def test_a_port_in_use_is_named(db, logs):
 def test_only_a_listener_imports_the_server(db, logs, tmp_path, topics):
     def imported(*command):
         variables = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+        # With `stdin` it starts afresh, and does its own imports.
         said = poolwatch(*command, env=variables, stdin=subprocess.DEVNULL).stderr
         return {"flask", "waitress"} & set(said.split())
 

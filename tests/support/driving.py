@@ -47,7 +47,10 @@ def empty_database():
 
 
 def load(db, *paths, options=None, **site_settings):
-    """What `poolwatch load` does, without the cost of a process."""
+    """What `poolwatch load` does, without the cost of a process.
+
+    A recording may come from an earlier load. To see the effect of a patch, use `load_sources`.
+    """
     sources = [Source(str(path), site(**site_settings)) for path in paths]
     is_recorded = all(CAPTURES in path.parents or DATA in path.parents for path in map(Path, paths))
     if options or db.exists() or not (is_recorded and SHARED_FOLDER in os.environ):

@@ -5,6 +5,7 @@ select 1 from derived_requests where is_in_chunk(time) limit 1;
 create or replace temp table due_matches as
 with lines as (
     select * replace (job_schedd as schedd, without_domain(submitter) as submitter)
+    -- Stored blockers do not depend on `admin_logs_only`, as the view request_lines does.
     from derived_requests left join derived_schedd_addresses using (pool, schedd_address)
     where kind = 'match' and is_in_chunk(time)
 )

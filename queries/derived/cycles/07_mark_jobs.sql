@@ -2,7 +2,8 @@
 -- submitters that the negotiator names for its cluster.
 select 1 from regrouped
 union all
-select 1 from derived_jobs where lacks_ad and cluster_id in (select cluster_id from requested_clusters)
+select 1 from derived_jobs
+where lacks_ad and cluster_id in (select cluster_id from requested_clusters)
 limit 1;
 
 insert into derived_marks by name

@@ -15,8 +15,10 @@ with spans as materialized (
             rank: if(witness = 'matched' and cause = 'unknown', 99, rank),
             is_logged: witness != 'census', width: width, age: -blocker
         }, null) as claim,
-        struct_pack(cause, witness, proven, machine, detail, blocked_by, said_since := said.since)
-            as says
+        struct_pack(
+            cause, witness, proven, blocked_by, said_machine := machine, said_detail := detail,
+            said_since := said.since
+        ) as says
     -- No blocker joins the NULL, so it gives a span of the whole slice.
     from (select *, unnest(subjects_of(names) || [null]) as subject from query_table(slices))
         as asked
@@ -52,8 +54,8 @@ heard as (
 )
 
 select
-    heard.cluster_id, heard.slice, time as since, next_at as until, least(verdict, other).width as width,
-    unnest(says),
+    heard.cluster_id, heard.slice, time as since, next_at as until, unnest(says),
+    least(verdict, other).width as width,
     least(verdict, other) = verdict and verdict.width in (2, 3) and first_cause != last_cause
         as is_disputed
 from heard

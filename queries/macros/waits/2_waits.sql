@@ -80,14 +80,14 @@ select
         ))
         when witness = 'match'
             and (epoch(counted_until) - epoch(said_since) > 120 or leads_to_start is false)
-            then wait_cause('unknown', 'it was matched, and did not start', machine := piece.machine)
+            then wait_cause('unknown', 'it was matched, and did not start', machine := said_machine)
         -- A match names only the first of the jobs that it starts, and claims take some seconds.
         when witness = 'matched' and leads_to_start
             and epoch(counted_until) - epoch(said_since) <= 15
             then wait_cause('starting', 'an alike job was matched', inferred := true)
         when is_disputed then wait_cause('unknown', 'alike jobs waited for different causes')
         else wait_cause(
-            cause, piece.detail, machine := piece.machine, blocked_by := blocked_by,
+            cause, said_detail, machine := said_machine, blocked_by := blocked_by,
             witness := witness, inferred := cause != 'unknown'
                 and (not proven or (width in (2, 3) and witness != 'census'))
         )

@@ -1,1 +1,0 @@
-set checkpoint_threshold = $size;
