@@ -327,7 +327,7 @@ def test_a_part_that_dies_takes_the_service_with_it(monkeypatch):
 def test_a_full_disk_damages_nothing(db, logs, tmp_path, command):
     (logs / "jobs.log").write_text(jobs(1))
     room = load(db, logs).stat().st_size + 300_000
-    append(logs / "jobs.log", "".join(islice(job_records(1), 12_000)))
+    append(logs / "jobs.log", "".join(islice(job_records(1), 30_000)))
     flags = "--db", db, "--timezone", "UTC", "--schedd", "ap1"
     # Writes past this size fail, as they do on a full disk.
     done = poolwatch(
