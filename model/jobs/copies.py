@@ -72,14 +72,15 @@ def _shifts(copies: list[Event]) -> dict[Log, tuple[int, str]]:
 
 def _surplus(copies: list[Event], shifted: dict[Event, Surplus]) -> dict[Event, Surplus]:
     is_reread = len({(copy.file_id, copy.source_offset) for copy in copies}) < len(copies)
-    alike, errors = defaultdict(list), defaultdict[Event, list[float]](list)
+    alike, errors = defaultdict(list), defaultdict(list)
     for copy in copies:
         alike[copy.code, copy.node, copy.transfer_type, int(copy.time) % QUARTER].append(copy)
     for group in alike.values():
         suspects = [e for e in group if is_reread or e.guessed or e.torn or e in shifted]
         for own, other in product(suspects, group):
             if own.id != other.id and (worse := _worse(own, other, shifted)):
-                errors[worse] += [own.time - other.time] * (own.file_id == other.file_id)
+                is_same_file = own.file_id == other.file_id
+                errors[worse].append(own.time - other.time if is_same_file else None)
     return {e: shifted.get(e) or Surplus(e, greatest(*own) or None) for e, own in errors.items()}
 
 

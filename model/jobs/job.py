@@ -157,7 +157,10 @@ def jobs_of(events: list[Event], ads: list[Ad], *, has_factory: bool) -> list[Jo
 
 
 def _in_order(events: list[Event]) -> list[Event]:
-    """The last copy of each step. Within a second, the order of one file is the true one."""
+    """One copy of each step: the most trusted, which comes last in `events`.
+
+    Within a second, the order of one file is the true one.
+    """
     steps = {event.id: event for event in events if event.code in ulog.STEPS}.values()
     if len(set(map(_TIME, steps))) == len(steps):
         return sorted(steps, key=_TIME)

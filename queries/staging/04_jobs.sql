@@ -42,10 +42,8 @@ create or replace macro is_same_job_id(one, other) as
         and one.proc_id = other.proc_id;
 
 -- JobStatus, as history gives it.
-create or replace macro status_idle() as 1;
 create or replace macro status_removed() as 3;
 create or replace macro status_completed() as 4;
-create or replace macro status_held() as 5;
 
 -- A figure that no job can have is unknown. One bad record must not overflow the arithmetic.
 create or replace macro plausible(figure, most) as if(figure between 0 and most, figure, null);

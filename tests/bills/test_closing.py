@@ -6,7 +6,6 @@ import random
 import shutil
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from itertools import pairwise
 
 import pytest
@@ -22,14 +21,13 @@ from poolwatch.database.closing import CloseRequest, change_ledger
 from poolwatch.database.opening import open_for_writing
 from poolwatch.database.refresher import Refresher
 from poolwatch.ingest.batch import Batch
-from poolwatch.ingest.follow.follower import Follower, Options
 from poolwatch.ingest.store.writer import Store
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.reports.bills.document import document
 from poolwatch.reports.bills.formats import as_html
 from tests.support import ANY_PORT, CAPTURES, DATA, load, utc
 from tests.support.bills import ACCOUNTING, BY_THE_SECOND, Site, by_group, ran
-from tests.support.pools import source
+from tests.support.log_events import events_of
 
 MARCH, APRIL, MAY, JUNE = (("--month", f"2026-0{n}") for n in (3, 4, 5, 6))
 IN_EUROS = f'currency = "EUR"\n{BY_THE_SECOND}'
@@ -204,9 +202,7 @@ def test_a_service_closes_a_period_once(site, start, logs):
 def test_amounts_and_adjustments_add_up_to_the_whole(db, logs, seed):
     """Events arrive in any order, while periods are closed in any order, and some not at all."""
     rng = random.Random(seed)
-    recorded = source(CAPTURES / "accounting", "default", zone="America/Chicago")
-    with closing(Follower([recorded], {}, Options())) as follower:
-        events = [event for batch in follower.to_end() for event in batch.events]
+    events = events_of(CAPTURES / "accounting", zone="America/Chicago", schedd="ap1.example.org")
     rng.shuffle(events)
     first = utc("2026-12-21 05:58:40").timestamp()
     edges = [first, *sorted(first + n for n in rng.sample(range(15, 120), 4)), first + 200]

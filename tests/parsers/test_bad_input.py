@@ -23,7 +23,6 @@ from tests.support import (
     job_event,
     jobs,
     load,
-    load_each,
     parse,
     poolwatch,
     post_script,
@@ -32,6 +31,7 @@ from tests.support import (
     terminated,
     value,
 )
+from tests.support.pools import load_each
 
 SAMPLES = [
     "accounting/log/EventLog.1",

@@ -19,7 +19,6 @@ from tests.support import (
     job_event,
     load,
     load_apart,
-    load_each,
     matched,
     parse,
     poolwatch,
@@ -28,7 +27,7 @@ from tests.support import (
     terminated,
     value,
 )
-from tests.support.pools import source
+from tests.support.pools import load_each, source
 
 # Jobs, runs, and core-seconds by group.
 ANSWERS = {

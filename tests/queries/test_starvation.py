@@ -10,7 +10,6 @@ from tests.support import (
     count,
     cycle,
     history,
-    load_each,
     loaded,
     metric,
     metrics,
@@ -18,6 +17,7 @@ from tests.support import (
     rows,
     stamp,
 )
+from tests.support.pools import load_each
 
 SECONDS = "htcondor_group_starvation_seconds"
 

@@ -7,7 +7,6 @@ from tests.support.driving import (
     count,
     load,
     load_apart,
-    load_each,
     load_pools,
     load_sources,
     loaded,

@@ -65,17 +65,6 @@ def load(db, *paths, options=None, **site_settings):
     return db
 
 
-def load_each(folder, files_of_each, **site_settings):
-    """One database for a table of cases. Each has names and texts, and its number as its pool."""
-    sources = []
-    for number, files in enumerate(files_of_each):
-        (home := folder / str(number)).mkdir()
-        for name, text in files.items():
-            (home / name).write_text(text)
-        sources.append(Source(str(home), site(pool=str(number), **site_settings)))
-    return load_apart(folder / "db", sources)
-
-
 def load_pools(db, paths_by_pool, zones=None, **site_settings):
     """Each under a pool of its own. One load of many is far quicker than many loads."""
     sources = []
