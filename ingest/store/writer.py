@@ -117,7 +117,7 @@ class Store:
             if source:
                 raise ExplainedError(
                     f"events of {source} are archived, and cannot be deleted there;"
-                    " a backup has them all in its tables"
+                    " restore a fresh backup, move the archive away, and try again"
                 )
             self._save(dict.fromkeys(checkpoints))
             if not self._defer:

@@ -25,6 +25,7 @@ class LastRun(NamedTuple):
 
 
 def epochs_of(job: Job, ads: list[Ad]) -> list[Epoch]:
+    """In the order of their ends."""
     # Beside events that were read in the wrong zone, each run would count twice.
     if not (latest := job.history) or latest.queued is None or job.zone_error is not None:
         return []

@@ -1,7 +1,10 @@
 """Gives the logged runs what their events lack, and adds those that only history has."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
+from math import inf
 
 from poolwatch.model.jobs.books import Tally
 from poolwatch.model.jobs.history import Epoch, LastRun
@@ -18,8 +21,10 @@ def mend(
     matched, lanes = set[Ad](), defaultdict(list)
     for run in runs if last else ():
         lanes[run.node].append(run.last_sign_at)
+    # The earliest start from each epoch on. A job that keeps failing has thousands to search.
+    starts = [*accumulate((ad.last_started or inf for ad, _ in reversed(epochs)), min)][::-1]
     for run in runs:
-        if candidates := epochs and [epoch for epoch in epochs if _may_be(run, epoch)]:
+        if candidates := epochs and _overlapping(run, epochs, starts):
             matched.update(epoch.ad for epoch in candidates)
             _take_epoch(run, min(candidates, key=lambda each: _distance(run, each)))
         elif run.ended_at is None:
@@ -36,11 +41,15 @@ def mend(
     runs += [run for ad, run in epochs if ad not in matched]
 
 
-def _may_be(run: Run, epoch: Epoch) -> bool:
+def _overlapping(run: Run, epochs: list[Epoch], earliest_starts: list[float]) -> list[Epoch]:
     began = first(run.started_at, run.first_sign_at, run.closed_at)
     ended = minus(first(run.closed_at, run.last_sign_at), 0 if run.opening else 2)
+    if began is None or ended is None:
+        return []
     leeway = 1 if run.started_at else 30
-    return at_most(began, epoch.ad.time + leeway) and at_most(epoch.ad.last_started, ended)
+    since = bisect_left(epochs, began, key=lambda epoch: epoch.ad.time + leeway)
+    near = epochs[since : bisect_right(earliest_starts, ended)]
+    return [epoch for epoch in near if at_most(epoch.ad.last_started, ended)]
 
 
 def _distance(run: Run, epoch: Epoch) -> tuple[float | None, float | None]:

@@ -10,6 +10,7 @@ from tests.support import (
     CAPTURES,
     DATA,
     ad,
+    epoch_ad,
     event_log_header,
     history_ad,
     job_event,
@@ -85,6 +86,11 @@ LASTED_AN_HOUR = """
 \t   Cpus                 :                 8         8
 \t   TimeExecute (s)      :     3600"""
 FAR_AHEAD = "2036-03-02 09:00:00"
+# Its log lacks every end, and each third start. The nth run lasts n seconds, by its epoch.
+RESTARTED = {
+    "a.log": submitted(1, 0) + "".join(started(1, 100 * n, 1) for n in range(1, 61) if n % 3),
+    "epoch_history": "".join(epoch_ad(1, 0, 100 * n, 101 * n) for n in range(1, 61)),
+}
 # fmt: off
 # The files of a pool, and the core-seconds of all its runs.
 COMPOSED = {
@@ -116,6 +122,7 @@ COMPOSED = {
     "size by slot time": ({"history": history_ad(1, 0, 10, 70, CpusProvisioned="undefined", CumulativeSlotTime=480.0)}, 480),
     "never given up": ({"a.log": started(1, 0, 1) + disconnected(1, 100) + submitted(2, DAY)}, 100),
     "id used again 6 h later": ({"EventLog": event_log(submitted(1, 0), started(1, 0, 1), terminated(1, 50)), "a.log": submitted(1, -6 * HOUR) + started(1, -6 * HOUR, 1, slot="slot2@wn02") + terminated(1, 90 - 6 * HOUR)}, 140),
+    "restarted often": (RESTARTED, sum(range(1, 61))),
     "stray end": ({"EventLog": event_log(started(1, 0, 8), terminated(1, 200 * DAY, LASTED_AN_HOUR), submitted(2, 2 * HOUR))}, 8 * HOUR),
     "stray by months": ({"EventLog": STILL_GOING + resized(1, 60 * DAY)}, 360),
     "stray last stamp": ({"EventLog": STILL_GOING + resized(1, FAR_AHEAD)}, 360),

@@ -22,6 +22,7 @@ from tests.support.job_logs import (
     ME,
     ad,
     append,
+    epoch_ad,
     event_log_header,
     executing,
     history_ad,

@@ -84,3 +84,11 @@ def naming(path, owner=ME, cluster=1):
         f'\nOwner = "{owner}"' if owner else ""
     )
     return job_event(28, cluster, 0, f"Job ad information event triggered.\n{ad}")
+
+
+def epoch_ad(cluster, queued, started, ended):
+    """Of a run that was cut short."""
+    start = int(utc(stamp(0)).timestamp())
+    times = {"JobCurrentStartExecutingDate": start + started, "EpochWriteDate": start + ended}
+    ad = history_ad(cluster, queued, started, ended, JobStatus=2, ExitCode="undefined", **times)
+    return ad.partition("***")[0] + f"*** EPOCH ClusterId={cluster} ProcId=0\n"
