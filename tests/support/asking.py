@@ -1,6 +1,8 @@
 """Asks a database many things for the cost of opening it once, which exceeds that of a query."""
 
+import fcntl
 import shutil
+import struct
 import tempfile
 import threading
 from contextlib import ExitStack
@@ -36,13 +38,21 @@ def _state(db):
     return db, found.st_ino, found.st_size, found.st_mtime_ns
 
 
+def _has_writer(db):
+    """A lock of this kind meets those of the test's own process too."""
+    flock = struct.Struct("hhqqi0q")
+    with db.open("rb") as file:
+        held = fcntl.fcntl(file, fcntl.F_OFD_GETLK, flock.pack(fcntl.F_RDLCK, 0, 0, 0, 0))
+    return flock.unpack(held)[0] != fcntl.F_UNLCK
+
+
 _LATEST, _LOCK = _OpenCopy(), threading.Lock()
 
 
 def ask(db, request):
     """Gives what `client.ask` does."""
     companions = wire.socket_path(db), beside(db, ".wal"), archive_folder(db)
-    if db.exists() and not any(path.exists() for path in companions):
+    if db.exists() and not any(path.exists() for path in companions) and not _has_writer(db):
         with _LOCK:
             if answerer := _LATEST.answerer_for(db):
                 return list(answerer.answer(request))
