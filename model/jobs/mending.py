@@ -21,10 +21,11 @@ def mend(
     matched, lanes = set[Ad](), defaultdict(list)
     for run in runs if last else ():
         lanes[run.node].append(run.last_sign_at)
-    # The earliest start from each epoch on. A job that keeps failing has thousands to search.
-    starts = [*accumulate((ad.last_started or inf for ad, _ in reversed(epochs)), min)][::-1]
+    # Starts may be out of order. The earliest from each epoch on is not, and can be bisected.
+    starts = [ad.last_started or inf for ad, _ in epochs]
+    earliest_starts = [*accumulate(reversed(starts), min)][::-1]
     for run in runs:
-        if candidates := epochs and _overlapping(run, epochs, starts):
+        if candidates := epochs and _overlapping(run, epochs, earliest_starts):
             matched.update(epoch.ad for epoch in candidates)
             _take_epoch(run, min(candidates, key=lambda each: _distance(run, each)))
         elif run.ended_at is None:
