@@ -57,19 +57,25 @@ def write_text(target: Path, text: str) -> None:
 
 def is_database(path: Path) -> bool:
     """DuckDB's, or a shipper's state."""
-    head = _head(path)
+    if not _would_be_replaced(path):
+        return False
+    # Not through LogFile: DuckDB starts with a checksum, which can pass for a hole or for gzip.
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
     return head[8:12] == b"DUCK" or head.startswith(b"SQLite format")
 
 
 def refuse_log(target: Path) -> None:
-    if recognise(_head(target), str(target)):
-        raise ExplainedError(f"{target} is one of HTCondor's logs; give another name")
+    if not _would_be_replaced(target):
+        return
+    # LogFile refuses another user's link, but what the link leads to is at stake here.
+    with LogFile(str(target.resolve())) as file:
+        if recognise(file.head(HEAD_BYTES), str(target)):
+            raise ExplainedError(f"{target} is one of HTCondor's logs; give another name")
 
 
-def _head(path: Path) -> bytes:
-    with suppress(OSError), LogFile(str(path)) as file:
-        return b"" if _is_device(path) else file.head(HEAD_BYTES)
-    return b""
+def _would_be_replaced(target: Path) -> bool:
+    return target.exists() and not _is_device(target)
 
 
 def _is_device(target: Path) -> bool:
