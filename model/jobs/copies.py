@@ -1,9 +1,12 @@
 """One event can have several ids: in another zone, torn, or with a guessed date."""
 
+import math
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import product
+from operator import attrgetter
 from typing import NamedTuple
 
 from poolwatch.model.jobs import ulog
@@ -12,6 +15,7 @@ from poolwatch.model.jobs.records import EVENT_LOG_RANK, Event
 
 # Zones differ by whole quarters of an hour.
 QUARTER = 900
+_FARTHEST_FROM_UTC, _FARTHEST_APART = 14 * 3600, 26 * 3600
 _ANCHORS = {ulog.SUBMIT, ulog.EXECUTE, ulog.EVICTED} | ulog.LEAVES_QUEUE
 
 Log = tuple[str, int]
@@ -43,19 +47,20 @@ def merged(copies: list[Event]) -> tuple[list[Event], dict[Event, Surplus]]:
 def _shifts(copies: list[Event]) -> dict[Log, tuple[int, str]]:
     """Of two logs whose records are whole quarters apart, the less trusted or later is wrong."""
     seconds, alike = defaultdict(list), defaultdict(list)
-    for copy in copies:
+    for copy in sorted(copies, key=attrgetter("time")):
         if copy.code in _ANCHORS and copy.guessed != "hour":
             # The files of an EventLog are one log.
             log = "" if copy.rank == EVENT_LOG_RANK else copy.file_id, copy.rank
             place, second = copy.slot or copy.execute_host or copy.submit_host, int(copy.time)
             seconds[log].append(second)
-            alike[copy.code, place, second % QUARTER].append((log, second, copy.source))
+            alike[copy.code, place, second % QUARTER].append((second, log, copy.source))
     twins: dict[tuple[Log, Log, int], list[str]] = defaultdict(list)
     for group in alike.values():
-        for (own_log, own, _), (other_log, other, source) in product(group, repeat=2):
-            is_worse = (own_log[1], own) >= (other_log[1], other)
-            if own_log[0] != other_log[0] and abs(own - other) <= 14 * 3600 and is_worse:
-                twins[own_log, other_log, own - other].append(source)
+        times = [second for second, *_ in group]
+        for own, own_log, _ in group:
+            for other, other_log, source in group[_near(times, own, _FARTHEST_FROM_UTC)]:
+                if own_log[0] != other_log[0] and (own_log[1], own) >= (other_log[1], other):
+                    twins[own_log, other_log, own - other].append(source)
     if not any(error for *_, error in twins):
         return {}
     proven = defaultdict(list)
@@ -73,15 +78,23 @@ def _shifts(copies: list[Event]) -> dict[Log, tuple[int, str]]:
 def _surplus(copies: list[Event], shifted: dict[Event, Surplus]) -> dict[Event, Surplus]:
     is_reread = len({(copy.file_id, copy.source_offset) for copy in copies}) < len(copies)
     alike, errors = defaultdict(list), defaultdict(list)
-    for copy in copies:
+    for copy in sorted(copies, key=attrgetter("time")):
         alike[copy.code, copy.node, copy.transfer_type, int(copy.time) % QUARTER].append(copy)
     for group in alike.values():
         suspects = [e for e in group if is_reread or e.guessed or e.torn or e in shifted]
-        for own, other in product(suspects, group):
-            if own.id != other.id and (worse := _worse(own, other, shifted)):
-                is_same_file = own.file_id == other.file_id
-                errors[worse].append(own.time - other.time if is_same_file else None)
+        times = [e.time for e in group]
+        for own in suspects:
+            reach = math.inf if own.guessed == "year" else _FARTHEST_APART
+            for other in group[_near(times, own.time, reach)]:
+                if own.id != other.id and (worse := _worse(own, other, shifted)):
+                    is_same_file = own.file_id == other.file_id
+                    errors[worse].append(own.time - other.time if is_same_file else None)
     return {e: shifted.get(e) or Surplus(e, greatest(*own) or None) for e, own in errors.items()}
+
+
+def _near(times: Sequence[float], time: float, reach: float) -> slice:
+    """A job that restarts by the clock has too many alike events to compare each with all."""
+    return slice(bisect_left(times, time - reach), bisect_right(times, time + reach))
 
 
 def _worse(own: Event, other: Event, shifted: dict[Event, Surplus]) -> Event | None:
@@ -96,7 +109,7 @@ def _worse(own: Event, other: Event, shifted: dict[Event, Surplus]) -> Event | N
     # One record was read twice, in two zones.
     is_same = (own.file_id, own.source_offset) == (other.file_id, other.source_offset)
     is_later = (own.rank, own.time) > (other.rank, other.time)
-    return own if is_same and distance <= 26 * 3600 and is_later else None
+    return own if is_same and distance <= _FARTHEST_APART and is_later else None
 
 
 def _is_misdated(own: Event, other: Event, distance: float) -> bool:
