@@ -14,9 +14,9 @@ from poolwatch.answers.bills.doubts import require_accepted
 from poolwatch.answers.period import Period
 from poolwatch.answers.requests import ApelRequest
 from poolwatch.answers.wording import counted, listed
-from poolwatch.cli.outputs import write_text
+from poolwatch.cli.outputs import announce, write_text
 from poolwatch.cli.pricing import terms_of
-from poolwatch.cli.reading import refuse_database
+from poolwatch.cli.targets import check_for_result
 from poolwatch.cli.writing import save_checkpoints
 from poolwatch.database.client import ask, checkpoint
 from poolwatch.parsers.errors import ExplainedError
@@ -37,7 +37,7 @@ def export(
     # APEL reads these two words as no value.
     if not settings.apel_site or settings.apel_site.strip().lower() in ("", "none", "null"):
         raise ExplainedError("give the site's name: --site NAME, or the setting apel_site")
-    refuse_database(settings, out)
+    check_for_result(settings, out)
     utc = ZoneInfo("UTC")
     period = Period.month(month, utc) if month else Period.last_month(time.time(), utc)
     terms, vos = terms_of(settings), {entry.group: entry.vo for entry in settings.apel_vos}
@@ -61,7 +61,7 @@ def export(
         sys.stdout.write(text)
     elif reported or earlier:
         write_text(out, text)
-        print(f"Wrote the APEL message for {period.label} to {out}.")
+        announce(f"the APEL message for {period.label}", out)
 
 
 def _note_keys(

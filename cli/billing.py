@@ -10,9 +10,9 @@ from poolwatch.answers.bills.bill import Bill
 from poolwatch.answers.period import Period
 from poolwatch.answers.requests import BillRequest
 from poolwatch.cli import reporting
-from poolwatch.cli.outputs import replacing
+from poolwatch.cli.outputs import announce, replacing
 from poolwatch.cli.pricing import terms_of
-from poolwatch.cli.reading import refuse_database
+from poolwatch.cli.targets import check_for_result
 from poolwatch.cli.wiring import zone_of
 from poolwatch.database.answerer import Answerer
 from poolwatch.database.client import ask, ask_service, connect_to_service
@@ -80,11 +80,11 @@ def bill(
     form: str | None,
     out: Path | None,
 ) -> None:
+    check_for_result(settings, out)
     ending = out.suffix.lower()[1:] if out else ""
     form = form or ("html" if ending in ("", "htm") else ending)
     if form not in _FORMATS:
         raise ExplainedError(f"a bill is html, csv or json, not {form}; give --format")
-    refuse_database(settings, out)
     # The output is opened first, so that a wrong path closes nothing.
     with replacing(out) if out else nullcontext(sys.stdout.buffer) as stream:
         if isinstance(request, BillRequest):
@@ -100,7 +100,7 @@ def bill(
             log.warning("%s", warning)
         stream.write(_FORMATS[form](shown).encode())
     if out:
-        print(f"Wrote the bill for {answer.period.label} to {out}.")
+        announce(f"the bill for {answer.period.label}", out)
 
 
 def _change(settings: Settings, request: CloseRequest | ReopenRequest) -> bytes:

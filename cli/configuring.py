@@ -13,7 +13,8 @@ from typing import Any
 from zoneinfo import available_timezones
 
 from poolwatch.cli import DEPLOY
-from poolwatch.cli.outputs import is_database, write_text
+from poolwatch.cli.outputs import announce, write_text
+from poolwatch.cli.targets import check_for_settings
 from poolwatch.cli.wiring import zone_of
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.settings import condor_host
@@ -29,8 +30,8 @@ def init(flags: Mapping[str, Any], out: Path | None, *, force: bool) -> None:
     given = checked({n: v for n, v in flags.items() if n in Settings.model_fields and v})
     if out and os.path.lexists(out) and not force:
         raise ExplainedError(f"{out} exists; give --force to replace it")
-    if out and is_database(out):
-        raise ExplainedError(f"{out} is a database; give another name")
+    if out:
+        check_for_settings(out)
     text = (DEPLOY / "poolwatch.toml").read_text(encoding="utf-8")
     for name, value in (_of_host(given) | _of_flags(given)).items():
         text = _with_setting(text, name, value)
@@ -39,7 +40,7 @@ def init(flags: Mapping[str, Any], out: Path | None, *, force: bool) -> None:
         return
     out.parent.mkdir(parents=True, exist_ok=True)
     write_text(out, text)
-    print(f"Wrote {out}.")
+    announce("the settings", out)
 
 
 def _of_host(given: Settings) -> dict[str, Any]:

@@ -10,11 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from poolwatch.ingest.follow.log_file import LogFile
 from poolwatch.ingest.permissions import take_over_access
-from poolwatch.parsers.core.signs import HEAD_BYTES
 from poolwatch.parsers.errors import ExplainedError
-from poolwatch.parsers.recognise import recognise
 
 _PREFIX = ".poolwatch-unfinished-"
 
@@ -23,8 +20,9 @@ _PREFIX = ".poolwatch-unfinished-"
 def replacing(target: Path) -> Iterator[BinaryIO]:
     """The stream's file lies in a folder of its own, which may take other scratch files too."""
     try:
-        if _is_device(target):
-            with target.open("wb") as stream:
+        if is_device(target):
+            # /dev/stdout may be a file that the shell has opened for appending.
+            with target.open("ab") as stream:
                 yield stream
             return
         final = target.resolve()
@@ -55,30 +53,13 @@ def write_text(target: Path, text: str) -> None:
         stream.write(text.encode())
 
 
-def is_database(path: Path) -> bool:
-    """DuckDB's, or a shipper's state."""
-    if not _would_be_replaced(path):
-        return False
-    # Not through LogFile: DuckDB starts with a checksum, which can pass for a hole or for gzip.
-    with path.open("rb") as file:
-        head = file.read(HEAD_BYTES)
-    return head[8:12] == b"DUCK" or head.startswith(b"SQLite format")
+def announce(what: str, target: Path) -> None:
+    """A device may be standard output, where the line would become part of the data."""
+    if not is_device(target):
+        print(f"Wrote {what} to {target}.")
 
 
-def refuse_log(target: Path) -> None:
-    if not _would_be_replaced(target):
-        return
-    # LogFile refuses another user's link, but what the link leads to is at stake here.
-    with LogFile(str(target.resolve())) as file:
-        if recognise(file.head(HEAD_BYTES), str(target)):
-            raise ExplainedError(f"{target} is one of HTCondor's logs; give another name")
-
-
-def _would_be_replaced(target: Path) -> bool:
-    return target.exists() and not _is_device(target)
-
-
-def _is_device(target: Path) -> bool:
+def is_device(target: Path) -> bool:
     """Such as a pipe or /dev/stdout, which must be written to and not replaced."""
     is_descriptor = str(target).startswith(("/dev/std", "/dev/fd/", "/proc/"))
     return is_descriptor or (target.exists() and not target.is_file())

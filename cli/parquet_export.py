@@ -48,8 +48,9 @@ def _metadata(folder: Path) -> dict[str, Metadata]:
                 f"{path} is no part of an export, but would be read as one; give another folder"
             )
         found[day] = {}
-        with suppress(pa.ArrowException, OSError):
-            found[day] = pyarrow.parquet.read_schema(path).metadata or {}
+        # One that cannot be opened is not known to be damaged, and may be another's.
+        with path.open("rb") as file, suppress(pa.ArrowException, OSError):
+            found[day] = pyarrow.parquet.read_schema(file).metadata or {}
     return found
 
 

@@ -8,12 +8,11 @@ from zoneinfo import ZoneInfo
 
 from poolwatch.answers.period import instant
 from poolwatch.answers.requests import BackupRequest, MetricsRequest, Parameter, SqlRequest
-from poolwatch.cli.outputs import is_database, narrow, refuse_log, replacing
+from poolwatch.cli.outputs import is_device, narrow, replacing
+from poolwatch.cli.targets import check_for_backup, check_for_result, is_database
 from poolwatch.cli.wiring import zone_of
 from poolwatch.database.backup import lost_by_replacing
 from poolwatch.database.client import ask, ask_for_table
-from poolwatch.database.opening import beside
-from poolwatch.ingest.store.archive import archive_folder
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.queries.named_queries import named_queries
 from poolwatch.reports import tables
@@ -34,7 +33,7 @@ def sql(
     form = form or (ending if ending in (*_FORMATS, "parquet") else "table")
     if form == "parquet" and not out and sys.stdout.isatty():
         raise ExplainedError("Parquet is binary: give --out FILE, or redirect the output")
-    refuse_database(settings, out)
+    check_for_result(settings, out)
     table = ask_for_table(settings.db, request)
     with replacing(out) if out else nullcontext(sys.stdout.buffer) as stream:
         if form == "parquet":
@@ -83,9 +82,9 @@ def metrics(settings: Settings, at: str | None, only_pool: str | None) -> None:
 
 
 def backup(settings: Settings, target: Path) -> None:
-    _refuse_own_files(settings, target)
-    if (target.exists() and not target.is_file()) or not target.parent.is_dir():
-        raise ExplainedError(f"{target}: give the name of a file, in a folder that exists")
+    check_for_backup(settings, target)
+    if is_device(target) or not target.parent.is_dir():
+        raise ExplainedError(f"{target}: give the name of a regular file, in a folder that exists")
     with replacing(target) as stream:
         scratch = Path(stream.name).parent / "copy"
         stream.writelines(ask(settings.db, BackupRequest(), scratch))
@@ -97,25 +96,3 @@ def backup(settings: Settings, target: Path) -> None:
                 " give another name, or remove it first"
             )
     print(f"Wrote {target} ({target.stat().st_size / 1e6:,.1f} MB).")
-
-
-def refuse_database(settings: Settings, target: Path | None) -> None:
-    """No report, bill or result may replace a database."""
-    if target:
-        _refuse_own_files(settings, target)
-        if is_database(target):
-            raise ExplainedError(f"{target} is a database; give another name")
-
-
-def _refuse_own_files(settings: Settings, target: Path) -> None:
-    if target.resolve().is_relative_to(archive_folder(settings.db)):
-        raise ExplainedError(f"{target} lies in the database's archive; give another name")
-    if not target.exists():
-        return
-    if settings.db.exists() and target.samefile(settings.db):
-        raise ExplainedError(f"{target} is the database itself")
-    refuse_log(target)
-    if target.suffix == ".toml":
-        raise ExplainedError(f"{target} is a settings file; give another name")
-    if any(beside(target, suffix).exists() for suffix in (".sock", ".wal")):
-        raise ExplainedError(f"{target} is a database that is in use, or was not closed")

@@ -56,7 +56,7 @@ def whatif(
     """Replay the last seven days that have data, or a period, with other quotas or machines."""
     from poolwatch.answers.requests import ReplayRequest
     from poolwatch.answers.whatif.inputs import inputs_in
-    from poolwatch.cli import outputs, reading, reporting, wiring
+    from poolwatch.cli import outputs, reporting, targets, wiring
     from poolwatch.database.client import ask
     from poolwatch.database.folds import import_with_htcondor
     from poolwatch.reports import whatif as wording
@@ -65,7 +65,7 @@ def whatif(
 
     replaying = import_with_htcondor("poolwatch.answers.whatif.answer")
     settings = load_settings(config, {"db": db, "timezone": timezone})
-    reading.refuse_database(settings, out)
+    targets.check_for_result(settings, out)
     period = reporting.period_of(settings, week, None, start, end) if week or start or end else None
     request = ReplayRequest(period=period, pool=pool, variables=settings.for_views)
     inputs = inputs_in(ask(settings.db, request))
@@ -100,7 +100,7 @@ def whatif(
             text = wording.as_text(answer)
     if out:
         outputs.write_text(out, text)
-        print(f"Wrote the answer to {out}.")
+        outputs.announce("the answer", out)
     else:
         sys.stdout.buffer.write(text.encode())
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from poolwatch.answers.period import Period
 from poolwatch.answers.requests import ReportRequest
-from poolwatch.cli.outputs import write_text
-from poolwatch.cli.reading import refuse_database
+from poolwatch.cli.outputs import announce, write_text
+from poolwatch.cli.targets import check_for_result
 from poolwatch.cli.wiring import zone_of
 from poolwatch.database.client import ask
 from poolwatch.parsers.errors import ExplainedError
@@ -93,13 +93,13 @@ def render(report: Figures, form: str) -> str:
 
 
 def write(settings: Settings, report: Figures, form: str | None, out: Path | None) -> None:
-    refuse_database(settings, out)
+    check_for_result(settings, out)
     text = render(report, form or (out.suffix.lower()[1:] if out else "html"))
     if report["is_empty"]:
         print(f"poolwatch: {escaped(' '.join(report['summary']))}", file=sys.stderr)
     if out:
         write_text(out, text)
-        print(f"Wrote the report for {report['period']['label']} to {out}.")
+        announce(f"the report for {report['period']['label']}", out)
     else:
         sys.stdout.buffer.write(text.encode())
 

@@ -44,6 +44,11 @@ def may_be_unfinished(head: bytes) -> bool:
     )
 
 
+def is_log_with_unknown_stamps(head: bytes, name: str) -> bool:
+    """Other files may quote a daemon's messages, so the name must be a log's too."""
+    return re.search("Log|dagman", name) is not None and has_unknown_stamps(head)
+
+
 def has_unknown_stamps(head: bytes) -> bool:
     """Whether an unrecognised file has a daemon log's messages, behind stamps of another form."""
     return _UNSTAMPED.search(head.decode(errors="replace")) is not None

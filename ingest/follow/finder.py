@@ -15,7 +15,12 @@ from poolwatch.parsers.core.context import Site
 from poolwatch.parsers.core.signs import HEAD_BYTES, Identity
 from poolwatch.parsers.errors import ExplainedError
 from poolwatch.parsers.kinds import KINDS, NO_KNOWN_KIND
-from poolwatch.parsers.recognise import has_unknown_stamps, may_be_unfinished, recognise
+from poolwatch.parsers.recognise import (
+    has_unknown_stamps,
+    is_log_with_unknown_stamps,
+    may_be_unfinished,
+    recognise,
+)
 
 UNKNOWN_STAMPS = "its time stamps are in an unknown form; give DEBUG_TIME_FORMAT as --time-format"
 # `init` names these, though some appear only once a job has run.
@@ -61,7 +66,7 @@ class Source:
         """Raises OSError for a log that cannot be used."""
         head, name = file.head(HEAD_BYTES), os.path.basename(file.path)
         identity = recognise(head, file.path, self.site.time_format)
-        if identity is None and re.search("Log|dagman", name) and has_unknown_stamps(head):
+        if identity is None and is_log_with_unknown_stamps(head, name):
             raise OSError(UNKNOWN_STAMPS)
         if identity and KINDS[identity.origin].is_export and not self.trusts(file.opened.st_uid):
             return None

@@ -15,7 +15,9 @@ from poolwatch.model.jobs.records import EVENT_LOG_RANK, Event
 
 # Zones differ by whole quarters of an hour.
 QUARTER = 900
-_FARTHEST_FROM_UTC, _FARTHEST_APART = 14 * 3600, 26 * 3600
+_FARTHEST_FROM_UTC = 14 * 3600
+# Of two zones. Only a guessed year can put two copies of an event further apart.
+_FARTHEST_APART = 26 * 3600
 _ANCHORS = {ulog.SUBMIT, ulog.EXECUTE, ulog.EVICTED} | ulog.LEAVES_QUEUE
 
 Log = tuple[str, int]

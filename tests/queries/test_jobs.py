@@ -366,6 +366,16 @@ def test_history_is_not_billed_again_for_a_wrong_zone(db):
     assert total(load(db, capture / "log", capture / "spool", zone="UTC")) == 898
 
 
+def test_a_job_that_restarts_by_the_clock_in_a_log_with_a_wrong_zone(db, logs):
+    def log(error):
+        starts = range(error + 60, error + 3 * 86_400, 900)
+        return submitted(1, error) + "".join(executing(1, at) + evicted(at + 100) for at in starts)
+
+    (logs / "EventLog").write_text(event_log_header(1) + log(0))
+    (logs / "job.log").write_text(log(14 * 3600))
+    assert count(load(db, logs), "runs") == 3 * 96
+
+
 def test_logging_groups_from_now_on_changes_no_earlier_job(db, logs):
     later = submitted(2) + ad(Owner="bo", AcctGroup="bio").replace("(001.", "(002.")
     (logs / "EventLog").write_text(SUBMITTED + ad(Owner="ana") + later)

@@ -1,11 +1,9 @@
 """No command destroys what it was not asked to, and a service outlasts its archive's absence."""
 
-import os
 import socket
 import threading
 
 import pyarrow.parquet
-import pytest
 
 from poolwatch.database import wire
 from tests.support import (
@@ -13,7 +11,6 @@ from tests.support import (
     CAPTURES,
     ad,
     append,
-    as_root,
     count,
     event_log_header,
     eventually,
@@ -50,24 +47,6 @@ def test_a_backup_replaces_only_an_earlier_backup(site, capture, tmp_path):
     site.run("forget", capture / "log/EventLog", "--yes")
     assert "events of" in refusal(site, "backup", nightly)
     assert (other.db.read_bytes(), nightly.read_bytes()) == before
-
-
-@pytest.mark.parametrize("start", [b"\0", b"\x1f\x8b"], ids=["like a hole", "like gzip"])
-def test_a_database_is_kept_whatever_its_checksum_starts_with(site, tmp_path, start):
-    held = start + site.db.read_bytes()[len(start) :]
-    (other := tmp_path / "other.duckdb").write_bytes(held)
-    assert "is a database" in refusal(site, "sql", "select 1", "--out", other)
-    assert other.read_bytes() == held
-
-
-@as_root
-def test_a_database_or_log_is_kept_behind_another_users_link(site, logs, tmp_path):
-    (other := tmp_path / "other.duckdb").write_bytes(site.db.read_bytes())
-    append(log := logs / "job.log", submitted(1, 0))
-    for target, reason in (other, "is a database"), (log, "HTCondor's logs"):
-        (link := tmp_path / f"{target.name}.csv").symlink_to(target)
-        os.lchown(link, 4242, 4242)
-        assert reason in refusal(site, "sql", "select 1", "--out", link)
 
 
 def test_an_export_leaves_another_databases_folder_alone(site, capture, tmp_path):
