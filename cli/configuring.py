@@ -6,14 +6,13 @@ import os
 import re
 import shutil
 import socket
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from zoneinfo import available_timezones
 
 from poolwatch.cli import DEPLOY
-from poolwatch.cli.outputs import announce, write_text
+from poolwatch.cli.outputs import deliver
 from poolwatch.cli.targets import check_for_settings
 from poolwatch.cli.wiring import zone_of
 from poolwatch.parsers.errors import ExplainedError
@@ -35,12 +34,9 @@ def init(flags: Mapping[str, Any], out: Path | None, *, force: bool) -> None:
     text = (DEPLOY / "poolwatch.toml").read_text(encoding="utf-8")
     for name, value in (_of_host(given) | _of_flags(given)).items():
         text = _with_setting(text, name, value)
-    if not out:
-        sys.stdout.buffer.write(text.encode())
-        return
-    out.parent.mkdir(parents=True, exist_ok=True)
-    write_text(out, text)
-    announce("the settings", out)
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
+    deliver(text, "the settings", out)
 
 
 def _of_host(given: Settings) -> dict[str, Any]:

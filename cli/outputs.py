@@ -4,6 +4,7 @@ import errno
 import fcntl
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -51,6 +52,15 @@ def narrow(stream: BinaryIO, db: Path) -> None:
 def write_text(target: Path, text: str) -> None:
     with replacing(target) as stream:
         stream.write(text.encode())
+
+
+def deliver(text: str, what: str, out: Path | None) -> None:
+    """To `out`, or without one to standard output."""
+    if out:
+        write_text(out, text)
+        announce(what, out)
+    else:
+        sys.stdout.buffer.write(text.encode())
 
 
 def announce(what: str, target: Path) -> None:

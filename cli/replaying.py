@@ -2,7 +2,6 @@
 
 import json
 import logging
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -98,11 +97,7 @@ def whatif(
             text = wording.as_html(answer)
         case _:
             text = wording.as_text(answer)
-    if out:
-        outputs.write_text(out, text)
-        outputs.announce("the answer", out)
-    else:
-        sys.stdout.buffer.write(text.encode())
+    outputs.deliver(text, "the answer", out)
 
 
 def _pairs(flag: str, texts: Several) -> dict[str, str]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from poolwatch.answers.period import Period
 from poolwatch.answers.requests import ReportRequest
-from poolwatch.cli.outputs import announce, write_text
+from poolwatch.cli.outputs import deliver
 from poolwatch.cli.targets import check_for_result
 from poolwatch.cli.wiring import zone_of
 from poolwatch.database.client import ask
@@ -97,11 +97,7 @@ def write(settings: Settings, report: Figures, form: str | None, out: Path | Non
     text = render(report, form or (out.suffix.lower()[1:] if out else "html"))
     if report["is_empty"]:
         print(f"poolwatch: {escaped(' '.join(report['summary']))}", file=sys.stderr)
-    if out:
-        write_text(out, text)
-        announce(f"the report for {report['period']['label']}", out)
-    else:
-        sys.stdout.buffer.write(text.encode())
+    deliver(text, f"the report for {report['period']['label']}", out)
 
 
 def _csv(report: Figures) -> Iterator[str]:

@@ -77,7 +77,8 @@ def _is_settings(path: Path) -> bool:
     if ".toml" in (path.suffix, path.resolve().suffix):
         return True
     with suppress(ValueError):
-        return any(map(Settings.model_fields.get, tomllib.loads(_head(path).decode("utf-8-sig"))))
+        names = tomllib.loads(_head(path).decode("utf-8-sig"))
+        return any(name in Settings.model_fields for name in names)
     return False
 
 

@@ -17,7 +17,7 @@ from poolwatch.model.jobs.records import EVENT_LOG_RANK, Event
 QUARTER = 900
 _FARTHEST_FROM_UTC = 14 * 3600
 # Of two zones. Only a guessed year can put two copies of an event further apart.
-_FARTHEST_APART = 26 * 3600
+FARTHEST_APART = 26 * 3600
 _ANCHORS = {ulog.SUBMIT, ulog.EXECUTE, ulog.EVICTED} | ulog.LEAVES_QUEUE
 
 Log = tuple[str, int]
@@ -86,7 +86,7 @@ def _surplus(copies: list[Event], shifted: dict[Event, Surplus]) -> dict[Event, 
         suspects = [e for e in group if is_reread or e.guessed or e.torn or e in shifted]
         times = [e.time for e in group]
         for own in suspects:
-            reach = math.inf if own.guessed == "year" else _FARTHEST_APART
+            reach = math.inf if own.guessed == "year" else FARTHEST_APART
             for other in group[_near(times, own.time, reach)]:
                 if own.id != other.id and (worse := _worse(own, other, shifted)):
                     is_same_file = own.file_id == other.file_id
@@ -111,7 +111,7 @@ def _worse(own: Event, other: Event, shifted: dict[Event, Surplus]) -> Event | N
     # One record was read twice, in two zones.
     is_same = (own.file_id, own.source_offset) == (other.file_id, other.source_offset)
     is_later = (own.rank, own.time) > (other.rank, other.time)
-    return own if is_same and distance <= _FARTHEST_APART and is_later else None
+    return own if is_same and distance <= FARTHEST_APART and is_later else None
 
 
 def _is_misdated(own: Event, other: Event, distance: float) -> bool:

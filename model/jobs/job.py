@@ -6,6 +6,7 @@ from math import inf
 from operator import attrgetter
 
 from poolwatch.model.jobs import ulog
+from poolwatch.model.jobs.copies import FARTHEST_APART
 from poolwatch.model.jobs.nulls import apart, at_most, first, minus
 from poolwatch.model.jobs.records import EVENT_LOG_RANK, Ad, Event
 from poolwatch.parsers.codes import JobCode
@@ -117,7 +118,7 @@ class Job:
     def _off_from(self, ad: Ad) -> float | None:
         """Events read in the wrong zone are off by the same quarters of an hour at both ends."""
         error = minus(self.submission.time, ad.queued) if self.submission else None
-        if error is None or not 890 <= abs(error) <= 26 * 3600 or (abs(error) + 2) % 900 > 4:
+        if error is None or not 890 <= abs(error) <= FARTHEST_APART or (abs(error) + 2) % 900 > 4:
             return None
         at_end = self.ending.time - ad.time if self.ending else None
         at_start = minus(self.starts[0].time, ad.first_started) if self.starts else None

@@ -34,6 +34,7 @@ from tests.support import (
     jobs,
     load,
     submitted,
+    without_privilege,
 )
 from tests.support.log_events import events_of
 
@@ -180,7 +181,6 @@ def test_other_deriving_sql_means_a_rebuild_that_shows_its_progress(db, logs, mo
 @as_root
 def test_a_reader_that_cannot_rebuild_is_told_what_to_do(db, logs):
     outdated(db, logs).chmod(0o444)
-    without_privilege = "setpriv", "--bounding-set=-dac_override"
-    command = *without_privilege, *COMMAND, "sql", "from jobs", "--db", db
+    command = *without_privilege(), *COMMAND, "sql", "from jobs", "--db", db
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, "run this command once as its owner" in done.stderr) == (1, True)

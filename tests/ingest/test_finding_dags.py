@@ -20,8 +20,8 @@ from tests.support import (
     load,
     naming,
     post_script,
-    require,
     rows,
+    without_privilege,
 )
 
 
@@ -50,11 +50,7 @@ def test_a_private_dag_is_counted_and_named_until_it_can_be_read(db, logs, home,
     (logs / "jobs.log").write_text(jobs(5))
     for path in nodes_log, logs / "jobs.log":
         path.chmod(0)
-    wrapper = ()
-    if os.geteuid() == 0:
-        require("setpriv", "util-linux")
-        wrapper = "setpriv", "--bounding-set", "-dac_override,-dac_read_search"
-    follower = follow(logs, "--dag-root", home, wrapper=wrapper)
+    follower = follow(logs, "--dag-root", home, wrapper=without_privilege())
     denied = [(str(nodes_log), "x.dag.nodes.log: Permission denied")]
     eventually(lambda: rows(db, "select nodes_log, reason from unreadable_dags"), denied)
     assert (

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from tests.support import COMMAND, append, as_root, failure, require, submitted
+from tests.support import COMMAND, append, as_root, failure, submitted, without_privilege
 from tests.support.bills import CHICAGO, TWO_DAYS, refusal
 
 
@@ -94,11 +94,8 @@ def test_an_export_that_cannot_be_read(site, capture, tmp_path):
     site.run("export", "parquet", folder := tmp_path / "export")
     path = next(folder.rglob("*.parquet"))
     path.chmod(0o200)
-    before, wrapper = path.stat().st_ino, ()
-    if os.geteuid() == 0:
-        require("setpriv", "util-linux")
-        wrapper = "setpriv", "--bounding-set", "-dac_override,-dac_read_search"
-    export = [*wrapper, *COMMAND, "export", "parquet", folder, "--db", site.db]
+    before = path.stat().st_ino
+    export = [*without_privilege(), *COMMAND, "export", "parquet", folder, "--db", site.db]
     done = subprocess.run(export, capture_output=True, text=True)
     assert f"{path}: Permission denied" in done.stderr
     assert (done.returncode, path.stat().st_ino) == (1, before)

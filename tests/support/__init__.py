@@ -56,5 +56,6 @@ from tests.support.processes import (
     mostly,
     poolwatch,
     require,
+    without_privilege,
 )
 from tests.support.times import stamp, utc

@@ -144,4 +144,12 @@ class Process:
         self.popen.wait()
 
 
+def without_privilege():
+    """What to put before a command, so that files' modes bind it even under root."""
+    if os.geteuid() != 0:
+        return ()
+    require("setpriv", "util-linux")
+    return "setpriv", "--bounding-set", "-dac_override,-dac_read_search"
+
+
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
